@@ -1,0 +1,31 @@
+"""The course's front door. Each name is imported on first use, so importing this package is instant."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+TYPE_CHECKING = False  # Type checkers read this as true; importing `typing` would cost more than the rest of the file.
+if TYPE_CHECKING:
+    from agent_course.classroom._check import check
+    from agent_course.models import load_model
+    from agent_course.startup import setup
+    from agent_course.tracing import trace
+
+__all__ = ["check", "load_model", "setup", "trace"]
+
+_HOMES = {
+    "check": "agent_course.classroom._check",
+    "load_model": "agent_course.models",
+    "setup": "agent_course.startup",
+    "trace": "agent_course.tracing",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)
