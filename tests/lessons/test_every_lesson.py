@@ -1,0 +1,101 @@
+"""What holds for every notebook. A new lesson is picked up by its file name."""
+
+import os
+import re
+import subprocess
+import sys
+from urllib.parse import unquote
+
+import nbformat
+import pytest
+
+from agent_course.classroom._check import exercises
+from tests.support.lessons import LOOPBACK_ONLY, ROOT, committed, lessons, path_of, ran
+
+LESSONS = lessons()
+NOTEBOOKS = LESSONS + [f"solutions/{lesson}" for lesson in LESSONS]
+WHO = ["practice", pytest.param("strict", marks=pytest.mark.slow), pytest.param("reworded", marks=pytest.mark.slow)]
+MAX_BYTES = 300_000
+MACHINE_PATH = re.compile(r"(?<![\w.:/])/(?:home|Users|root|work|tmp|var/folders)/\w|[A-Z]:\\+Users|site-packages")
+
+
+def labels(lesson):
+    return [label for label in exercises() if label.startswith(f"{lesson}.")]
+
+
+def assert_clean(run):
+    assert [output for output in run.outputs if output["output_type"] == "error"] == []
+    assert [output["text"] for output in run.outputs if output.get("name") == "stderr"] == []
+    assert re.findall(r"\w+Warning: .*|Error in \w+\.on_\w+ callback.*", run.text) == []
+    assert run.refusals == []
+    assert run.hosts == []
+
+
+@pytest.mark.parametrize("who", WHO)
+@pytest.mark.parametrize("notebook", NOTEBOOKS)
+def test_runs_with_no_error_warning_refusal_or_network(notebook, who):
+    assert_clean(ran(notebook, who))
+
+
+@pytest.mark.parametrize("who", WHO)
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_every_starter_says_not_done_yet(lesson, who):
+    assert len(labels(lesson)) >= 2
+    assert ran(lesson, who).checks == dict.fromkeys(labels(lesson), "not_done")
+
+
+@pytest.mark.parametrize("who", WHO)
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_every_solution_passes(lesson, who):
+    assert ran(f"solutions/{lesson}", who).checks == dict.fromkeys(labels(lesson), "passed")
+
+
+def test_every_exercise_belongs_to_a_lesson():
+    assert {label.partition(".")[0] for label in exercises()} == set(LESSONS)
+
+
+@pytest.mark.parametrize("notebook", NOTEBOOKS)
+def test_is_stored_with_the_outputs_of_one_clean_run(notebook):
+    stored = committed(notebook)
+    assert [cell["execution_count"] for cell in stored.code_cells] == list(range(1, len(stored.code_cells) + 1))
+    assert stored.checks
+    assert_clean(stored)
+
+
+@pytest.mark.parametrize("notebook", NOTEBOOKS)
+def test_is_small_valid_and_holds_no_machine_path(notebook):
+    path = path_of(notebook)
+    text = path.read_text(encoding="utf-8")
+    stored = nbformat.reads(text, as_version=4)
+    nbformat.validate(stored)
+    assert "jupytext" not in stored.metadata
+    assert path.stat().st_size < MAX_BYTES
+    assert MACHINE_PATH.findall(text) == []
+    assert f"{ROOT.as_posix()}/" not in text
+
+
+@pytest.mark.parametrize("notebook", NOTEBOOKS)
+def test_links_and_pictures_resolve(notebook):
+    prose = "\n".join("".join(cell["source"]) for cell in committed(notebook).cells if cell["cell_type"] == "markdown")
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", prose, flags=re.DOTALL)
+    targets = re.findall(r"""(?:\]\(|src=["'])(?!https?:|#)([^)#"'\s]+)""", prose)
+    assert [target for target in targets if not (path_of(notebook).parent / unquote(target)).exists()] == []
+
+
+@pytest.mark.parametrize(("lesson", "following"), list(zip(LESSONS, LESSONS[1:], strict=False)))
+def test_links_to_its_solutions_and_to_the_next_lesson(lesson, following):
+    source = "".join("".join(cell["source"]) for cell in committed(lesson).cells)
+    assert f"(solutions/{path_of(lesson).name})" in source
+    assert f"({path_of(following).name})" in source
+
+
+@pytest.mark.parametrize(("host", "logged"), [("127.0.0.1", []), ("outside.invalid", ["outside.invalid"])])
+def test_the_network_guard_stops_and_logs_all_but_loopback(tmp_path, host, logged):
+    log = tmp_path / "hosts.txt"
+    log.touch()
+    (tmp_path / "sitecustomize.py").write_text(LOOPBACK_ONLY, encoding="utf-8")
+    announce = f"import sys; sys.audit('socket.connect', None, ({host!r}, 80))"  # The event alone: no socket is opened.
+    env = os.environ | {"PYTHONPATH": str(tmp_path), "LESSON_NETWORK_LOG": str(log)}
+    finished = subprocess.run([sys.executable, "-c", announce], env=env, capture_output=True)
+    assert bool(finished.returncode) == bool(logged)
+    assert log.read_text(encoding="utf-8").split() == logged

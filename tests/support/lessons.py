@@ -1,0 +1,165 @@
+"""Run a lesson in a fresh kernel, once per test run, and read what it showed.
+
+ran("01").output_of("initialize_agent(")     # the lesson, answered by the practice model
+ran("01", "strict").refusals                 # the same, through a server that checks the wire format
+ran("solutions/01").checks                   # {"01.1": "passed", ...}
+"""
+
+import json
+import os
+import re
+import sqlite3
+import uuid
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from agent_course.classroom._check import RESULT_TYPE
+
+ROOT = Path(__file__).resolve().parents[2]
+NOTEBOOKS = ROOT / "notebooks"
+WHO = ("practice", "strict", "reworded")
+
+_TEST_RUN = os.environ.get("PYTEST_XDIST_TESTRUNUID") or uuid.uuid4().hex
+_LONGEST_WAIT_SECONDS = 900
+_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
+
+# Python imports this at start-up in the kernel. It logs as well as raises, because tools turn exceptions into messages.
+LOOPBACK_ONLY = """
+import os, sys
+
+def _guard(event, args, log=os.environ["LESSON_NETWORK_LOG"]):
+    if event in ("socket.connect", "socket.sendto") and isinstance(args[1], tuple):
+        host = args[1][0]
+    elif event in ("socket.getaddrinfo", "socket.gethostbyname"):
+        host = args[0]
+    else:
+        return
+    host = host.decode() if isinstance(host, bytes) else host
+    if host not in (None, "", "localhost", "127.0.0.1", "::1"):
+        with open(log, "a", encoding="utf-8") as file:
+            print(host, file=file)
+        raise OSError(f"A lesson under test tried to reach {host}")
+
+sys.addaudithook(_guard)
+"""
+
+
+@dataclass(frozen=True)
+class Ran:
+    """A notebook's cells and outputs, the requests a server refused, and the outside hosts it tried to reach."""
+
+    cells: list[dict]
+    refusals: list[str]
+    hosts: list[str]
+
+    @property
+    def code_cells(self) -> list[dict]:
+        return [cell for cell in self.cells if cell["cell_type"] == "code"]
+
+    @property
+    def outputs(self) -> list[dict]:
+        return [output for cell in self.code_cells for output in cell["outputs"]]
+
+    @property
+    def text(self) -> str:
+        """Every output as plain text, without terminal colours."""
+        return "\n".join(map(_shown_by, self.code_cells))
+
+    def output_of(self, source_fragment: str) -> str:
+        """The plain text shown by the first code cell whose source holds the fragment."""
+        for cell in self.code_cells:
+            if source_fragment in "".join(cell["source"]):
+                return _shown_by(cell)
+        raise AssertionError(f"No code cell holds {source_fragment!r}")
+
+    @property
+    def checks(self) -> dict[str, str]:
+        """Each exercise's label and its last verdict: "passed", "failed" or "not_done"."""
+        records = [output["data"][RESULT_TYPE] for output in self.outputs if RESULT_TYPE in output.get("data", {})]
+        return {record["exercise"]: record["status"] for record in records}
+
+
+def lessons() -> list[str]:
+    """The number of every lesson: ["00", "01", ...]."""
+    return sorted(path.name[:2] for path in NOTEBOOKS.glob("[0-9][0-9]_*.ipynb"))
+
+
+def path_of(lesson: str) -> Path:
+    """The file of "01", "01_built_in_tools" or "solutions/01"."""
+    found = list(NOTEBOOKS.glob(f"{lesson.removesuffix('.ipynb')}*.ipynb"))
+    assert len(found) == 1, f"{lesson!r} should name one notebook, and names {len(found)}"
+    return found[0]
+
+
+def committed(lesson: str) -> Ran:
+    """A lesson as it is stored, with the outputs that a reader sees before running it."""
+    return Ran(json.loads(path_of(lesson).read_text(encoding="utf-8"))["cells"], [], [])
+
+
+def ran(lesson: str, who: str = "practice") -> Ran:
+    """A lesson after Run All. `who` is the practice model, the strict server, or that server rewording its answers."""
+    assert who in WHO, f"who should be one of {WHO}"
+    outcome = _once(path_of(lesson), who)
+    assert "failure" not in outcome, f"{lesson} did not run to the end ({who}):\n{outcome['failure']}"
+    return Ran(**outcome)
+
+
+@cache
+def _once(path: Path, who: str) -> dict:
+    """Share one execution between xdist workers. SQLite gives a lock that is portable and dies with its process."""
+    store = ROOT / ".pytest_cache" / "lessons" / f"{path.parent.name}-{path.stem}-{who}.sqlite"
+    store.parent.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(store, timeout=_LONGEST_WAIT_SECONDS, isolation_level=None)) as database:
+        database.execute("BEGIN EXCLUSIVE")
+        database.execute("CREATE TABLE IF NOT EXISTS runs (test_run, outcome)")
+        if row := database.execute("SELECT outcome FROM runs WHERE test_run = ?", [_TEST_RUN]).fetchone():
+            return json.loads(row[0])
+        try:
+            outcome = json.dumps(_execute(path, who))
+        except Exception as error:  # Kept too, so that a broken lesson is not run again for each of its tests.
+            outcome = json.dumps({"failure": _COLOURS.sub("", f"{type(error).__name__}: {error}")})
+        database.execute("DELETE FROM runs")
+        database.execute("INSERT INTO runs VALUES (?, ?)", [_TEST_RUN, outcome])
+        database.execute("COMMIT")
+        return json.loads(outcome)
+
+
+def _execute(path: Path, who: str) -> dict:
+    from agent_course.classroom._notebooks import run_notebook
+
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(TemporaryDirectory()))
+        (folder / "sitecustomize.py").write_text(LOOPBACK_ONLY, encoding="utf-8")
+        log = folder / "hosts.txt"
+        log.touch()
+        # A variable that is set, even to nothing, wins over the developer's own .env.
+        env = dict.fromkeys(["OPENAI_API_KEY", "OPENAI_BASE_URL", "COURSE_DATA", "COURSE_WIKIPEDIA_URL"], "")
+        env |= {"COURSE_MODEL": "practice", "COURSE_LOOKUPS": "offline", "NO_PROXY": "*", "no_proxy": "*"}
+        env |= {"LANGSMITH_TRACING": "false", "PYTHONPATH": str(folder), "LESSON_NETWORK_LOG": str(log)}
+        server = None
+        if who != "practice":
+            from tests.support.strict_server import StrictServer
+
+            server = stack.enter_context(StrictServer(reword=who == "reworded"))
+            env |= server.env
+        notebook = run_notebook(path, env=env)
+        return {
+            "cells": notebook["cells"],
+            "refusals": [str(refusal) for refusal in server.refusals] if server else [],
+            "hosts": log.read_text(encoding="utf-8").split(),
+        }
+
+
+def _shown_by(cell: dict) -> str:
+    parts = []
+    for output in cell["outputs"]:
+        if output["output_type"] == "stream":
+            parts.append("".join(output["text"]))
+        elif output["output_type"] == "error":
+            parts.append(f"{output['ename']}: {output['evalue']}\n")
+        else:
+            parts.append("".join(output["data"].get("text/plain", "")) + "\n")
+    return _COLOURS.sub("", "".join(parts))
