@@ -1,0 +1,48 @@
+"""`agent-course run`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agent_course.classroom._course import CourseError, find_notebooks
+from agent_course.cli._errors import refuse
+
+
+def run(
+    lessons: Annotated[
+        list[str] | None,
+        typer.Argument(help="Lesson numbers, the word solutions, or paths. Leave out to run every lesson."),
+    ] = None,
+    save: Annotated[bool, typer.Option("--save", help="Write the outputs into each notebook that passes.")] = False,
+) -> None:
+    """Run lessons from top to bottom, each in a fresh kernel."""
+    try:
+        paths = find_notebooks(lessons or [])
+    except CourseError as problem:
+        refuse(problem)
+    passed = sum(_run_one(path, f"[{number}/{len(paths)}]", save) for number, path in enumerate(paths, 1))
+    print(f"{passed} of {len(paths)} passed.")
+    raise typer.Exit(0 if passed == len(paths) else 1)
+
+
+def _run_one(path: Path, counter: str, save: bool) -> bool:
+    from agent_course.classroom._notebooks import run_notebook, save_run
+
+    def tick(number: int, total: int) -> None:
+        print("." * (number * 20 // total - (number - 1) * 20 // total), end="", flush=True)
+
+    name = f"solutions/{path.stem}" if path.parent.name == "solutions" else path.stem
+    print(f"{counter} {name:<34} ", end="", flush=True)
+    result = run_notebook(path, on_cell=tick)
+    if not result.ok:
+        print(f" FAILED{', not saved' if save else ''}\n    {result.error}")
+        return False
+    if save:
+        try:
+            save_run(result, path)
+        except OSError as problem:
+            print(f" FAILED\n    It ran, but cannot be saved: {problem.strerror}. Check that you can write to {path}.")
+            return False
+    print(f" ok, {result.seconds:.1f} s{', saved' if save else ''}")
+    return True
