@@ -1,0 +1,5 @@
+"""Every model in the course is a real ChatOpenAI. Only the far end changes."""
+
+from agent_course.models._load import load_model
+
+__all__ = ["load_model"]

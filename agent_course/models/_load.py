@@ -1,0 +1,65 @@
+"""Build the ChatOpenAI for a choice of model."""
+
+import re
+from typing import Any
+
+import httpx2
+from langchain_openai import ChatOpenAI
+
+from agent_course.models._remote import Remote
+from agent_course.models._transports import CutAtStop, InProcess, Transport
+from agent_course.practice import complete
+from agent_course.settings import DEFAULT_MODEL, SettingsError, choose_model
+
+TIMEOUT_SECONDS = 120
+NO_KEY = "not-needed"  # The OpenAI client insists on a key, even for a server that does not.
+
+# Models known to accept reasoning_effort="none". Others refuse the value, or the parameter.
+_CAN_SKIP_REASONING = re.compile(rf"({re.escape(DEFAULT_MODEL)}|gpt-5\.[1-5](-mini|-nano)?)(-\d{{4}}-\d\d-\d\d)?")
+# With one of these, the label would no longer say who answers.
+_FIXED_OPTIONS = {"model", "model_name", "base_url", "openai_api_base", "api_key", "openai_api_key", "openai_proxy"}
+_FIXED_OPTIONS |= {"http_client", "http_async_client", "client", "async_client", "use_responses_api"}
+
+
+def load_model(spec: str | None = None, **chat_openai_options: Any) -> ChatOpenAI:
+    """The chat model that COURSE_MODEL names, or `spec`: "practice", "openai" or "openai:NAME".
+
+    Other options go to ChatOpenAI, as in `load_model(temperature=0)`.
+    """
+    if fixed := sorted(_FIXED_OPTIONS & chat_openai_options.keys()):
+        raise SettingsError(
+            f'load_model() sets {", ".join(fixed)} itself. Name a model with load_model("openai:NAME"), and put '
+            "OPENAI_API_KEY and OPENAI_BASE_URL in .env. For full control, use ChatOpenAI(...) directly."
+        )
+    choice = choose_model(spec)
+    options: dict[str, Any] = {"stream_usage": True}
+    if "request_timeout" not in chat_openai_options:
+        options["timeout"] = TIMEOUT_SECONDS
+    far_end: Transport
+    if choice.live:
+        far_end = remote = Remote(choice._url, choice._key)
+        base_url = remote.public_url
+        if _CAN_SKIP_REASONING.fullmatch(choice.name):
+            options["reasoning_effort"] = "none"
+    else:
+        far_end, base_url = InProcess(complete), "http://practice.invalid/v1"
+        options |= {"max_retries": 0, "custom_get_token_ids": _estimated_tokens}
+    options |= chat_openai_options
+    options["metadata"] = {**(options.get("metadata") or {}), "course_model": choice.label}
+    transport = CutAtStop(far_end)
+    return ChatOpenAI(
+        model=choice.name,
+        base_url=base_url,
+        api_key=choice._key or NO_KEY,  # type: ignore[arg-type]
+        http_client=httpx2.Client(transport=transport),
+        http_async_client=httpx2.AsyncClient(transport=transport),
+        http_socket_options=(),
+        openai_proxy=None,
+        use_responses_api=False,
+        **options,
+    )
+
+
+def _estimated_tokens(text: str) -> list[int]:
+    """About four characters a token. ChatOpenAI's own counter would download a vocabulary."""
+    return list(range((len(text) + 3) // 4))

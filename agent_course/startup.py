@@ -1,0 +1,77 @@
+"""setup(): the first cell of every lesson."""
+
+import logging
+import sys
+import warnings
+from html import escape
+
+from agent_course.settings import ModelChoice, choose_model, env_problems
+
+# The classic API that the lessons teach on purpose. Any other deprecation still shows.
+_CLASSIC_NAMES = (
+    "initialize_agent|AgentType|AgentExecutor|create_python_agent|load_tools|ZeroShotAgent|ChatAgent|"
+    r"OpenAIFunctionsAgent|LLMChain|LLMMathChain|Chain\.(run|arun|__call__|acall)"
+)
+_CLASSIC_WARNINGS = (
+    r"`langchain-(community|experimental)` is being sunset",
+    rf"The \w+ `({_CLASSIC_NAMES})` was deprecated",
+    r"LangChain agents will continue to be supported",
+)
+
+
+def setup(*, quiet: bool = False) -> None:
+    """Read `.env`, prepare look-ups and the debug switch, and say who answers. Run it again after editing `.env`."""
+    from agent_course.tracing import _debug
+    from helpers import lookups
+
+    choice = choose_model()
+    _silence_classic_warnings()
+    lookups.install("live" if choice.live else "offline")
+    _debug.install()
+    if not quiet:
+        _show(_banner(choice, lookups.mode()))
+
+
+def _silence_classic_warnings() -> None:
+    # Its first import turns LangChain's warnings back on, so that has to happen before our filters go in.
+    import langchain_classic  # noqa: F401
+
+    for message in _CLASSIC_WARNINGS:
+        warnings.filterwarnings("ignore", message, DeprecationWarning)
+    logging.getLogger("langchain_experimental.utilities.python").addFilter(_is_not_repl_notice)
+
+
+def _is_not_repl_notice(record: logging.LogRecord) -> bool:
+    return not record.getMessage().startswith("Python REPL can execute arbitrary code")
+
+
+def _banner(choice: ModelChoice, lookups: str) -> list[tuple[str, str]]:
+    """Rows of a heading and its text."""
+    if choice.live:
+        switch = "For the free practice model, put COURSE_MODEL=practice in .env"
+    else:
+        switch = "For a real model, put your OPENAI_API_KEY and COURSE_MODEL=openai in .env"
+    sources = "Wikipedia and the web" if lookups == "live" else "sample articles written for the course"
+    return [
+        ("Model", choice.label),
+        ("Look-ups", f"{lookups} ({sources})"),
+        ("To switch", f"{switch}, then run the lesson again from the top. See docs/models.md."),
+        *(("Check", problem) for problem in env_problems()),
+    ]
+
+
+def _show(rows: list[tuple[str, str]]) -> None:
+    text = "\n".join(["Ready.", *(f"{heading}: {line}" for heading, line in rows)])
+    ipython = sys.modules.get("IPython")
+    if not (ipython and hasattr(ipython.get_ipython(), "kernel")):
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+        print(text.encode(encoding, "replace").decode(encoding))
+        return
+    from IPython.display import display
+
+    # A see-through tint and the theme's own text colour read well on both light and dark pages.
+    colour = "217,119,6" if any(heading == "Check" for heading, _ in rows) else "46,139,87"
+    style = f"border-left:4px solid rgb({colour});background-color:rgba({colour},0.1);padding:8px 12px;line-height:1.6"
+    lines = "".join(f"<div><b>{heading}:</b> {escape(line)}</div>" for heading, line in rows)
+    html = f'<div class="tex2jax_ignore" style="{style}"><div><b>Ready.</b></div>{lines}</div>'
+    display({"text/html": html, "text/plain": text}, raw=True)

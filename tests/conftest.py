@@ -1,0 +1,31 @@
+"""Every test runs without the developer's settings, and cannot reach past this computer."""
+
+import os
+from unittest.mock import patch
+
+import pytest
+
+from tests.support import network_guard
+
+SETTINGS = ("OPENAI_", "COURSE_", "_COURSE_", "LANGSMITH_", "LANGCHAIN_", "OLLAMA_")
+
+
+def pytest_configure():
+    """Before collection, so that imports, wider fixtures and child processes are covered too."""
+    for name in [name for name in os.environ if name.upper().startswith(SETTINGS)]:
+        del os.environ[name]
+    os.environ["COURSE_ENV_FILE"] = ""
+    network_guard.install()
+
+
+@pytest.fixture(autouse=True)
+def _isolated(request):
+    with patch.dict(os.environ):
+        if not request.node.get_closest_marker("slow"):
+            # A proxy on loopback would carry a request past the guard. Slow tests may need one to install packages.
+            for name in [name for name in os.environ if name.lower() in ("http_proxy", "https_proxy", "all_proxy")]:
+                del os.environ[name]
+        yield
+    # Tools turn exceptions into messages, so a blocked attempt has to fail the test here as well.
+    attempts = network_guard.take_attempts()
+    assert not attempts, f"The test tried to reach {attempts}"
