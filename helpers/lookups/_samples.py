@@ -1,0 +1,101 @@
+"""Find the offline samples that a query is about. No answer is better than the wrong article.
+
+A sample fits when the query names it and every other word is either an ordinary question word or in the sample.
+So "Where was Curie born?" finds Marie Curie, while "Curie temperature" finds nothing.
+"""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from helpers._paths import DATA
+from helpers.lookups._mode import LookupFailed
+
+VERSION = 1
+_NAME = "#"  # stands in a query where a sample's name was
+_JOINING_WORDS = {"and", "or", "vs", "versus", "e", "ou", "和", "与"}
+
+
+@dataclass(frozen=True)
+class Sample:
+    title: str
+    text: str
+    aliases: Sequence[str] = ()  # other names, in any language
+    needs: Sequence[str] = ()  # if given, the query must also hold one of these words
+    choices: Sequence[str] = ()  # the meanings listed by a disambiguation page
+
+
+@cache
+def _read(name: str) -> list[Any]:
+    path = DATA / "samples" / f"{name}.json"
+    try:
+        content = json.loads(path.read_text(encoding="utf-8-sig"))
+        if content["version"] != VERSION:
+            raise ValueError(f"its version is not {VERSION}")
+        return [Sample(**item) if isinstance(item, dict) else item for item in content[name]]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise LookupFailed(f"data/samples/{path.name} cannot be read ({error}). Mend or restore it.") from error
+
+
+def articles() -> list[Sample]:
+    return _read("articles")
+
+
+def results() -> list[Sample]:
+    return _read("results")
+
+
+@cache
+def _plain(text: str) -> str:
+    """Lower-case words without accents, each with a space either side. A Chinese character counts as a word."""
+    letters = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    return " " + " ".join(re.findall(r"[一-鿿]|[^\W_一-鿿]+", letters)) + " "
+
+
+def _replace(phrases: Iterable[str], new: str, text: str) -> str:
+    for phrase in sorted(map(_plain, phrases), key=len, reverse=True):
+        while phrase.strip() and phrase in text:
+            text = text.replace(phrase, f" {new} ")
+    return text
+
+
+def _stems(text: str) -> set[str]:
+    return {re.sub(r"(?<=\w{3})(ing|ed|es|e|s)$", "", word) for word in text.split()}
+
+
+def _explains(group: list[Sample], query: str) -> bool:
+    """Do these samples account for every word of the query?"""
+    query = _replace((name for s in group for name in (s.title, *s.aliases)), _NAME, query)
+    query = _replace([*_read("words"), *(word for s in group for word in s.needs)], "-", query)
+    text = " ".join(f"{s.title} {s.text}" for s in group)
+    # A proper noun just before the name makes another name: the text on Marie Curie mentions Pierre.
+    common_words = _stems(_plain(" ".join(re.findall(r"\b[a-z]\w*", text))))
+    before_name = _stems(" ".join(re.findall(rf"(\w+) {_NAME}", query)))
+    return before_name <= common_words and _stems(query) - {_NAME, "-"} <= _stems(_plain(text))
+
+
+def find(query: str, samples: list[Sample]) -> list[Sample]:
+    """The one sample that the query is about, or several if it joins their names with "and"."""
+    query = _plain(query)
+    named = [
+        sample
+        for sample in samples
+        if any(_plain(name) in query for name in (sample.title, *sample.aliases))
+        and (not sample.needs or any(_plain(word) in query for word in sample.needs))
+    ]
+    named.sort(key=lambda s: min(query.find(_plain(n)) for n in (s.title, *s.aliases) if _plain(n) in query))
+    fitting = [sample for sample in named if _explains([sample], query)]
+    if fitting:
+        return fitting[:1]
+    return named if _JOINING_WORDS & set(query.split()) and _explains(named, query) else []
+
+
+def article(title: str) -> Sample | None:
+    """The article with exactly this title or, failing that, this alias."""
+    by_title = [a for a in articles() if _plain(a.title) == _plain(title)]
+    by_alias = [a for a in articles() if _plain(title) in map(_plain, a.aliases)]
+    return next(iter(by_title + by_alias), None)

@@ -1,0 +1,20 @@
+"""LangChain's own DuckDuckGo tool. `helpers.lookups` decides whether DuckDuckGo or an offline sample answers."""
+
+import warnings
+
+from helpers import lookups
+
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", "`langchain-community` is being sunset", DeprecationWarning)
+    from langchain_community.tools.ddg_search.tool import DuckDuckGoSearchRun
+
+lookups.install()
+
+web_search = DuckDuckGoSearchRun(
+    name="web_search",
+    description=(
+        "Search the web with DuckDuckGo. Use it for current events, the latest news, prices, stocks, exchange rates, "
+        "the weather, sports results and anything else recent on the internet. The query is a few key words."
+    ),
+    handle_validation_error="Error: web_search takes one argument, `query`, which is text.",
+)
