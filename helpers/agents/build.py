@@ -1,0 +1,54 @@
+"""`create_agent`, made ready for a model that loops or makes mistakes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from langchain.agents import AgentState, create_agent
+from langchain.agents.middleware import ModelCallLimitMiddleware, ToolErrorMiddleware, after_model
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, ToolMessage
+
+
+def build_agent(
+    llm: BaseChatModel,
+    tools: Sequence[Any],
+    *,
+    system_prompt: str | None = None,
+    max_steps: int = 10,
+    **create_agent_kwargs: Any,
+) -> Any:
+    """An agent that calls the model at most `max_steps` times for each question, and tells it when a tool fails.
+
+    Other arguments, such as `checkpointer` or more `middleware`, go to `create_agent`.
+    """
+    if not isinstance(max_steps, int) or max_steps < 1:
+        raise ValueError(f"max_steps must be a whole number, 1 or more, not {max_steps!r}.")
+    middleware = [
+        report_unreadable_calls,
+        ToolErrorMiddleware(describe_error),
+        *create_agent_kwargs.pop("middleware", ()),
+        # Last, because after a reply the list runs backwards: the step is counted before anything can jump.
+        ModelCallLimitMiddleware(run_limit=max_steps),
+    ]
+    return create_agent(llm, tools, system_prompt=system_prompt, middleware=middleware, **create_agent_kwargs)
+
+
+def describe_error(error: Exception, request: Any) -> str:
+    """What the model reads when a tool raises an exception, which would otherwise end the run."""
+    return f"Error: {request.tool_call['name']} failed with {type(error).__name__}: {error}"
+
+
+@after_model(can_jump_to=["model"])
+def report_unreadable_calls(state: AgentState, runtime: Any) -> dict[str, Any] | None:
+    """Answer tool calls whose arguments are not JSON. Left alone, they end the run without a word."""
+    reply = next(message for message in reversed(state["messages"]) if isinstance(message, AIMessage))
+    problem = "Error: the arguments were not valid JSON. Call the tool again with a JSON object."
+    answers = [
+        ToolMessage(problem, tool_call_id=call["id"] or "", name=call["name"], status="error")
+        for call in reply.invalid_tool_calls
+    ]
+    if not answers:
+        return None
+    if reply.tool_calls:  # the readable calls run first, and then the model has its turn as usual
+        return {"messages": answers}
+    return {"messages": answers, "jump_to": "model"}

@@ -1,0 +1,15 @@
+"""The limits on model-written code, and the two ways in which a run can fail."""
+
+MAX_SECONDS = 10.0  # for one call
+MAX_CODE = 50_000  # characters sent
+MAX_OUTPUT = 10_000  # characters returned
+SANDBOX_MEGABYTES = 256
+FULL_MEGABYTES = 1_024
+
+
+class CodeFailed(Exception):
+    """The code raised an exception. Its variables are still there."""
+
+
+class ProcessLost(Exception):
+    """The code passed a limit or ended its process. Its variables are gone."""

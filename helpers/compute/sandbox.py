@@ -1,0 +1,60 @@
+"""Run code in Monty, a small Python interpreter that has no way to reach files, the network or the environment."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from datetime import datetime
+
+from helpers.compute import limits
+from helpers.compute.limits import CodeFailed, ProcessLost
+
+USE_FULL = "python_repl(full=True) gives ordinary Python, which is no sandbox."
+# Monty reports a missing module, built-in or method just as it reports a mistake in the code.
+MAYBE_MISSING = (ImportError, NotImplementedError, SyntaxError, AttributeError, TypeError, OSError, RuntimeError)
+
+
+class Sandbox:
+    """One Monty process. Closing `cleanup` ends it."""
+
+    def __init__(self, cleanup: ExitStack) -> None:
+        try:
+            from pydantic_monty import Monty
+
+            pool = Monty(min_processes=0, max_processes=1, checkout_timeout=30, request_timeout=limits.MAX_SECONDS + 2)
+            cleanup.enter_context(pool)
+        except (ImportError, FileNotFoundError):
+            problem = "the sandbox (pydantic-monty) is not installed; there is none for Windows on ARM."
+            raise CodeFailed(f"{problem} {USE_FULL}") from None
+        offset = datetime.now().astimezone().utcoffset()
+        session = pool.checkout(
+            limits={
+                "max_feed_duration_secs": limits.MAX_SECONDS,
+                "max_total_sleep_secs": limits.MAX_SECONDS,
+                "max_memory": limits.SANDBOX_MEGABYTES * 2**20,
+            },
+            os_policy={
+                "timezone": {"offset_seconds": int(offset.total_seconds()) if offset else 0},
+                "sleep_system_max": float("inf"),  # refuse a long sleep; the default would shorten it silently
+            },
+        )
+        self.session = cleanup.enter_context(session)
+
+    def run(self, code: str, write: Callable[[str], None]) -> None:
+        from pydantic_monty import MontyError, MontyRuntimeError, MontySyntaxError
+
+        try:
+            self.session.feed_run(code, print_callback=lambda _stream, text: write(text))
+        except (MontyRuntimeError, MontySyntaxError) as error:
+            cause = error.exception()
+            if isinstance(cause, TimeoutError):
+                raise ProcessLost(f"the code passed the time limit of {limits.MAX_SECONDS:g} seconds.") from None
+            if isinstance(cause, MemoryError):
+                raise ProcessLost(f"the code passed the memory limit of {limits.SANDBOX_MEGABYTES} MB.") from None
+            message = error.display("type-msg") + "".join(f" (line {frame.line})" for frame in error.traceback()[-1:])
+            if isinstance(cause, (NameError, *MAYBE_MISSING)):
+                message += (
+                    "\nIf the code is right, the sandbox cannot run it: it has only part of Python, and no files, "
+                    f"network, input() or installed packages. Try plainer code. {USE_FULL}"
+                )
+            raise CodeFailed(message) from None
+        except MontyError as error:
+            raise ProcessLost(f"the sandbox stopped, probably at its time or memory limit ({error}).") from None

@@ -1,0 +1,20 @@
+"""A tool with two typed arguments."""
+
+from langchain_core.tools import tool
+from pydantic import FiniteFloat
+
+from helpers.compute.arithmetic import calculate
+from helpers.tools._errors import explain_arguments
+
+
+@tool
+def multiply(a: int | FiniteFloat, b: int | FiniteFloat) -> str:
+    """Multiply two numbers, a times b, and return their exact product."""
+    try:
+        # In floating point, 1.1 * 3 is 3.3000000000000003. The calculator's arithmetic gives 3.3.
+        return calculate(" * ".join(str(number).removesuffix(".0") for number in (a, b)))
+    except ValueError as error:
+        return f"Error: {error}"
+
+
+multiply.handle_validation_error = explain_arguments

@@ -1,0 +1,33 @@
+"""LangChain's Python tool, with the code run outside your notebook."""
+
+from langchain_core.tools import BaseTool
+from pydantic import BaseModel, Field
+
+from helpers.tools._errors import explain_arguments
+
+DESCRIPTION = (
+    "A Python shell. Use it to run Python code: to sort, count, filter or transform lists and text, or to execute "
+    "a program. It returns what the code prints and the value of its last line. Variables last between calls. "
+)
+SANDBOX = "It is a sandbox: core Python only, with no files, network or installed packages."
+FULL = "It is full Python, with pandas, and is no sandbox: the code can change the user's files."
+
+
+class PythonCode(BaseModel):
+    query: str = Field(description="The Python code to run")
+
+
+def python_repl(full: bool = False) -> BaseTool:
+    """A fresh `PythonREPLTool` with variables of its own. Its process starts at the first call.
+
+    The code runs in the Monty sandbox. With `full=True` it runs in ordinary Python, which is no sandbox.
+    """
+    from helpers.compute.repl import PythonREPLTool, SeparateREPL  # slow to import, so left until needed
+
+    return PythonREPLTool(
+        python_repl=SeparateREPL(full=full),
+        description=DESCRIPTION + (FULL if full else SANDBOX),
+        args_schema=PythonCode,
+        sanitize_input=False,  # LangChain's clean-up would turn `python_score` into `_score`
+        handle_validation_error=explain_arguments,
+    )
