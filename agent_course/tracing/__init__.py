@@ -1,0 +1,7 @@
+"""Record a run of any agent, and show it as text or HTML."""
+
+from agent_course.tracing._run import Run
+from agent_course.tracing._steps import ModelCall, ToolCall
+from agent_course.tracing._trace import trace
+
+__all__ = ["ModelCall", "Run", "ToolCall", "trace"]

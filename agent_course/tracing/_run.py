@@ -1,0 +1,81 @@
+"""The record that trace() returns."""
+
+import copy
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from agent_course.tracing import _debug, _html, _story
+from agent_course.tracing._steps import ModelCall, Step, ToolCall
+from agent_course.tracing._text import Cleaner
+
+FORMAT_VERSION = 1
+_TOOL_FIELDS = ("name", "arguments", "result", "ok", "status", "id", "asked_by", "seconds")
+_MODEL_FIELDS = (
+    *("name", "messages", "tools", "reply", "finish_reason"),
+    *("input_tokens", "output_tokens", "tokens_estimated", "seconds"),
+)
+_STEP_FIELDS = ("kind", "name", "node", "started", "seconds", "error", "detail")
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Run:
+    """What an agent did. Make it a cell's last line to see it, or print it."""
+
+    question: str
+    model: str
+    answer: str
+    stopped: str  # "answered", "step_limit", "paused" or "error"
+    reason: str  # Why it stopped, in a sentence. Empty for an ordinary answer.
+    error: Exception | None
+    output: Any
+    seconds: float
+    tool_calls: list[ToolCall]
+    model_calls: list[ModelCall]
+    steps: list[Step]
+    _events: list[Any] = field(default_factory=list)
+    _clean: Cleaner = field(default_factory=Cleaner)
+
+    @cached_property
+    def debug_text(self) -> str:
+        """What set_debug(True) prints for this run, without the colour codes."""
+        return self._clean.text(_debug.replay(self._events))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The whole run as plain JSON data, with nothing cut."""
+        index = {call: n for calls in (self.model_calls, self.tool_calls) for n, call in enumerate(calls)}
+
+        def tree(steps: list[Step]) -> list[dict[str, Any]]:
+            return [_pick(step, _STEP_FIELDS) | {"call": index.get(step), "steps": tree(step.steps)} for step in steps]
+
+        return {
+            "version": FORMAT_VERSION,
+            **_pick(self, ("model", "question", "answer", "stopped", "reason", "seconds")),
+            "tool_calls": [_pick(call, _TOOL_FIELDS) for call in self.tool_calls],
+            "model_calls": [_pick(call, _MODEL_FIELDS) for call in self.model_calls],
+            "steps": tree(self.steps),
+        }
+
+    def save(self, path: str | Path) -> None:
+        """Write a self-contained page (.html) or the data of to_dict() (.json)."""
+        path = Path(path).expanduser()
+        if path.suffix.lower() == ".json":
+            text = json.dumps(self.to_dict(), ensure_ascii=False, indent=2) + "\n"
+        elif path.suffix.lower() in (".html", ".htm"):
+            text = _html.page(self)
+        else:
+            raise ValueError(f"Cannot save a run as {path.name!r}. End the name with .html or .json.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+
+    def __repr__(self) -> str:
+        return _story.as_text(self)
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
+        return {"text/html": _html.fragment(self), "text/plain": str(self)}
+
+
+def _pick(record: object, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: copy.deepcopy(getattr(record, name)) for name in names}

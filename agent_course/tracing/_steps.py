@@ -1,0 +1,68 @@
+"""The parts of a run. They hold plain data only, so that a saved trace says everything that a live one does."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from agent_course.tracing._text import count, one_line
+
+
+@dataclass(eq=False, kw_only=True)
+class Step:
+    """One thing that happened, and the steps that happened inside it."""
+
+    kind: str  # "model", "tool", "node", "retry" or "pause"
+    name: str = ""
+    node: str | None = None  # The graph node that it ran in.
+    started: float | None = None  # Seconds into the run. None for a tool call that never ran.
+    seconds: float = 0.0
+    error: str | None = None
+    detail: Any = None  # What a pause asks, what a retry was told, or what a node changed.
+    steps: list[Step] = field(default_factory=list)
+
+
+@dataclass(eq=False, kw_only=True, repr=False)
+class ModelCall(Step):
+    """One request to a model. Each message, and the reply, is a dict with "role" and "content"."""
+
+    kind: str = "model"
+    messages: list[dict[str, Any]]
+    tools: list[dict[str, Any]]
+    reply: dict[str, Any] | None = None  # None if the request failed.
+    finish_reason: str | None = None
+    input_tokens: int | None = None  # None if the model did not say.
+    output_tokens: int | None = None
+    tokens_estimated: bool = False
+
+    def __repr__(self) -> str:
+        reply = self.reply or {}
+        asked = ", ".join(call["name"] for call in reply.get("tool_calls", []))
+        said = self.error or (f"asks for {asked}" if asked else f'"{reply.get("content", "")}"')
+        sent = f"{count(len(self.messages), 'message')}, {count(len(self.tools), 'tool')}"
+        return f"<ModelCall {sent} -> {one_line(said, 60)}>"
+
+
+@dataclass(eq=False, kw_only=True, repr=False)
+class ToolCall(Step):
+    """One use of a tool. A classic agent's single string is `arguments["input"]`."""
+
+    kind: str = "tool"
+    arguments: dict[str, Any]
+    result: str = ""
+    status: str = "not_run"  # "ok", "failed" or "not_run"
+    id: str | None = None
+    asked_by: int | None = None  # An index into model_calls. Calls that share one were asked for in parallel.
+
+    @property
+    def ok(self) -> bool:
+        return self.status == "ok"
+
+    def _signature(self) -> str:
+        values = (f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in self.arguments.items())
+        return f"{self.name}({', '.join(values)})"
+
+    def __repr__(self) -> str:
+        outcome = {"ok": "", "failed": "failed: ", "not_run": "not run"}[self.status]
+        return f"<ToolCall {one_line(self._signature(), 80)} -> {outcome}{one_line(self.result, 60)}>"
