@@ -145,9 +145,11 @@ def _execute(path: Path, who: str) -> dict:
 
             server = stack.enter_context(StrictServer(reword=who == "reworded"))
             env |= server.env
-        notebook = run_notebook(path, env=env)
+        run = run_notebook(path, env=os.environ | env)
+        if not run.ok:
+            return {"failure": run.error}
         return {
-            "cells": notebook["cells"],
+            "cells": run.notebook["cells"],
             "refusals": [str(refusal) for refusal in server.refusals] if server else [],
             "hosts": log.read_text(encoding="utf-8").split(),
         }
