@@ -15,7 +15,7 @@ _CLASSIC_NAMES = (
 _CLASSIC_WARNINGS = (
     r"`langchain-(community|experimental)` is being sunset",
     rf"The \w+ `({_CLASSIC_NAMES})` was deprecated",
-    r"LangChain agents will continue to be supported",
+    r"Use `langchain\.agents\.create_agent` for new applications",
 )
 
 

@@ -1,6 +1,6 @@
 """Build the ChatOpenAI for a choice of model."""
 
-import re
+from functools import partial
 from typing import Any
 
 import httpx2
@@ -9,13 +9,11 @@ from langchain_openai import ChatOpenAI
 from agent_course.models._remote import Remote
 from agent_course.models._transports import CutAtStop, InProcess, Transport
 from agent_course.practice import complete
-from agent_course.settings import DEFAULT_MODEL, SettingsError, choose_model
+from agent_course.settings import SettingsError, choose_model
 
 TIMEOUT_SECONDS = 120
 NO_KEY = "not-needed"  # The OpenAI client insists on a key, even for a server that does not.
 
-# Models known to accept reasoning_effort="none". Others refuse the value, or the parameter.
-_CAN_SKIP_REASONING = re.compile(rf"({re.escape(DEFAULT_MODEL)}|gpt-5\.[1-5](-mini|-nano)?)(-\d{{4}}-\d\d-\d\d)?")
 # With one of these, the label would no longer say who answers.
 _FIXED_OPTIONS = {"model", "model_name", "base_url", "openai_api_base", "api_key", "openai_api_key", "openai_proxy"}
 _FIXED_OPTIONS |= {"http_client", "http_async_client", "client", "async_client", "use_responses_api"}
@@ -39,15 +37,14 @@ def load_model(spec: str | None = None, **chat_openai_options: Any) -> ChatOpenA
     if choice.live:
         far_end = remote = Remote(choice._url, choice._key)
         base_url = remote.public_url
-        if _CAN_SKIP_REASONING.fullmatch(choice.name):
-            options["reasoning_effort"] = "none"
     else:
         far_end, base_url = InProcess(complete), "http://practice.invalid/v1"
         options |= {"max_retries": 0, "custom_get_token_ids": _estimated_tokens}
     options |= chat_openai_options
     options["metadata"] = {**(options.get("metadata") or {}), "course_model": choice.label}
     transport = CutAtStop(far_end)
-    return ChatOpenAI(
+    build = partial(
+        ChatOpenAI,
         model=choice.name,
         base_url=base_url,
         api_key=choice._key or NO_KEY,  # type: ignore[arg-type]
@@ -56,8 +53,12 @@ def load_model(spec: str | None = None, **chat_openai_options: Any) -> ChatOpenA
         http_socket_options=(),
         openai_proxy=None,
         use_responses_api=False,
-        **options,
     )
+    model = build(**options)
+    # Reasoning makes each step slower and dearer. Only some models can switch it off; the rest refuse the parameter.
+    if "none" in (model.profile or {}).get("reasoning_effort_levels", ()):
+        return build(**{"reasoning_effort": "none", **options})
+    return model
 
 
 def _estimated_tokens(text: str) -> list[int]:
