@@ -17,6 +17,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from agent_course.classroom._check import RESULT_TYPE
+from tests.support import network_guard
 
 ROOT = Path(__file__).resolve().parents[2]
 NOTEBOOKS = ROOT / "notebooks"
@@ -27,23 +28,23 @@ _LONGEST_WAIT_SECONDS = 900
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 # Python imports this at start-up in the kernel. It logs as well as raises, because tools turn exceptions into messages.
-LOOPBACK_ONLY = """
+LOOPBACK_ONLY = f"""
 import os, sys
 
-def _guard(event, args, log=os.environ["LESSON_NETWORK_LOG"]):
-    if event in ("socket.connect", "socket.sendto") and isinstance(args[1], tuple):
-        host = args[1][0]
-    elif event in ("socket.getaddrinfo", "socket.gethostbyname"):
-        host = args[0]
-    else:
-        return
-    host = host.decode() if isinstance(host, bytes) else host
-    if host not in (None, "", "localhost", "127.0.0.1", "::1"):
-        with open(log, "a", encoding="utf-8") as file:
-            print(host, file=file)
-        raise OSError(f"A lesson under test tried to reach {host}")
+guard = {{}}
+with open({ascii(network_guard.__file__)}, encoding="utf-8") as source:
+    exec(source.read(), guard)
 
-sys.addaudithook(_guard)
+def check_and_log(event, args, log=os.environ["LESSON_NETWORK_LOG"]):
+    if event.startswith("socket."):
+        try:
+            guard["check"](event, args)
+        except OSError:
+            with open(log, "a", encoding="utf-8") as file:
+                print(*guard["take_attempts"](), file=file)
+            raise
+
+sys.addaudithook(check_and_log)
 """
 
 
@@ -135,8 +136,8 @@ def _execute(path: Path, who: str) -> dict:
         (folder / "sitecustomize.py").write_text(LOOPBACK_ONLY, encoding="utf-8")
         log = folder / "hosts.txt"
         log.touch()
-        # A variable that is set, even to nothing, wins over the developer's own .env.
-        env = dict.fromkeys(["OPENAI_API_KEY", "OPENAI_BASE_URL", "COURSE_DATA", "COURSE_WIKIPEDIA_URL"], "")
+        env = {name: value for name, value in os.environ.items() if not name.startswith(("OPENAI_", "COURSE_"))}
+        env["COURSE_ENV_FILE"] = ""  # Leave the developer's own .env unread.
         env |= {"COURSE_MODEL": "practice", "COURSE_LOOKUPS": "offline", "NO_PROXY": "*", "no_proxy": "*"}
         env |= {"LANGSMITH_TRACING": "false", "PYTHONPATH": str(folder), "LESSON_NETWORK_LOG": str(log)}
         server = None
@@ -145,7 +146,7 @@ def _execute(path: Path, who: str) -> dict:
 
             server = stack.enter_context(StrictServer(reword=who == "reworded"))
             env |= server.env
-        run = run_notebook(path, env=os.environ | env)
+        run = run_notebook(path, env=env)
         if not run.ok:
             return {"failure": run.error}
         return {
