@@ -53,7 +53,8 @@ def fragment(run: Run, budget: int = MAX_NOTEBOOK_BYTES) -> str:
         hint += ' This view is shortened: .save("run.html") keeps more.'
     return (
         '<div class="agent-trace tex2jax_ignore mathjax_ignore" style="max-width:62em;line-height:1.5;'
-        f'word-wrap:break-word">{"".join(parts)}<div style="padding:2px 13px;opacity:0.7"><small>{hint}</small></div></div>'
+        f'word-wrap:break-word">{"".join(parts)}'
+        f'<div style="padding:2px 13px;opacity:0.7"><small>{hint}</small></div></div>'
     )
 
 

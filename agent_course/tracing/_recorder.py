@@ -13,7 +13,7 @@ from langchain_core.messages import AIMessage, ChatMessage, ToolMessage
 from langgraph.errors import GraphBubbleUp
 
 from agent_course.tracing._messages import as_dict, messages_in, requests_in
-from agent_course.tracing._steps import ModelCall, Step, ToolCall
+from agent_course.tracing._steps import Message, ModelCall, Step, ToolCall
 from agent_course.tracing._text import Cleaner
 
 Event = tuple[str, float, tuple[Any, ...], dict[str, Any]]  # Callback name, seconds into the run, its arguments.
@@ -23,6 +23,8 @@ def _snapshot(value: Any, depth: int = 2) -> Any:
     """Copy the outer containers, which chains go on changing after they report them."""
     if depth and type(value) is dict:
         return {key: _snapshot(item, depth - 1) for key, item in value.items()}
+    if isinstance(value, ToolMessage):
+        return value.model_copy()
     return list(value) if type(value) is list else value
 
 
@@ -96,7 +98,7 @@ class Recorder(BaseCallbackHandler):
         name = metadata.get("ls_model_name") or sent.get("model") or (serialized or {}).get("name") or "unnamed model"
         call = ModelCall(
             name=self.clean.text(metadata.get("course_model") or name),
-            messages=self.clean.data([as_dict(message) for message in messages[0]]),
+            messages=[Message(self.clean.data(as_dict(message))) for message in messages[0]],
             tools=self.clean.data(sent.get("tools") or sent.get("functions") or []),
             tokens_estimated=name == "practice",
         )
@@ -114,7 +116,7 @@ class Recorder(BaseCallbackHandler):
         generation = response.generations[0][0]
         message = getattr(generation, "message", None) or AIMessage(generation.text)
         usage = getattr(message, "usage_metadata", None) or {}
-        call.reply = self.clean.data(as_dict(message))
+        call.reply = Message(self.clean.data(as_dict(message)))
         call.finish_reason = self.clean.data(message.response_metadata.get("finish_reason"))
         call.input_tokens, call.output_tokens = usage.get("input_tokens"), usage.get("output_tokens")
         for request in requests_in(message):

@@ -1,6 +1,5 @@
 """The record that trace() returns."""
 
-import copy
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -78,4 +77,4 @@ class Run:
 
 
 def _pick(record: object, names: tuple[str, ...]) -> dict[str, Any]:
-    return {name: copy.deepcopy(getattr(record, name)) for name in names}
+    return json.loads(json.dumps({name: getattr(record, name) for name in names}))  # A copy, in plain types.

@@ -9,6 +9,22 @@ from typing import Any
 from agent_course.tracing._text import count, one_line
 
 
+class Message(dict[str, Any]):
+    """A message as plain data. `message.content` works too, as it does on LangChain's messages."""
+
+    @property
+    def role(self) -> str:
+        return self["role"]
+
+    @property
+    def content(self) -> Any:
+        return self["content"]
+
+    @property
+    def tool_calls(self) -> list[dict[str, Any]]:
+        return self.get("tool_calls", [])
+
+
 @dataclass(eq=False, kw_only=True)
 class Step:
     """One thing that happened, and the steps that happened inside it."""
@@ -25,20 +41,20 @@ class Step:
 
 @dataclass(eq=False, kw_only=True, repr=False)
 class ModelCall(Step):
-    """One request to a model. Each message, and the reply, is a dict with "role" and "content"."""
+    """One request to a model."""
 
     kind: str = "model"
-    messages: list[dict[str, Any]]
+    messages: list[Message]
     tools: list[dict[str, Any]]
-    reply: dict[str, Any] | None = None  # None if the request failed.
+    reply: Message | None = None  # None if the request failed.
     finish_reason: str | None = None
     input_tokens: int | None = None  # None if the model did not say.
     output_tokens: int | None = None
     tokens_estimated: bool = False
 
     def __repr__(self) -> str:
-        reply = self.reply or {}
-        asked = ", ".join(call["name"] for call in reply.get("tool_calls", []))
+        reply = self.reply or Message()
+        asked = ", ".join(call["name"] for call in reply.tool_calls)
         said = self.error or (f"asks for {asked}" if asked else f'"{reply.get("content", "")}"')
         sent = f"{count(len(self.messages), 'message')}, {count(len(self.tools), 'tool')}"
         return f"<ModelCall {sent} -> {one_line(said, 60)}>"
