@@ -1,0 +1,194 @@
+"""Fill a tool's arguments from the question."""
+
+import ast
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from agent_course.practice._arithmetic import NUMBER, expression_in, with_digits
+from agent_course.practice._code import code_for, list_in
+from agent_course.practice._names import Name, names_in
+from agent_course.practice._records import Json, Memory, Parameter, Tool
+from agent_course.practice._words import closeness, english, spaced, stems, wordset
+
+_VAGUE = wordset("__arg1 text input tool_input query question q request task s _")
+_ROLES = {  # What a string parameter wants, by the words that describe it. The first match wins.
+    "nothing": r"empty string|no input|ignored|unused",
+    "code": r"\b(python|repl|source code)\b",
+    "expression": r"\b(expression|arithmetic|math|maths|calculat\w+)\b",
+    "statement": r"\b(sql|body|letter|draft)\b",
+    "question": r"\b(query|question|request|task|keywords?|topic|search terms?)\b",
+    "address": r"\b(e-?mail|url)\b",
+    "date": r"^date\b|yyyy",
+    "text": r"^(\w+ )?(text|sentence|phrase|word|message|string|note)\b",
+}
+_PERSON = r"\b(person|people|student|pupil|user|customer|employee|friend|partner|author|player|first name)s?\b"
+_PRONOUN = r"\b(her|him|she|he|his|ela|ele|dela|dele)\b"
+_QUOTED = r"""(?<!\w)['‘]([^'’]+)['’](?!\w)|["“]([^"”]+)["”]"""
+
+
+@dataclass(frozen=True)
+class Question:
+    """One step of a request, read once for all the tools."""
+
+    text: str
+    words: frozenset[str]
+    names: tuple[Name, ...]
+    expression: str | None
+    code: str | None
+    memory: Memory
+
+
+def read(text: str, vocabulary: frozenset[str], memory: Memory) -> Question:
+    prose = re.sub(r"\[.*\]", " ", text, flags=re.DOTALL)
+    words = frozenset(stems(prose, keep=wordset("all")))
+    names = tuple(names_in(prose, vocabulary))
+    return Question(text, words, names, expression_in(text, memory.number), code_for(text), memory)
+
+
+@lru_cache(maxsize=512)
+def role(tool: Tool, parameter: Parameter) -> str:
+    """What a parameter wants: one of _ROLES, or "person", "name", "option" or a JSON type."""
+    kind = parameter.item_kind if parameter.kind == "array" else parameter.kind
+    if parameter.options or kind != "string":
+        return "option" if parameter.options else "number" if kind == "integer" else kind
+    own = english(f"{spaced(parameter.name)} {parameter.description}")
+    if parameter.name in _VAGUE:  # The name says nothing, so the tool's description has to.
+        whole = english(f"{parameter.description} {tool.description} {spaced(tool.name)}")
+        if re.search(r"(input|pass)\b[^.]*\bname", whole) and not re.search(r"(input|pass)\b[^.]*\b(question|query)", whole):
+            return "person" if re.search(_PERSON, whole) else "name"
+        kinds = ("nothing", "code", "expression") if parameter.name not in ("question", "request", "task") else ()
+        return next((k for k in kinds if re.search(_ROLES[k], whole)), "text" if parameter.name == "text" else "question")
+    if found := next((name for name, pattern in _ROLES.items() if re.search(pattern, own)), None):
+        return found
+    context = english(f"{spaced(tool.name)} {tool.description}") if own.strip() in ("name", "names") else own
+    return "person" if re.search(_PERSON, context) else "name"
+
+
+def fill(tool: Tool, question: Question) -> tuple[list[Json], list[str]]:
+    """The arguments of each call to make (several when the question lists several names), and any that are missing."""
+    roles = {parameter: role(tool, parameter) for parameter in tool.parameters}
+    values = _numbers([p for p in roles if roles[p] == "number"], question)
+    for parameter, wanted in roles.items():
+        if parameter.name not in values and (value := _value(parameter, wanted, question)) is not None:
+            values[parameter.name] = value
+    named = {p: roles[p] for p in roles if roles[p] in ("person", "name") and p.name not in values}
+    calls = [{**values, **extra} for extra in _names(named, question, {str(v).lower() for v in values.values()})]
+    return calls, [p.name for p in tool.parameters if p.required and p.name not in calls[0]]
+
+
+def _value(parameter: Parameter, wanted: str, question: Question) -> Any:
+    text, memory = question.text, question.memory
+    quoted = next((single or double for single, double in re.findall(_QUOTED, text)), None)
+    if parameter.kind == "array" and "[" in text and (listed := list_in(text)):
+        return listed[0]
+    if wanted in ("option", "name"):  # Examples in a description ("such as a, b or c") serve as options too.
+        examples = re.search(r"(?:such as|e\.g\.|for example|one of|like),? ([^.]+)", parameter.description)
+        options = parameter.options or [o.strip(" '\"()") for o in re.split(r",| or ", examples[1] if examples else "")]
+        sized = [(len(words), o) for o in options if (words := stems(spaced(str(o)), keep=wordset("all")))
+                 and all(closeness(word, question.words) for word in words) and (parameter.options or o.islower())]  # fmt: skip
+        if sized:
+            return [o for _, o in sized] if parameter.kind == "array" else max(sized, key=lambda pair: pair[0])[1]
+    elif wanted == "expression":
+        return question.expression
+    elif wanted == "code" and question.expression and not question.code:
+        code = re.sub(r"\b(?!abs|round|min|max|pow)([a-z]\w+)", r"math.\1", question.expression)
+        return f"import math\nprint({code})" if "math." in code else f"print({code})"
+    elif wanted == "code":
+        return question.code
+    elif wanted == "boolean":
+        return (set(stems(spaced(parameter.name))) <= question.words) or (False if parameter.required else None)
+    elif wanted in ("address", "date"):
+        match = re.search(r"[\w.+-]+@[\w.-]*\w|https?://\S*\w" if wanted == "address" else r"\d{4}-\d\d-\d\d", text)
+        return match[0] if match else None
+    elif not parameter.required:
+        return None
+    elif wanted == "nothing":
+        return ""
+    elif wanted == "text":
+        pointed = re.search(r":\s*(.+)|\b(?:word|sentence|phrase|text) (?!in\b|of\b)(.+?)[?.]*$|\b(?:in|of) (\w+)\W*$", text, re.DOTALL)
+        return quoted or (pointed[pointed.lastindex or 0] if pointed else text)
+    elif wanted == "question":  # Whoever gets the question has not seen the earlier steps.
+        if memory.person and not any(name.sure for name in question.names):
+            text = re.sub(_PRONOUN, lambda _: str(memory.person), text, count=1)
+        return re.sub(r"(?<!is )(?<!are )\b(there|lá)\b", lambda m: f"at {memory.thing}" if memory.thing else m[0], text)
+    return None
+
+
+def _numbers(parameters: list[Parameter], question: Question) -> Json:
+    """Give each parameter the number that stands nearest its words; the rest go in order."""
+    if question.expression:
+        operands = re.fullmatch(rf"\(?(-?{NUMBER})\)? \S+ \(?(-?{NUMBER})\)?", question.expression)
+        if operands and len(parameters) == 2:
+            return _typed(dict(zip(parameters, operands.groups(), strict=True)))
+    words = re.sub(r"(?<![\d)] )- (?=\d)", "-", with_digits(question.text)).split()
+    if question.memory.number and not any(re.fullmatch(NUMBER, w) for w in words[:1]):
+        words = [question.memory.number if word in ("that", "it", "result") else word for word in words]
+    free = [at for at, word in enumerate(words) if re.fullmatch(f"-?{NUMBER}", word)]
+    if len(parameters) == 1 and parameters[0].kind == "array":
+        return {parameters[0].name: [_number(words[at]) for at in free]} if free else {}
+
+    def pull(parameter: Parameter, at: int) -> float:
+        label, described = set(stems(spaced(parameter.name))), set(stems(parameter.description))
+        near = [(abs(n - at), s) for n in range(max(0, at - 3), min(len(words), at + 3)) for s in stems(words[n])]
+        return sum((2 * closeness(s, label) + closeness(s, described) / 2) / distance for distance, s in near if distance)
+
+    scalars = [p for p in parameters if p.kind != "array"]
+    chosen: dict[Parameter, str] = {}
+    for strength, parameter, at in sorted(((pull(p, at), p, at) for p in scalars for at in free), key=lambda row: -row[0]):
+        rivals = [p for p in scalars if p != parameter and p not in chosen and pull(p, at) == strength]
+        if strength >= (0.6 if parameter.required else 0.35) and not rivals and parameter not in chosen and at in free:
+            chosen[parameter] = words[at]
+            free.remove(at)
+    rest = [p for p in scalars if p not in chosen]
+    rest = rest if len(rest) == len(free) > 1 else [p for p in rest if p.required]
+    return _typed(chosen | {p: words[at] for p, at in zip(rest, free, strict=False)})
+
+
+def _number(typed: str) -> int | float:
+    return ast.literal_eval(re.sub(r"(?<![\d.])0+(?=\d)", "", typed))
+
+
+def _typed(chosen: dict[Parameter, str]) -> Json:
+    return {parameter.name: _number(typed) for parameter, typed in chosen.items()}
+
+
+def _names(roles: dict[Parameter, str], question: Question, taken: set[str]) -> list[Json]:
+    """Share the question's names among the parameters that want one."""
+    said, memory = english(question.text), question.memory
+    candidates = [name for name in question.names if name.text.lower() not in taken]
+    names = [name for name in candidates if name.sure]
+    if memory.person and re.search(_PRONOUN, said) and memory.person not in [name.text for name in names]:
+        people = sum(wanted == "person" for wanted in roles.values())
+        if sum(not name.acronym and name.link not in ("at", "into", "in") for name in names) < people:
+            names.insert(0, Name(memory.person, True, "for", -1))
+    if memory.thing and re.search(r"(?<!is )(?<!are )\b(there|it|its)\b", said) and not names:
+        names.append(Name(memory.thing, True, "at", -2))
+    if not names:  # Typed in lower case, perhaps. The word after a preposition is the likeliest.
+        linked = {name.group for name in candidates if name.link}
+        names = [n for n in candidates if n.group in linked or not linked] if any(p.required for p in roles) else []
+
+    def fit(parameter: Parameter, name: Name) -> float:
+        company = sum(other.group == name.group for other in names) > 1
+        personal = (name.link in ("for", "'s")) - 2 * name.acronym - (name.link in ("at", "in", "into", "among"))
+        labelled = name.link in spaced(parameter.name).split() + english(parameter.description).split()[-2:]
+        return (personal if roles[parameter] == "person" else -personal / 2) + labelled - company * several
+
+    several = any(parameter.kind == "array" for parameter in roles)
+    values: Json = {}
+    spread: tuple[str, list[Name]] | None = None
+    for parameter in sorted(roles, key=lambda p: (not p.required, p.kind == "array")):
+        if parameter.kind == "array" and names:
+            values[parameter.name], names = [name.text for name in names], []
+        elif names:
+            peers = sum(roles[p] == roles[parameter] and p.kind != "array" for p in roles) > 1
+            best = max(names, key=lambda n: -n.acronym if peers and roles[parameter] == "person" else fit(parameter, n))
+            values[parameter.name] = best.text
+            names.remove(best)
+            spread = spread or (parameter.name, [best, *(name for name in names if name.group == best.group)])
+        elif parameter.required and (earlier := memory.person if roles[parameter] == "person" else None) and not candidates:
+            values[parameter.name] = earlier
+    if spread and len(spread[1]) > 1 and all(name in names for name in spread[1][1:]):
+        return [{**values, spread[0]: name.text} for name in spread[1]]
+    return [values]
