@@ -17,6 +17,7 @@ MAX_DIGITS = 4_000  # digits in any exact value
 MAX_PLACES = 30  # decimal places shown in full; longer values are rounded
 SIGNIFICANT = 15  # digits shown of a rounded value
 NOISE = 1e-15  # the relative error to expect of a float
+SMALLEST = 1e-308  # below this a float loses digits
 TOO_BIG = 10**MAX_DIGITS
 
 Number = Fraction | float
@@ -89,6 +90,8 @@ def _show(value: Number) -> str:
 
 def _settled(value: Number) -> Fraction:
     """Drop a float's noise, so that floor(log(1000, 10)) is 3 and not 2."""
+    if isinstance(value, float) and abs(value) >= 10**SIGNIFICANT:  # its last whole digits are unknown
+        raise OverflowError
     return Fraction(_decimal(value, SIGNIFICANT)) if isinstance(value, float) else value
 
 
@@ -99,6 +102,16 @@ def _add(a: Number, b: Number) -> Number:
         raise ValueError("adding or subtracting a percentage is unclear. Write a * (1 + b%) or a * (1 - b%).")
     total = _checked(a + b)
     return 0.0 if isinstance(total, float) and abs(total) < NOISE * abs(a) else total
+
+
+def _scale(operation: Callable[[Any, Any], Number], a: Number, b: Number) -> Number:
+    """Multiply or divide, without letting a tiny float turn silently into 0."""
+    result = operation(Fraction(a), Fraction(b))
+    if isinstance(a, Fraction) and isinstance(b, Fraction):
+        return result
+    if 0 < abs(result) < SMALLEST:
+        raise OverflowError
+    return float(result)
 
 
 def _negative(value: Number) -> Number:
@@ -114,15 +127,28 @@ def _power(base: Number, exponent: Number) -> Number:
             raise ValueError("an even root of a negative number has no real value. Check the sign.")
         return _power(-base, exponent) * (-1 if top % 2 else 1)
     if isinstance(base, Fraction) and isinstance(exponent, Fraction):
-        if bottom == 2 and (root := Fraction(*map(math.isqrt, base.as_integer_ratio()))) ** 2 == base:
+        if 1 < bottom <= 100 and (root := _root(base, bottom)) ** bottom == base:
             base, bottom = root, 1
         size = max(base.as_integer_ratio())
         if bottom == 1 and (size == 1 or abs(top) <= MAX_DIGITS / math.log10(size)):
             return base**top
     result = float(Context(prec=40).power(_decimal(base, 100), _decimal(exponent, 100)))
-    if result < 1e-308:
+    if result < SMALLEST:
         raise OverflowError
     return result
+
+
+def _root(value: Fraction, degree: int) -> Fraction:
+    """The only fraction that could be the exact root."""
+    context = Context(prec=100)
+    top, bottom = (context.power(context.plus(n), context.divide(1, degree)) for n in value.as_integer_ratio())
+    return Fraction(round(top), round(bottom))
+
+
+def _ln(value: Number) -> float:
+    if value <= 0:
+        raise ValueError
+    return float(_decimal(value, 100).ln())  # Decimal, because the value may be too large for a float
 
 
 def _round(value: Number, places: Number = 0) -> Number:
@@ -157,18 +183,21 @@ CONSTANTS = {"pi": math.pi, "e": math.e}
 OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: _add,
     ast.Sub: lambda a, b: _add(a, _negative(b)),
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
+    ast.Mult: lambda a, b: _scale(operator.mul, a, b),
+    ast.Div: lambda a, b: _scale(operator.truediv, a, b),
     ast.FloorDiv: lambda a, b: _settled(a) // _settled(b),
-    ast.Mod: operator.mod,
+    ast.Mod: lambda a, b: _settled(a) % _settled(b),
     ast.Pow: _power,
     ast.USub: _negative,
     ast.UAdd: operator.pos,
 }
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(math, name) for name in ("log", "log2", "log10", "asin", "acos", "atan")},
+    **{name: getattr(math, name) for name in ("asin", "acos", "atan")},
     **{name: getattr(math, name) for name in ("sinh", "cosh", "tanh", "hypot", "degrees", "radians")},
-    "ln": lambda x: math.log(x),
+    "log": lambda x, base=None: _ln(x) if base is None else _ln(x) / _ln(base),
+    "ln": _ln,
+    "log2": lambda x: _ln(x) / math.log(2),
+    "log10": lambda x: _ln(x) / math.log(10),
     "exp": lambda x: _power(Fraction("2.718281828459045235360287471352662"), x) * 1.0,
     "sin": lambda x: _wave(math.sin, x),
     "cos": lambda x: _wave(math.cos, x),

@@ -22,7 +22,7 @@ def tidy(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).translate(SYMBOLS).lower()
     text = " ".join(re.sub(r"^\s*```\w*\n", "", text).split()).lstrip("`'\"= ").rstrip("`'\"=? ")
     text = re.sub(rf"√ ?({NUMBER}|pi)", r"sqrt(\1)", text).replace("√", "sqrt")
-    text = re.sub(r"(?<=[\d)%]) ?x ?(?=[\d.(])|(?<=[\d)%]) x (?=-\d)", " * ", text)
+    text = re.sub(r"(?<=[\d)%])(?<!(?<![\d.])0(?=x\d)) ?x ?(?=[\d.(])|(?<=[\d)%]) x (?=-\d)", " * ", text)
     return THOUSANDS.sub(_without_commas, text)
 
 
@@ -75,4 +75,6 @@ def to_python(text: str, functions: set[str], constants: set[str]) -> str:
             raise ValueError(f"unexpected {token!r}. Send one expression made of numbers, + - * / ^ % and brackets.")
     if len(levels) > 1:
         raise ValueError("a bracket is not closed. Add the missing ).")
+    if levels[0] and levels[0][-1] in functions:
+        raise ValueError(f"{levels[0][-1]} needs brackets, as in {levels[0][-1]}(2).")
     return " ".join(levels[0])

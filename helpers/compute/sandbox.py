@@ -7,9 +7,10 @@ from datetime import datetime
 from helpers.compute import limits
 from helpers.compute.limits import CodeFailed, ProcessLost
 
+MAX_HOST_CALLS = 20_000  # sleeps, unknown names and refused file calls, over the life of one process
 USE_FULL = "python_repl(full=True) gives ordinary Python, which is no sandbox."
 # Monty reports a missing module, built-in or method just as it reports a mistake in the code.
-MAYBE_MISSING = (ImportError, NotImplementedError, SyntaxError, AttributeError, TypeError, OSError, RuntimeError)
+MAYBE_MISSING = (ImportError, NameError, SyntaxError, AttributeError, TypeError, OSError, RuntimeError)
 
 
 class Sandbox:
@@ -30,6 +31,7 @@ class Sandbox:
                 "max_feed_duration_secs": limits.MAX_SECONDS,
                 "max_total_sleep_secs": limits.MAX_SECONDS,
                 "max_memory": limits.SANDBOX_MEGABYTES * 2**20,
+                "max_suspensions": MAX_HOST_CALLS,
             },
             os_policy={
                 "timezone": {"offset_seconds": int(offset.total_seconds()) if offset else 0},
@@ -49,8 +51,10 @@ class Sandbox:
                 raise ProcessLost(f"the code passed the time limit of {limits.MAX_SECONDS:g} seconds.") from None
             if isinstance(cause, MemoryError):
                 raise ProcessLost(f"the code passed the memory limit of {limits.SANDBOX_MEGABYTES} MB.") from None
+            if str(cause).startswith("suspension limit"):
+                raise ProcessLost(f"the code passed the limit of {MAX_HOST_CALLS} system calls.") from None
             message = error.display("type-msg") + "".join(f" (line {frame.line})" for frame in error.traceback()[-1:])
-            if isinstance(cause, (NameError, *MAYBE_MISSING)):
+            if isinstance(cause, MAYBE_MISSING) and not isinstance(cause, RecursionError):
                 message += (
                     "\nIf the code is right, the sandbox cannot run it: it has only part of Python, and no files, "
                     f"network, input() or installed packages. Try plainer code. {USE_FULL}"

@@ -1,14 +1,19 @@
 """A tool with two typed arguments."""
 
+from typing import Annotated
+
 from langchain_core.tools import tool
-from pydantic import FiniteFloat
+from pydantic import FiniteFloat, WithJsonSchema
 
 from helpers.compute.arithmetic import calculate
 from helpers.tools._errors import explain_arguments
 
+# The model sees plain "number". Whole numbers stay ints, because a float would round a long one.
+Number = Annotated[int | FiniteFloat, WithJsonSchema({"type": "number"})]
+
 
 @tool
-def multiply(a: int | FiniteFloat, b: int | FiniteFloat) -> str:
+def multiply(a: Number, b: Number) -> str:
     """Multiply two numbers, a times b, and return their exact product."""
     try:
         # In floating point, 1.1 * 3 is 3.3000000000000003. The calculator's arithmetic gives 3.3.
