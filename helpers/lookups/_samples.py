@@ -1,6 +1,6 @@
 """Find the offline samples that a query is about. No answer is better than the wrong article.
 
-A sample fits when the query names it and every other word is either an ordinary question word or in the sample.
+A sample fits when the query names it and its other words are ordinary question words or are in the sample.
 So "Where was Curie born?" finds Marie Curie, while "Curie temperature" finds nothing.
 """
 
@@ -17,6 +17,7 @@ from helpers.lookups._mode import LookupFailed
 
 VERSION = 1
 _NAME = "#"  # stands in a query where a sample's name was
+_WORDS_PER_STRAY = 5  # a long question that is mostly in the sample may hold one stray word in this many
 _JOINING_WORDS = {"and", "or", "vs", "versus", "e", "ou", "和", "与"}
 
 
@@ -68,14 +69,17 @@ def _stems(text: str) -> set[str]:
 
 
 def _explains(group: list[Sample], query: str) -> bool:
-    """Do these samples account for every word of the query?"""
+    """Do these samples account for the words of the query?"""
     query = _replace((name for s in group for name in (s.title, *s.aliases)), _NAME, query)
     query = _replace([*_read("words"), *(word for s in group for word in s.needs)], "-", query)
     text = " ".join(f"{s.title} {s.text}" for s in group)
     # A proper noun just before the name makes another name: the text on Marie Curie mentions Pierre.
     common_words = _stems(_plain(" ".join(re.findall(r"\b[a-z]\w*", text))))
     before_name = _stems(" ".join(re.findall(rf"(\w+) {_NAME}", query)))
-    return before_name <= common_words and _stems(query) - {_NAME, "-"} <= _stems(_plain(text))
+    words = _stems(query) - {_NAME, "-"}
+    unknown = words - _stems(_plain(text))
+    beside_name = unknown & _stems(" ".join(re.findall(rf"{_NAME} (\w+)", query)))
+    return before_name <= common_words and not beside_name and len(unknown) <= len(words) // _WORDS_PER_STRAY
 
 
 def find(query: str, samples: list[Sample]) -> list[Sample]:
