@@ -151,8 +151,7 @@ def test_the_default_address_is_https(server, monkeypatch):
     assert asked == ["https://en.wikipedia.org/w/api.php"]
 
 
-@pytest.mark.filterwarnings("ignore:Use `langchain.agents.create_agent`")
-def test_a_classic_agent_with_the_plain_tools_survives_a_failure(server):
+def test_a_classic_agent_with_the_plain_tools_survives_a_failure(server, recwarn):
     from langchain_classic.agents import initialize_agent
     from langchain_community.agent_toolkits.load_tools import load_tools
     from langchain_core.language_models import FakeListLLM
