@@ -5,6 +5,9 @@ import sys
 
 import typer
 
+from agent_course.cli._ask import ask
+from agent_course.cli._doctor import doctor
+from agent_course.cli._lab import lab
 from agent_course.cli._run import run
 
 __all__ = ["main"]
@@ -17,8 +20,10 @@ _app = typer.Typer(
     pretty_exceptions_enable=False,  # They can show local variables, and so a key.
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_app.callback()(lambda: None)
+_app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(lab)
 _app.command()(run)
+_app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(ask)
+_app.command()(doctor)
 
 
 def main() -> None:
@@ -26,4 +31,4 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # A legacy Windows encoding cannot hold every character of an answer.
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
-    _app(prog_name="agent-course")
+    _app(sys.argv[1:], prog_name="agent-course")  # Passed by hand, or Windows would expand * and % in a question.

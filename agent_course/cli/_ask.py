@@ -1,0 +1,70 @@
+"""`agent-course ask`."""
+
+import json
+import os
+import re
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from agent_course.cli._errors import refuse
+
+if TYPE_CHECKING:
+    from agent_course.tracing import Run
+
+MAX_QUESTION_CHARS = 20_000
+
+
+def ask(
+    words: Annotated[list[str], typer.Argument(metavar="QUESTION", help="The question, in quotes.")],
+    tools: Annotated[Literal["all", "general"], typer.Option(help="Which tools the agent gets.")] = "all",
+    model: Annotated[str | None, typer.Option(help="Who answers: any value that COURSE_MODEL takes.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the whole run as JSON.")] = False,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also save the run as a web page.")] = None,
+) -> None:
+    """Ask an agent one question, and show its steps."""
+    # Unknown options arrive as words, so that a question can start with a minus sign.
+    if unknown := [word for word in words if re.fullmatch(r"--?[A-Za-z][\w-]*(=.*)?", word)]:
+        refuse(f"There is no option {unknown[0].partition('=')[0]}. See: agent-course ask --help")
+    question = " ".join(words).strip().encode("utf-8", "replace").decode()
+    if not question:
+        refuse('The question is empty. Try: agent-course ask "What is 17*6?"')
+    if len(question) > MAX_QUESTION_CHARS:
+        refuse(f"The question is longer than {MAX_QUESTION_CHARS:,} characters. Shorten it.")
+    if html and html.suffix.lower() not in (".html", ".htm"):
+        refuse("--html needs a file name that ends in .html, such as run.html.")
+
+    with redirect_stdout(sys.stderr):  # Whatever a library prints must not spoil the JSON.
+        run = _answer(question, model)
+    print(json.dumps(run.to_dict(), indent=2) if as_json else run)
+    if html:
+        try:
+            run.save(html)
+        except OSError as problem:
+            refuse(f"Cannot save {html}: {problem.strerror}. Choose another name or folder.")
+        print(f"Saved {html}", file=sys.stderr)
+    raise typer.Exit(0 if run.stopped == "answered" else 1)
+
+
+def _answer(question: str, model: str | None) -> "Run":
+    from agent_course import settings
+
+    if model:
+        os.environ["COURSE_MODEL"] = model  # So that it also decides between live and offline look-ups.
+    try:
+        settings.choose_model()  # A wrong setting is refused before the slow imports.
+        from agent_course import load_model, setup, trace
+        from helpers.agents import build_agent
+        from helpers.tools import general_tools
+
+        setup(quiet=True)
+        agent = build_agent(load_model(), general_tools())
+    except ValueError as problem:  # A SettingsError, or a wrong look-up setting.
+        refuse(problem)
+    for doubt in settings.env_problems():
+        if not (model and "COURSE_MODEL" in doubt):
+            print(f"Check: {doubt}", file=sys.stderr)
+    return trace(agent, question)
