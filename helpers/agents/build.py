@@ -23,7 +23,7 @@ def build_agent(
     """
     if not isinstance(max_steps, int) or max_steps < 1:
         raise ValueError(f"max_steps must be a whole number, 1 or more, not {max_steps!r}.")
-    middleware = [
+    middleware: list[Any] = [
         report_unreadable_calls,
         ToolErrorMiddleware(describe_error),
         *create_agent_kwargs.pop("middleware", ()),

@@ -77,6 +77,10 @@ def _checked(value: Number) -> Number:
     return Fraction(value) if isinstance(value, int) else value
 
 
+def _size(value: Number) -> Number:
+    return -value if value < 0 else value
+
+
 def _decimal(value: Number, digits: int) -> Decimal:
     return Context(prec=digits).divide(*value.as_integer_ratio())
 
@@ -90,7 +94,7 @@ def _show(value: Number) -> str:
 
 def _settled(value: Number) -> Fraction:
     """Drop a float's noise, so that floor(log(1000, 10)) is 3 and not 2."""
-    if isinstance(value, float) and abs(value) >= 10**SIGNIFICANT:  # its last whole digits are unknown
+    if isinstance(value, float) and _size(value) >= 10**SIGNIFICANT:  # its last whole digits are unknown
         raise OverflowError
     return Fraction(_decimal(value, SIGNIFICANT)) if isinstance(value, float) else value
 
@@ -98,10 +102,10 @@ def _settled(value: Number) -> Fraction:
 def _add(a: Number, b: Number) -> Number:
     if isinstance(b, Percent) and isinstance(a, Percent):
         return Percent(a + b)
-    if isinstance(b, Percent) and abs(a) > 1:
+    if isinstance(b, Percent) and _size(a) > 1:
         raise ValueError("adding or subtracting a percentage is unclear. Write a * (1 + b%) or a * (1 - b%).")
     total = _checked(a + b)
-    return 0.0 if isinstance(total, float) and abs(total) < NOISE * abs(a) else total
+    return 0.0 if isinstance(total, float) and _size(total) < NOISE * _size(a) else total
 
 
 def _scale(operation: Callable[[Any, Any], Number], a: Number, b: Number) -> Number:
@@ -109,7 +113,7 @@ def _scale(operation: Callable[[Any, Any], Number], a: Number, b: Number) -> Num
     result = operation(Fraction(a), Fraction(b))
     if isinstance(a, Fraction) and isinstance(b, Fraction):
         return result
-    if 0 < abs(result) < SMALLEST:
+    if 0 < _size(result) < SMALLEST:
         raise OverflowError
     return float(result)
 
@@ -154,7 +158,7 @@ def _ln(value: Number) -> float:
 def _round(value: Number, places: Number = 0) -> Number:
     """Halves go away from zero, as at school. Python's own round(2.5) is 2."""
     scale = _power(Fraction(10), Fraction(_whole(places)))
-    return math.floor(abs(_settled(value)) * scale + Fraction(1, 2)) / scale * (-1 if value < 0 else 1)
+    return math.floor(_size(_settled(value)) * scale + Fraction(1, 2)) / scale * (-1 if value < 0 else 1)
 
 
 def _whole(value: Number) -> int:
@@ -173,10 +177,10 @@ def _choose(count: Callable[[int, int], int], n: Number, k: Number) -> int:
 
 def _wave(function: Callable[[float], float], angle: Number) -> float:
     """sin(pi) is 0, although the float nearest to pi gives 1.2e-16."""
-    if abs(angle) > 1e9:  # a float no longer says where in the turn such an angle falls
+    if _size(angle) > 1e9:  # a float no longer says where in the turn such an angle falls
         raise OverflowError
     result = function(float(angle))
-    return 0.0 if abs(result) < NOISE * abs(angle) else result
+    return 0.0 if _size(result) < NOISE * _size(angle) else result
 
 
 CONSTANTS = {"pi": math.pi, "e": math.e}
