@@ -28,7 +28,7 @@ _LEVELS = (
 _COLOURS = {"Tool": "#3b82f6", "Result": "#3b82f6", "Failed": "#e5484d", "Retry": "#d98a00", "Paused": "#d98a00"}
 _ENDINGS = {"answered": "#2da44e", "error": "#e5484d"}
 _GREY = "#999"
-_BLOCK = "margin:2px 0 8px;padding:6px 8px;white-space:pre-wrap;background-color:rgba(128,128,128,0.12)"
+_BLOCK = "margin:0 0 8px;padding:6px;white-space:pre-wrap;word-break:normal;background-color:rgba(128,128,128,0.12)"
 
 
 def fragment(run: Run, budget: int = MAX_NOTEBOOK_BYTES) -> str:
@@ -83,7 +83,7 @@ def _row(run: Run, row: _story.Row, inside: str) -> str:
     if inside:
         text = f'<details><summary>{text}</summary><div style="padding:4px 0">{inside}</div></details>'
     wrap = ";white-space:pre-wrap" if "\n" in row.text else ""
-    label = f'<b style="min-width:7.5em">{row.label}</b>'
+    label = f'<b style="min-width:8.5em">{row.label}</b>'
     return f'<div style="{style}">{label}<div style="min-width:0;width:100%{wrap}">{text}</div></div>'
 
 
@@ -97,7 +97,7 @@ def _json(value: Any, indent: int | None = None) -> str:
 
 def _words(message: dict[str, Any]) -> str:
     extras = [f"{key}: {_json(message[key])}" for key in ("function_call", "refusal") if key in message]
-    calls = [f"tool call {c['id']}: {c['name']} {_json(c['arguments'])}" for c in message.get("tool_calls", [])]
+    calls = [f"asks for {c['name']} {_json(c['arguments'])} (id {c['id']})" for c in message.get("tool_calls", [])]
     return "\n".join(filter(None, [_json(message["content"]), *extras, *calls])) or "(empty)"
 
 

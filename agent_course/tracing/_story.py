@@ -41,7 +41,7 @@ def rows(run: Run, limit: int = MAX_ROWS) -> list[Row]:
         *middle,
         *answer,
         Row("Stopped", run.stopped.replace("_", " ") + reason),
-        Row("Total", ", ".join(filter(None, [*totals, tokens(run.model_calls), f"{run.seconds:.2f} s"]))),
+        Row("Total", "; ".join(filter(None, [*totals, tokens(run.model_calls), f"{run.seconds:.2f} s"]))),
     ]
 
 

@@ -55,7 +55,7 @@ class Cleaner:
         inside = (*_inside, id(value))
         if isinstance(value, BaseModel):
             value = dict(value)
-        elif is_dataclass(value):
+        elif is_dataclass(value) and not isinstance(value, type):
             value = {field.name: getattr(value, field.name) for field in fields(value)}
         if isinstance(value, Mapping):
             return {self.text(str(key)): self.data(item, inside) for key, item in value.items()}

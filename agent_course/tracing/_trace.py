@@ -96,7 +96,7 @@ def _question_in(inputs: Any, recorder: Recorder) -> Any:
         return f"(resumed with {recorder.clean.text(inputs.update if inputs.resume is None else inputs.resume)})"
     if inputs is None:
         return "(resumed)"
-    messages = inputs.get("messages") if isinstance(inputs, dict) else inputs
+    messages: Any = inputs.get("messages") if isinstance(inputs, dict) else inputs
     try:
         converted = convert_to_messages(messages if isinstance(messages, list) else [messages])
         return [str(message.text) for message in converted if message.type == "human"][-1]
