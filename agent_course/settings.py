@@ -20,7 +20,8 @@ DEFAULT_MODEL = "gpt-6-luna"
 _MAX_ENV_BYTES = 100_000
 _OPENAI_URL = "https://api.openai.com/v1"
 _KEY = "OPENAI_API_KEY"
-_NAMES = (_KEY, "OPENAI_BASE_URL", "COURSE_MODEL", "COURSE_LOOKUPS", "COURSE_DATA", "COURSE_WIKIPEDIA_URL")
+_NAMES = [_KEY, "OPENAI_BASE_URL", "COURSE_MODEL", "COURSE_DATA"]
+_NAMES += ["COURSE_LOOKUPS", "COURSE_WIKIPEDIA_URL", "COURSE_CONTACT"]
 _FILE_NAMES = (".env", ".env.txt")  # Notepad adds ".txt", and Windows hides it.
 # Which variables came from the file. It is kept in the environment so that a kernel started by the command line
 # can tell them from the shell's own, and still follows edits to the file.

@@ -5,7 +5,7 @@ import sys
 import warnings
 from html import escape
 
-from agent_course.settings import ModelChoice, choose_model, env_problems
+from agent_course.settings import ModelChoice, SettingsError, choose_model, env_problems
 
 # The classic API that the lessons teach on purpose. Any other deprecation still shows.
 _CLASSIC_NAMES = (
@@ -28,8 +28,12 @@ def setup(*, quiet: bool = False) -> None:
     _silence_classic_warnings()
     lookups.install("live" if choice.live else "offline")
     _debug.install()
+    try:
+        mode = lookups.mode()
+    except ValueError as error:
+        raise SettingsError(str(error)) from None
     if not quiet:
-        _show(_banner(choice, lookups.mode()))
+        _show(_banner(choice, mode))
 
 
 def _silence_classic_warnings() -> None:

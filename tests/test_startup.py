@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from agent_course import startup
-from agent_course.settings import choose_model
+from agent_course.settings import SettingsError, choose_model
 
 SCRIPT = """
 import os, pathlib, sys, warnings
@@ -77,3 +77,9 @@ def test_a_notebook_gets_escaped_html_with_problems_and_a_plain_fallback(monkeyp
     [bundle] = shown
     assert "&lt;i&gt; (at localhost:1)" in bundle["text/html"]
     assert "Check: OPENAI_BASE_URL is set" in bundle["text/plain"]
+
+
+def test_a_mistyped_look_up_mode_lists_the_valid_values():
+    os.environ["COURSE_LOOKUPS"] = "online"
+    with pytest.raises(SettingsError, match="live and offline"):
+        startup.setup(quiet=True)

@@ -103,8 +103,9 @@ def test_stop_may_be_one_string_or_absent_from_the_reply(server):
 def test_a_web_page_in_place_of_a_reply_is_an_error_not_an_empty_stream():
     with LoopbackServer(lambda *request: (200, "text/html", "<p>Sign in to the Wi-Fi")) as portal:
         os.environ["OPENAI_BASE_URL"] = portal.url
-        with pytest.raises(openai.APIStatusError, match="Sign in"):
+        with pytest.raises(openai.APIStatusError) as caught:
             list(load_model("openai").stream("Go", stop=["x"]))
+    assert "Sign in" in caught.value.body
 
 
 def test_one_model_serves_several_event_loops(server):

@@ -6,7 +6,7 @@ import pytest
 from langchain.agents import create_agent
 from langchain_core.tools import Tool
 
-from agent_course import load_model
+from agent_course import load_model, setup
 from tests.support import network_guard
 from tests.support.outside import outside
 from tests.support.strict_server import StrictServer
@@ -15,7 +15,6 @@ ASK = {"role": "user", "content": "Hello"}
 CALLS = [{"id": name, "type": "function", "function": {"name": "f", "arguments": "{}"}} for name in "ab"]
 CALLED = {"role": "assistant", "content": None, "tool_calls": CALLS}
 A, B = ({"role": "tool", "tool_call_id": name, "content": "1"} for name in "ab")
-classic = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
 
 def post(server, **body):
@@ -68,7 +67,6 @@ def test_rewording_keeps_the_facts_and_adds_one_tool_call_to_each_question(rewor
     assert ("Here is what I found" in answer, len(used), server.refusals) == (reword, 4 if reword else 2, [])
 
 
-@classic
 @pytest.mark.parametrize("reword", [False, True])
 @pytest.mark.parametrize("kind", ["zero-shot-react-description", "chat-zero-shot-react-description"])
 def test_text_react_runs_on_past_the_action_and_the_client_cuts_it(kind, reword):
@@ -77,6 +75,7 @@ def test_text_react_runs_on_past_the_action_and_the_client_cuts_it(kind, reword)
 
     with StrictServer(reword=reword) as server:
         os.environ.update(server.env)
+        setup(quiet=True)
         llm = load_model()
         agent = initialize_agent(load_tools(["llm-math"], llm=llm), llm, agent=kind, return_intermediate_steps=True)
         result = agent.invoke("What is 17*6?")
