@@ -1,6 +1,7 @@
 """Every test runs without the developer's settings, and cannot reach past this computer."""
 
 import os
+import sys
 from unittest.mock import patch
 
 import pytest
@@ -26,6 +27,8 @@ def _isolated(request):
             for name in [name for name in os.environ if name.lower() in ("http_proxy", "https_proxy", "all_proxy")]:
                 del os.environ[name]
         yield
+    if lookups := sys.modules.get("helpers.lookups._mode"):
+        lookups.default = "offline"  # setup() with a live model would leave the next test's look-ups live
     # Tools turn exceptions into messages, so a blocked attempt has to fail the test here as well.
     attempts = network_guard.take_attempts()
     assert not attempts, f"The test tried to reach {attempts}"

@@ -70,12 +70,12 @@ def test_rewording_keeps_the_facts_and_adds_one_tool_call_to_each_question(rewor
 @pytest.mark.parametrize("reword", [False, True])
 @pytest.mark.parametrize("kind", ["zero-shot-react-description", "chat-zero-shot-react-description"])
 def test_text_react_runs_on_past_the_action_and_the_client_cuts_it(kind, reword):
+    setup(quiet=True)
     from langchain_classic.agents import initialize_agent
     from langchain_community.agent_toolkits.load_tools import load_tools
 
     with StrictServer(reword=reword) as server:
         os.environ.update(server.env)
-        setup(quiet=True)
         llm = load_model()
         agent = initialize_agent(load_tools(["llm-math"], llm=llm), llm, agent=kind, return_intermediate_steps=True)
         result = agent.invoke("What is 17*6?")
