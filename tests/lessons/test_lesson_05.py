@@ -1,0 +1,83 @@
+import calendar
+import re
+
+import pytest
+from langchain_core.tools import Tool
+
+from agent_course import check
+from tests.support.lessons import ran
+
+LEAP = "Says whether a year is a leap year."
+
+
+def test_the_template_lists_all_four_tools():
+    assert "[Python REPL, Wikipedia, DuckDuckGo Search, Random number]" in ran("05").output_of("prompt.template")
+
+
+@pytest.mark.parametrize(
+    ("question", "tool", "answer"),
+    [
+        ("Can you give me a random number?", "Random number", r"\b[0-5]\b"),
+        ("When was Joe Biden born?", "Wikipedia", "20 November 1942"),
+        ("What is 17*6?", "Python REPL", r"\b102\b"),
+        ("what is the current price of AAPL", "DuckDuckGo Search", r"(?is)sample.*\bnot? (a )?real"),
+    ],
+)
+def test_each_question_reaches_its_tool_and_its_answer(question, tool, answer):
+    steps, _, final = ran("05").output_of(f'trace(agent, "{question}")').rpartition("[practice model]")
+    assert tool in steps
+    assert re.search(answer, final)
+
+
+def test_one_step_runs_the_tool_but_leaves_no_room_to_answer():
+    lesson = ran("05")
+    assert re.search(r"(?s)Observation: [0-5].*Agent stopped", lesson.output_of("max_iterations=1"))
+    assert lesson.output_of("run.stopped").splitlines() == [
+        "max_iterations=1: step_limit",
+        "max_iterations=5: answered",
+    ]
+
+
+def test_todays_form_feeds_one_result_into_the_next_tool():
+    number, product = re.search(r"(\d) ?\* ?17 = (\d+)", ran("05").output_of("trace(modern_agent")).groups()
+    assert int(number) * 17 == int(product)
+
+
+def test_todays_form_stops_at_its_limit():
+    assert re.search("step.limit", ran("05").output_of("max_steps=1"), re.IGNORECASE)
+
+
+def repeats(key, times=3, last=99):
+    def is_stuck(run):
+        calls = [key(call) for call in run.tool_calls[-last:]]
+        return any(calls.count(call) >= times for call in calls)
+
+    return is_stuck
+
+
+def careful(is_leap):
+    return lambda text: str(is_leap(int(text))) if text.isdigit() else "Error: send a year in digits."
+
+
+@pytest.mark.parametrize(
+    ("exercise", "answer", "hint"),
+    [
+        ("05.1", calendar.isleap, "Wrap your function"),
+        ("05.1", Tool("leap", calendar.isleap, LEAP), "turns it into a number"),
+        ("05.1", Tool("leap", lambda text: str(calendar.isleap(int(text))), LEAP), "Catch it"),
+        ("05.1", Tool("leap", careful(lambda year: year % 4 == 0), LEAP), "1900"),
+        ("05.1", Tool("leap", careful(calendar.isleap), "A handy tool."), "description"),
+        ("05.2", 3, "after the last tool"),
+        ("05.2", 5, "steps to spare"),
+        ("05.2", "4", "without quotes"),
+        ("05.3", lambda run: run.stopped == "step_limit", "New arguments are progress"),
+        ("05.3", repeats(lambda call: call.name), "New arguments are progress"),
+        ("05.3", repeats(lambda call: call.arguments), "compare the names"),
+        ("05.3", repeats(lambda call: (call.name, call.arguments), times=2), "twice is allowed"),
+        ("05.3", repeats(lambda call: (call.name, call.arguments), last=3), "next to each other"),
+    ],
+)
+def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
+    result = check(exercise, answer)
+    assert result.status == "failed"
+    assert hint in result.message
