@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import zmq
 from jupyterlab.labapp import LabApp
 from tornado.httputil import url_concat
 
@@ -23,7 +24,10 @@ def lab_arguments(root: Path, extra: Sequence[str]) -> list[str]:
         "ServerApp.kernel_spec_manager_class": "agent_course.classroom._kernel.CourseKernels",
         "IdentityProvider.token": os.environ.get("JUPYTER_TOKEN") or secrets.token_hex(24),
         "LabApp.default_url": f"/lab/tree/{FIRST_LESSON}?file-browser-path=/",
-        "LabApp.news_url": None,
+        "MappingKernelManager.transport_encryption": "auto" if zmq.has("curve") else "disabled",
+        "LabApp.app_settings_dir": Path(__file__).with_name("_lab_settings"),
+        "LabApp.extension_manager": "readonly",  # The usual one searches the internet.
+        "LabApp.log_level": "ERROR",
     }
     # Jupyter refuses an option that is given twice, so the user's replaces ours.
     given = {word.partition("=")[0].lstrip("-").rpartition(".")[2].replace("-", "_") for word in extra}
