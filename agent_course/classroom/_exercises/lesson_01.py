@@ -99,8 +99,9 @@ def exercise_3(make_agent: Any) -> str:
     llm.tags = [_OUR_MODEL]
     try:
         agent = make_agent(llm)
-    except (AttributeError, TypeError) as error:
-        raise Hint(f"That raised {error!r}. The order is now create_agent(llm, tools), with no agent type.") from None
+    except (AttributeError, TypeError, ValueError) as error:
+        hint = "Check the order of the arguments: it is now create_agent(llm, tools), with no agent type."
+        raise Hint(f"Building the agent raised {type(error).__name__}. {hint}") from None
     attempted(agent)
     expect(not isinstance(agent, AgentExecutor), "That is still the classic agent. Today's form is create_agent.")
     expect(hasattr(agent, "get_graph"), "Return the agent itself: the thing that create_agent gives you.")

@@ -9,7 +9,7 @@ from agent_course.classroom._exercises import Hint, NotDone, expect
 from helpers.tools import python_repl
 
 # Fictional people. Neither the first names nor the starting order gives the right answer by luck.
-_CUSTOMERS = [["Al", "Token"], ["Marianne", "Loop"], ["Bo", "Parser"], ["Zelda", "Agent"], ["Cy", "Scratchpad"]]
+_CUSTOMERS = [["Al", "Token"], ["Ivy", "Loop"], ["Marianne", "Parser"], ["Zelda", "Agent"], ["Cy", "Scratchpad"]]
 _LONGEST_FIRST = ["Scratchpad", "Parser", "Agent", "Token", "Loop"]
 
 
