@@ -92,7 +92,10 @@ def _verdict(judge: Callable[..., str], answers: tuple[Any, ...]) -> tuple[Statu
         return "failed", str(hint)
     except Exception as error:  # The student's code may raise anything.
         detail = " ".join(str(error).split())[:300]
-        return "failed", f"Trying your answer raised {type(error).__name__}: {detail}. Run it in a new cell to see where."
+        return (
+            "failed",
+            f"Trying your answer raised {type(error).__name__}: {detail}. Run it in a new cell to see where.",
+        )
 
 
 def _show(result: CheckResult) -> None:

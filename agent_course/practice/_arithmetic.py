@@ -6,14 +6,26 @@ from decimal import Decimal
 
 from agent_course.practice._words import english
 
-NUMBER = r"(?:\d+(?:\.\d+)?(?:e[+-]?\d+)?|\.\d+)"
+NUMBER = r"(?a:\d+(?:\.\d+)?(?:e[+-]?\d+)?|\.\d+)"
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _VALUES = {word: n for n, word in enumerate(f"{_SMALL} seventeen eighteen nineteen".split())}
 _VALUES |= {word: 20 + 10 * n for n, word in enumerate("twenty thirty forty fifty sixty seventy eighty ninety".split())}  # noqa: SIM905
 _VALUES |= {digit: n for n, digit in enumerate("零一二三四五六七八九")}
-_SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000, "million": 10**6, "十": 10, "百": 100, "千": 1000, "万": 10**4}
+_SCALES = {
+    "dozen": 12,
+    "hundred": 100,
+    "thousand": 1000,
+    "million": 10**6,
+    "十": 10,
+    "百": 100,
+    "千": 1000,
+    "万": 10**4,
+}
 _SPELT = "|".join(sorted([*_VALUES, *_SCALES], key=len, reverse=True))
-_SPELT_NUMBER = re.compile(rf"\b(?:{NUMBER} (?={'|'.join(_SCALES)}))?(?:{_SPELT})(?:(?:(?<=red) and |[ -])?(?:{_SPELT}))*\b")
+_SPELT_NUMBER = re.compile(
+    rf"\b(?:{NUMBER} (?={'|'.join(_SCALES)}))?(?:{_SPELT})(?:(?:(?<=red) and |[ -])?(?:{_SPELT}))*\b"
+)
+_PARTS = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 _FUNCTION = "sqrt|cbrt|factorial|abs|round|floor|ceil|log|log10|log2|exp|sin|cos|tan|gcd|lcm|min|max|pow"
 
 # In a rule, N stands for a number or a bracketed expression. The rules apply in order.
@@ -34,35 +46,44 @@ _RULES = [
     (r"(?:(\d+)|\ba)[ -](third|quarter|fifth|tenth)s? of N", lambda m: f"({m[3]} * {m[1] or 1} / {_PARTS[m[2]]})"),
     (r"(?:double|twice) (?:of )?N|N doubled", r"(\1\2 * 2)"),
     (r"triple N", r"(\1 * 3)"),
-    (r"square (?:of )?N|N (?:of )?squared|N ao square", r"(\1\2\3 ** 2)"),
+    (r"square (?:of )?N|N (?:of )?squared|N to square", r"(\1\2\3 ** 2)"),
     (r"cube (?:of )?N|N cubed", r"(\1\2 ** 3)"),
     (r"(?:raised )?to (?:power (?:of )?)N|(?:raised )?to N (?:st|nd|rd|th)(?: power)?|raised (?:to )?N", r"** \1\2\3"),
     (r"N % off (?:of )?N", r"\2 - \1 %"),
     (r"(in|de)crease N by N", lambda m: f"{m[2]} {'+' if m[1] == 'in' else '-'} {m[3]}"),
     (r"(?:what % of N is N)", r"\2 / \1 * 100"),
+    (r"^\D*N [^\d%]+ N % (?:tip|tax)\W*$", r"\2 % of \1"),
     (r"% (?:tip |tax )?(?:of|on) (?:a )?", "% * "),
     (r"remainder (?:of|when) N (?:is )?(?:divided by|/) N", r"\1 mod \2"),
     (r"(?:subtract|take(?: away)?) N (?:away )?(?:from|of) N", r"(\2 - \1)"),
     (r"difference (?:between|of) N and N", r"abs(\1 - \2)"),
-    (r"multiply N (?:by|and|with) N", r"\1 * \2"),
-    (r"divide N (?:by|between|among) N", r"\1 / \2"),
-    (r"(add(?: up)?|sum|total|product|average|mean) (?:of )?(N(?:(?: ,| and| to| with)+ N)+)", lambda m: _series(m[1], m[2])),
+    (r"multiply N (?:by|and|with|times) N", r"\1 * \2"),
+    (r"(?:divide|split|share) N (?:\w+ly )?(?:by|between|among) N", r"\1 / \2"),
+    (
+        r"(add(?: up)?|sum|total|product|average|mean) (?:of )?(N(?:(?: ,| and| to| with)+ N)+)",
+        lambda m: _series(m[1], m[2]),
+    ),
     (r"\b(?:times by|times|multiplied (?:by|with)|multiply(?: by)?)\b", "*"),
     (r"\b(?:divided? by|over)\b|÷", "/"),
     (r"\b(?:plus|added to)\b", "+"),
     (r"\b(?:minus|negative|take away)\b|−", "-"),
     (r"\^", "**"),
     (r"N ([+-]) N %(?! [*/\d(])", r"\1 * (1 \2 \3 %)"),
-    (rf"({NUMBER}) %(?! [\d(])", lambda m: format(Decimal(m[1]).scaleb(-2).normalize(), "f") if "e" not in m[1] else m[0]),
+    (
+        rf"({NUMBER}) %(?! [\d(])",
+        lambda m: format(Decimal(m[1]).scaleb(-2).normalize(), "f") if "e" not in m[1] else m[0],
+    ),
     (r"\bmod(?:ulo)?\b", "%"),
     (r"(?<=[\d)]) \(", " * ("),
 ]
-_PARTS = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 _COMPILED = [(re.compile(pattern.replace("N", _N)), change) for pattern, change in _RULES]
 _RUN = re.compile(rf"(?:{NUMBER}|\b(?:{_FUNCTION}) ?\(|\bpi\b|[-+*/%() ]|(?<=[\d )]),(?=[^()]*\)))+")
-_THAT = r"\b(?:(?:the|that|this) )?(?:result|answer|total|number)(?: of)?(?: that)?\b(?! (?:of )?[\d(])|\b(?:that|it|this)\b"
+_THAT = (
+    r"\b(?:(?:the|that|this) )?(?:result|answer|total|number)(?: of)?(?: that)?\b(?! (?:of )?[\d(])"
+    r"|\b(?:what(?:ever)? (?:you|i) get|that|it|this)\b"
+)
 _CARRY_ON = [  # "add 5", "divide by 2" and "times 3" all act on the last result.
-    (r"^(?:add) N(?: more)?(?: to @)?(?= ?[.?!]*$)", r"@ + \1"),
+    (r"^(?:add|sum) N(?: more)?(?: (?:to|with|in) @)?(?= ?[.?!]*$)", r"@ + \1"),
     (r"^(?:subtract|take away) N(?: from @)?(?= ?[.?!]*$)", r"@ - \1"),
     (r"(?:take|use) @ and (\w+) (?:@ )?", r"\1 @ "),
     (r"^(multiply|divide) (?=by)", r"\1 @ "),
@@ -70,8 +91,8 @@ _CARRY_ON = [  # "add 5", "divide by 2" and "times 3" all act on the last result
 ]
 
 
-def with_digits(text: str) -> str:
-    """The text in English, with every number in plain digits."""
+def with_digits(text: str, spelt: bool = True) -> str:
+    """The text in English, with its numbers in plain digits, and with `spelt` those in words too."""
 
     def separators(match: re.Match[str]) -> str:
         if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", match[0]):
@@ -81,14 +102,19 @@ def with_digits(text: str) -> str:
         return match[0].replace(",", " , ")
 
     text = re.sub("[²³]", lambda m: " ^ 2" if m[0] == "²" else " ^ 3", text)
-    return _SPELT_NUMBER.sub(_spelt_value, re.sub(r"\d[\d.]*,[\d,.]*\d", separators, english(text)))
+    text = re.sub(r"\d[\d.]*,[\d,.]*\d", separators, english(text))
+    return _SPELT_NUMBER.sub(_spelt_value, text) if spelt else text
 
 
 def expression_in(text: str, last: str | None = None) -> str | None:
     """The one calculation that the text asks for, in Python's notation. `last` is what "that" stands for."""
-    if re.search(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4}", text):
+    if re.search(
+        r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4}|(?i:between|from|random|range)\D{0,12}\d+ ?- ?\d+\W*$", text
+    ):  # A date or a range.
         return None
-    words = re.sub(r"^(?:(?:and|then|now|please|ok|,) )+", "", with_digits(text))
+    preamble, colon, rest = text.partition(": ")
+    text = rest if colon and not re.search(r"\d", preamble) and expression_in(rest, last) else text
+    words = re.sub(r"^(?:(?:and|then|now|please|ok|the|,) )+", "", with_digits(text))
     found = _expression(re.sub(r"^(?=(?:times|plus|minus|[*/+]) )", "@ ", words))
     if found or last is None:
         return found
@@ -124,7 +150,7 @@ def _spelt_value(match: re.Match[str]) -> str:
         if word not in _SCALES:
             group += _VALUES[word] if word in _VALUES else Decimal(word)
         elif word in ("hundred", "dozen"):
-            group = (group or 1) * _SCALES[word]
+            group = (group or Decimal(1)) * _SCALES[word]
         elif _SCALES[word] > total:
             total, group = ((total + group) or Decimal(1)) * _SCALES[word], Decimal(0)
         else:

@@ -12,7 +12,9 @@ from agent_course.practice._prompts import reply_to
 from agent_course.practice._records import Call, Json, Memory, Tool, parameters_of
 from agent_course.practice._wire import completion
 
-_PARSER_INSTRUCTIONS = re.compile(r"(?:STRICT OUTPUT FORMAT|The output should be formatted as a JSON).*?```\n(\{.*?\})\n```", re.DOTALL)
+_PARSER_INSTRUCTIONS = re.compile(
+    r"(?:STRICT OUTPUT FORMAT|The output should be formatted as a JSON).*?```\n(\{.*?\})\n```", re.DOTALL
+)
 
 
 def complete(request: Json) -> Json:

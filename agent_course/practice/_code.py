@@ -9,7 +9,11 @@ from agent_course.practice._words import english
 
 _ITEM = r"[^\W\d][\w'’-]*(?: (?!and\b|e\b)[A-Z][\w'’-]*)?"
 _AND = r"(?:\s*[,、，]\s*(?:and |or |e |ou )?| and | or | e | ou )"
-_BARE = [rf"-?{NUMBER}(?:(?:{_AND}| )-?{NUMBER}){{2,}}", rf"(?<=[:：])\s*{_ITEM}(?:{_AND}{_ITEM})+", rf"{_ITEM}(?:, {_ITEM}){{2,}}(?:{_AND}{_ITEM})?"]
+_BARE = [
+    rf"-?{NUMBER}(?:(?:{_AND}| )-?{NUMBER}){{2,}}",
+    rf"(?<=[:：])\s*{_ITEM}(?:{_AND}{_ITEM})+",
+    rf"{_ITEM}(?:, {_ITEM}){{2,}}(?:{_AND}{_ITEM})?",
+]
 _OPERATIONS = {
     "sorted": r"\b(sort\w*|order\w*|arrange|rank|alphabeti\w+|ascending|descending|\w+est to \w+est)\b",
     "max": r"\b(max|maximum|largest|biggest|highest|greatest|longest)\b",
@@ -18,7 +22,10 @@ _OPERATIONS = {
     "len": r"\b(count|how many|length|how long|size|number of)\b",
 }
 # Conditions that these five operations would silently ignore.
-_BEYOND = r"\b(even|odd|unique|distinct|duplicate\w*|second|third|than|times|positive|negative|prime|square\w*|letters?|above|below|start\w*)\b|\d"
+_BEYOND = (
+    r"\b(even|odd|unique|distinct|duplicate\w*|second|third|than|times|positive|negative|prime|square\w*|letters?"
+    r"|above|start\w*)\b|\d"
+)
 
 
 def list_in(text: str) -> tuple[list[Any], str] | None:
@@ -47,7 +54,9 @@ def code_for(text: str) -> str | None:
         return None
     options = _key(items, words)
     if "sorted" in asked:
-        backwards = r"descending|decreasing|reverse|z ?(to|-) ?a|(larg|bigg|high|great|long)est (to|first|for)|high to low"
+        backwards = (
+            r"descending|decreasing|reverse|z ?(to|-) ?a|(larg|bigg|high|great|long)est (to|first|for)|high to low"
+        )
         asked, options = ["sorted"], options + (", reverse=True" if re.search(backwards, words) else "")
     calls = [f"{name}(items{'' if name in ('sum', 'len') else options})" for name in asked]
     return f"items = {items!r}\nprint({', '.join(calls)})"

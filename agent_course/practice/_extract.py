@@ -29,13 +29,19 @@ def extract(shape: Tool, text: str) -> tuple[Json, list[str]]:
 def _labelled(parameter: Parameter, text: str) -> Any:
     """The value that follows the field's own name, as in `year: 2020` or `"year": 2020`."""
     wanted = set(stems(spaced(parameter.name)))
-    for label, value in re.findall(r"""(?=\b([^\W\d][\w ]{0,40})["']?: *(\[[^]\n]*\]|\{[^}\n]*\}|"[^"\n]*"|[^\n]+))""", text):
+    for label, value in re.findall(
+        r"""(?=\b([^\W\d][\w ]{0,40})["']?: *(\[[^]\n]*\]|\{[^}\n]*\}|"[^"\n]*"|[^\n]+))""", text
+    ):
         if not wanted or set(stems(spaced(label))) != wanted:
             continue
         if parameter.kind == "object":
             pairs = re.findall(rf"""([^\W\d][\w ]*?)["':]* ({NUMBER})""", value)
             return {key: float(number) for key, number in pairs} or None
-        items = [item.strip(" \"'") for item in re.split("[,;]", value.strip("[]."))] if parameter.kind == "array" else [value.strip(' "')]
+        items = (
+            [item.strip(" \"'") for item in re.split("[,;]", value.strip("[]."))]
+            if parameter.kind == "array"
+            else [value.strip(' "')]
+        )
         if {parameter.kind, parameter.item_kind} & {"number", "integer"}:
             items = [float(n) if "." in n or "e" in n else int(n) for n in re.findall(f"-?{NUMBER}", value)]
         elif parameter.kind == "boolean":

@@ -10,8 +10,9 @@ from agent_course.practice._arithmetic import NUMBER, expression_in, with_digits
 from agent_course.practice._code import code_for, list_in
 from agent_course.practice._names import Name, names_in
 from agent_course.practice._records import Json, Memory, Parameter, Tool
-from agent_course.practice._words import closeness, english, spaced, stems, wordset
+from agent_course.practice._words import closeness, english, spaced, stem, stems, wordset
 
+PAIR = rf"\(?(-?{NUMBER})\)? (\S+) \(?(-?{NUMBER})\)?"  # An expression of two numbers.
 _VAGUE = wordset("__arg1 text input tool_input query question q request task s _")
 _ROLES = {  # What a string parameter wants, by the words that describe it. The first match wins.
     "nothing": r"empty string|no input|ignored|unused",
@@ -20,7 +21,7 @@ _ROLES = {  # What a string parameter wants, by the words that describe it. The 
     "statement": r"\b(sql|body|letter|draft)\b",
     "question": r"\b(query|question|request|task|keywords?|topic|search terms?)\b",
     "address": r"\b(e-?mail|url)\b",
-    "date": r"^date\b|yyyy",
+    "date": r"^(\w+ )?(date|day)\b|yyyy",
     "text": r"^(\w+ )?(text|sentence|phrase|word|message|string|note)\b",
 }
 _PERSON = r"\b(person|people|student|pupil|user|customer|employee|friend|partner|author|player|first name)s?\b"
@@ -56,12 +57,24 @@ def role(tool: Tool, parameter: Parameter) -> str:
     own = english(f"{spaced(parameter.name)} {parameter.description}")
     if parameter.name in _VAGUE:  # The name says nothing, so the tool's description has to.
         whole = english(f"{parameter.description} {tool.description} {spaced(tool.name)}")
-        if re.search(r"(input|pass)\b[^.]*\bname", whole) and not re.search(r"(input|pass)\b[^.]*\b(question|query)", whole):
+        if re.search(r"(input|pass)\b[^.]*\bname", whole) and not re.search(
+            r"(input|pass)\b[^.]*\b(question|query)", whole
+        ):
             return "person" if re.search(_PERSON, whole) else "name"
-        kinds = ("nothing", "code", "expression") if parameter.name not in ("question", "request", "task") else ()
-        return next((k for k in kinds if re.search(_ROLES[k], whole)), "text" if parameter.name == "text" else "question")
+        kinds: tuple[str, ...] = (
+            ("nothing", "code", "expression") if parameter.name not in ("question", "request", "task") else ()
+        )
+        return next(
+            (k for k in kinds if re.search(_ROLES[k], whole)), "text" if parameter.name == "text" else "question"
+        )
     if found := next((name for name, pattern in _ROLES.items() if re.search(pattern, own)), None):
         return found
+    purpose = english(tool.description)
+    kinds = ("code", "date") if len(tool.parameters) == 1 else ("date",)
+    if not re.search(f"{_PERSON}|name|city|place", own) and (
+        told := [k for k in kinds if re.search(_ROLES[k], purpose)]
+    ):
+        return told[0]
     context = english(f"{spaced(tool.name)} {tool.description}") if own.strip() in ("name", "names") else own
     return "person" if re.search(_PERSON, context) else "name"
 
@@ -70,6 +83,8 @@ def fill(tool: Tool, question: Question) -> tuple[list[Json], list[str]]:
     """The arguments of each call to make (several when the question lists several names), and any that are missing."""
     roles = {parameter: role(tool, parameter) for parameter in tool.parameters}
     values = _numbers([p for p in roles if roles[p] == "number"], question)
+    dates = re.findall(r"\d{4}-\d\d-\d\d", question.text)
+    values |= zip([p.name for p in roles if roles[p] == "date"], dates, strict=False)
     for parameter, wanted in roles.items():
         if parameter.name not in values and (value := _value(parameter, wanted, question)) is not None:
             values[parameter.name] = value
@@ -86,8 +101,8 @@ def _value(parameter: Parameter, wanted: str, question: Question) -> Any:
     if wanted in ("option", "name"):  # Examples in a description ("such as a, b or c") serve as options too.
         examples = re.search(r"(?:such as|e\.g\.|for example|one of|like),? ([^.]+)", parameter.description)
         options = parameter.options or [o.strip(" '\"()") for o in re.split(r",| or ", examples[1] if examples else "")]
-        sized = [(len(words), o) for o in options if (words := stems(spaced(str(o)), keep=wordset("all")))
-                 and all(closeness(word, question.words) for word in words) and (parameter.options or o.islower())]  # fmt: skip
+        spelt = [(stems(spaced(str(o)), keep=wordset("all")), o) for o in options if parameter.options or o.islower()]
+        sized = [(len(words), o) for words, o in spelt if words and all(closeness(w, question.words) for w in words)]
         if sized:
             return [o for _, o in sized] if parameter.kind == "array" else max(sized, key=lambda pair: pair[0])[1]
     elif wanted == "expression":
@@ -99,30 +114,36 @@ def _value(parameter: Parameter, wanted: str, question: Question) -> Any:
         return question.code
     elif wanted == "boolean":
         return (set(stems(spaced(parameter.name))) <= question.words) or (False if parameter.required else None)
-    elif wanted in ("address", "date"):
-        match = re.search(r"[\w.+-]+@[\w.-]*\w|https?://\S*\w" if wanted == "address" else r"\d{4}-\d\d-\d\d", text)
+    elif wanted == "address":
+        match = re.search(r"[\w.+-]+@[\w.-]*\w|https?://\S*\w", text)
         return match[0] if match else None
     elif not parameter.required:
         return None
     elif wanted == "nothing":
         return ""
     elif wanted == "text":
-        pointed = re.search(r":\s*(.+)|\b(?:word|sentence|phrase|text) (?!in\b|of\b)(.+?)[?.]*$|\b(?:in|of) (\w+)\W*$", text, re.DOTALL)
+        pointed = re.search(
+            r":\s*(.+)|\b(?:word|sentence|phrase|text) (?!in\b|of\b)(.+?)[?.]*$|\b(?:in|of) (\w+)\W*$", text, re.DOTALL
+        )
         return quoted or (pointed[pointed.lastindex or 0] if pointed else text)
     elif wanted == "question":  # Whoever gets the question has not seen the earlier steps.
         if memory.person and not any(name.sure for name in question.names):
             text = re.sub(_PRONOUN, lambda _: str(memory.person), text, count=1)
-        return re.sub(r"(?<!is )(?<!are )\b(there|lá)\b", lambda m: f"at {memory.thing}" if memory.thing else m[0], text)
+        return re.sub(
+            r"(?<!is )(?<!are )\b(there|lá)\b", lambda m: f"at {memory.thing}" if memory.thing else m[0], text
+        )
     return None
 
 
 def _numbers(parameters: list[Parameter], question: Question) -> Json:
     """Give each parameter the number that stands nearest its words; the rest go in order."""
     if question.expression:
-        operands = re.fullmatch(rf"\(?(-?{NUMBER})\)? \S+ \(?(-?{NUMBER})\)?", question.expression)
+        operands = re.fullmatch(PAIR, question.expression)
         if operands and len(parameters) == 2:
-            return _typed(dict(zip(parameters, operands.groups(), strict=True)))
-    words = re.sub(r"(?<![\d)] )- (?=\d)", "-", with_digits(question.text)).split()
+            return _typed(dict(zip(parameters, operands.group(1, 3), strict=True)))
+    text = re.sub(r"(?<=[a-z])\^\d|\d{4}-\d\d-\d\d", "", question.text)  # Neither a unit's power nor a date.
+    spelt = len(re.findall(NUMBER, text)) < max(1, sum(p.required for p in parameters))
+    words = re.sub(r"(?<![\d)] )- (?=\d)", "-", with_digits(text, spelt)).split()
     if question.memory.number and not any(re.fullmatch(NUMBER, w) for w in words[:1]):
         words = [question.memory.number if word in ("that", "it", "result") else word for word in words]
     free = [at for at, word in enumerate(words) if re.fullmatch(f"-?{NUMBER}", word)]
@@ -132,11 +153,15 @@ def _numbers(parameters: list[Parameter], question: Question) -> Json:
     def pull(parameter: Parameter, at: int) -> float:
         label, described = set(stems(spaced(parameter.name))), set(stems(parameter.description))
         near = [(abs(n - at), s) for n in range(max(0, at - 3), min(len(words), at + 3)) for s in stems(words[n])]
-        return sum((2 * closeness(s, label) + closeness(s, described) / 2) / distance for distance, s in near if distance)
+        return sum(
+            (2 * closeness(s, label) + closeness(s, described) / 2) / distance for distance, s in near if distance
+        )
 
     scalars = [p for p in parameters if p.kind != "array"]
     chosen: dict[Parameter, str] = {}
-    for strength, parameter, at in sorted(((pull(p, at), p, at) for p in scalars for at in free), key=lambda row: -row[0]):
+    for strength, parameter, at in sorted(
+        ((pull(p, at), p, at) for p in scalars for at in free), key=lambda row: -row[0]
+    ):
         rivals = [p for p in scalars if p != parameter and p not in chosen and pull(p, at) == strength]
         if strength >= (0.6 if parameter.required else 0.35) and not rivals and parameter not in chosen and at in free:
             chosen[parameter] = words[at]
@@ -162,9 +187,9 @@ def _names(roles: dict[Parameter, str], question: Question, taken: set[str]) -> 
     if memory.person and re.search(_PRONOUN, said) and memory.person not in [name.text for name in names]:
         people = sum(wanted == "person" for wanted in roles.values())
         if sum(not name.acronym and name.link not in ("at", "into", "in") for name in names) < people:
-            names.insert(0, Name(memory.person, True, "for", -1))
+            names.insert(0, Name(memory.person, True, "for", "", -1))
     if memory.thing and re.search(r"(?<!is )(?<!are )\b(there|it|its)\b", said) and not names:
-        names.append(Name(memory.thing, True, "at", -2))
+        names.append(Name(memory.thing, True, "at", "", -2))
     if not names:  # Typed in lower case, perhaps. The word after a preposition is the likeliest.
         linked = {name.group for name in candidates if name.link}
         names = [n for n in candidates if n.group in linked or not linked] if any(p.required for p in roles) else []
@@ -172,13 +197,17 @@ def _names(roles: dict[Parameter, str], question: Question, taken: set[str]) -> 
     def fit(parameter: Parameter, name: Name) -> float:
         company = sum(other.group == name.group for other in names) > 1
         personal = (name.link in ("for", "'s")) - 2 * name.acronym - (name.link in ("at", "in", "into", "among"))
-        labelled = name.link in spaced(parameter.name).split() + english(parameter.description).split()[-2:]
-        return (personal if roles[parameter] == "person" else -personal / 2) + labelled - company * several
+        own = [*map(stem, english(spaced(parameter.name)).split()), *english(parameter.description).split()[-2:]]
+        placed = name.link in ("in", "near") and re.search(r"location|city|country", parameter.name) is not None
+        return 2 * (name.label in own or placed) + personal * (roles[parameter] == "person") - company * several
 
     several = any(parameter.kind == "array" for parameter in roles)
     values: Json = {}
     spread: tuple[str, list[Name]] | None = None
-    for parameter in sorted(roles, key=lambda p: (not p.required, p.kind == "array")):
+    clear = {p: max((fit(p, name) for name in names), default=0) > 1 for p in roles}
+    for parameter in sorted(
+        roles, key=lambda p: (not p.required, p.kind == "array", not clear[p], roles[p] != "person")
+    ):
         if parameter.kind == "array" and names:
             values[parameter.name], names = [name.text for name in names], []
         elif names:
@@ -187,7 +216,11 @@ def _names(roles: dict[Parameter, str], question: Question, taken: set[str]) -> 
             values[parameter.name] = best.text
             names.remove(best)
             spread = spread or (parameter.name, [best, *(name for name in names if name.group == best.group)])
-        elif parameter.required and (earlier := memory.person if roles[parameter] == "person" else None) and not candidates:
+        elif (
+            parameter.required
+            and (earlier := memory.person if roles[parameter] == "person" else None)
+            and not candidates
+        ):
             values[parameter.name] = earlier
     if spread and len(spread[1]) > 1 and all(name in names for name in spread[1][1:]):
         return [{**values, spread[0]: name.text} for name in spread[1]]

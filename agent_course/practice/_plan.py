@@ -14,7 +14,7 @@ from agent_course.practice._words import COMMANDS, QUESTION_WORDS, english, stem
 LABEL = "[practice model] "
 MAX_QUESTION = 4000  # characters
 _SWITCH = "For a real model, set COURSE_MODEL in .env (docs/models.md shows how)."
-_JOINS = wordset(", ; . ? ! \n and then also now next finally after afterwards please")
+_JOINS = wordset(", ; . 。 ? ! \n and then also now next finally after afterwards please")
 _OPENERS = COMMANDS | QUESTION_WORDS | wordset("times plus minus divided can could")
 _ABOUT_THE_ANSWER = frozenset(stems("explain final work steps language sentence briefly them list 中文"))
 
@@ -48,7 +48,14 @@ def plan(text: str, tools: list[Tool], rounds: list[list[Call]], memory: Memory)
             return _answer([*said, _stuck(choices, step if len(steps) > 1 else None)])
         done = pending.pop(0)
         if all(call.failed for call in done):
-            rest = [c for c in choices if c.tool.name != done[0].name and not c.missing and c.score >= choices[0].score * 0.3]
+            rest = [
+                c
+                for c in choices
+                if c.tool.name != done[0].name
+                and not c.missing
+                and any(c.calls[0].arguments.values())
+                and c.score >= choices[0].score * 0.3
+            ]
             pending = [each for each in pending if each != done]
             if rest and not pending:
                 return Move(rest[0].calls)
@@ -70,7 +77,9 @@ def remember(memory: Memory, calls: list[Call], tools: list[Tool]) -> None:
         memory.number = numbers[0] if len(numbers) == 1 or (numbers and "= " in result) else None
         memory.tool = call.name
         tool = next((tool for tool in tools if tool.name == call.name), Tool("", "", ()))
-        given = {role(tool, p): v for p in reversed(tool.parameters) if isinstance(v := call.arguments.get(p.name), str)}
+        given = {
+            role(tool, p): v for p in reversed(tool.parameters) if isinstance(v := call.arguments.get(p.name), str)
+        }
         asked = [name.text for name in names_in(given.get("question", "")) if name.sure and not name.acronym]
         memory.person = given.get("person") or next(iter(asked), memory.person)
         leading = re.search(r"^\s*1[.)=] +(.+)", result, re.MULTILINE)  # The top of a ranking, if there is one.
@@ -98,7 +107,7 @@ def _steps(text: str, tools: list[Tool], memory: Memory) -> list[str]:
     cuts = [0] + [
         token.start
         for before, token in zip(words, words[1:], strict=False)
-        if before.english in _JOINS and token.english.split(" ")[0] in _OPENERS
+        if before.english in _JOINS and token.english.split(" ")[0] in _OPENERS | {"result"}
     ]
     steps: list[str] = []
     for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True):
@@ -127,13 +136,15 @@ def _stands_alone(step: str, tools: list[Tool], memory: Memory, first: bool) -> 
 
 
 def _asks_more(piece: str) -> bool:
-    return bool(set(stems(re.sub(r"\[.*\]", "", piece, flags=re.DOTALL))) - _ABOUT_THE_ANSWER or re.match(r"[^[]*\d", piece))
+    return bool(
+        set(stems(re.sub(r"\[.*\]", "", piece, flags=re.DOTALL))) - _ABOUT_THE_ANSWER or re.match(r"[^[]*\d", piece)
+    )
 
 
 def _stuck(choices: list[Choice], step: str | None) -> str:
     if choices:
         wanted = " and ".join(f"`{name}`" for name in choices[0].missing)
-        return f"I would use `{choices[0].tool.name}`, but I cannot work out {wanted} from your words. What should it be? {_SWITCH}"
+        return f"I would use `{choices[0].tool.name}`, but I cannot work out {wanted}. What should it be? {_SWITCH}"
     what = f'"{step}"' if step else "that"
     return f"I do not understand {what}, so I cannot answer: I only match words to tools, and no tool fits. {_SWITCH}"
 
@@ -146,7 +157,7 @@ def _quote(call: Call) -> str:
         data = None
     records = data if isinstance(data, list) else [data]
     if not records or not all(isinstance(record, dict) and record for record in records):
-        return call.result.replace(LABEL, "").strip() or f"`{call.name}` returned nothing."
+        return call.result.replace(LABEL, "").strip().removeprefix("Answer: ") or f"`{call.name}` returned nothing."
     return "\n\n".join("\n".join(f"- {key}: {_plain(value)}" for key, value in record.items()) for record in records)
 
 

@@ -33,7 +33,9 @@ def reply_to(prompt: str, last_message: str) -> str | None:
 def _tools(prompt: str, listed: str) -> list[Tool]:
     """Read `name: description` or `name(signature) - description` for each listed name."""
     names = [name.strip() for name in listed.split(",") if name.strip()]
-    heads = {n: re.search(rf"^{re.escape(n)}(?:\((\w*).*?\)(?: -> .*?)? - |: | - )", prompt, re.MULTILINE) for n in names}
+    heads = {
+        n: re.search(rf"^{re.escape(n)}(?:\((\w*).*?\)(?: -> .*?)? - |: | - )", prompt, re.MULTILINE) for n in names
+    }
     starts = [head.start() for head in heads.values() if head]
     tools = []
     for name, head in heads.items():
@@ -63,12 +65,14 @@ def _react(question: str, tools: list[Tool], work: str, blob: bool) -> str:
     lead = "Thought: " if blob and not work else " " if not work or blob else ""
     if not move.calls:
         thought = "I can quote the result." if rounds else "I have no tool call to make."
-        return f"{lead}{thought}\nFinal Answer: {move.text.replace('Action:', 'Action -').replace('Final Answer:', 'Answer:')}"
+        answer = re.sub(r"(Action|Action Input|Final Answer):", r"\1 -", move.text)  # A quotation is no instruction.
+        return f"{lead}{thought}\nFinal Answer: {answer}"
     call = move.calls[len(made)]
     given = str(next(iter(call.arguments.values()), ""))
     thought = f"{lead}Of the tools listed, {call.name} fits these words best."
     if blob:
-        return f"{thought}\nAction:\n```\n{json.dumps({'action': call.name, 'action_input': given}, indent=2, ensure_ascii=False)}\n```"
+        written = json.dumps({"action": call.name, "action_input": given}, indent=2, ensure_ascii=False)
+        return f"{thought}\nAction:\n```\n{written}\n```"
     return f"{thought}\nAction: {call.name}\nAction Input: {given}"
 
 

@@ -72,7 +72,7 @@ def parameters_of(schema: Json, root: Json | None = None, depth: int = 0) -> tup
 def _resolve(spec: Any, root: Json) -> Json:
     if not isinstance(spec, dict):
         return {}
-    choices = [choice for choice in spec.get("anyOf", spec.get("allOf", [])) if choice != {"type": "null"}]
+    choices = [choice for choice in spec.get("anyOf") or spec.get("allOf") or [] if choice != {"type": "null"}]
     spec = {**choices[0], **spec} if choices else spec
     return {**root.get("$defs", {}).get(spec.get("$ref", "").rpartition("/")[2], {}), **spec}
 

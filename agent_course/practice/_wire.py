@@ -31,7 +31,9 @@ def completion(request: Json, text: str | None = None, calls: Sequence[Call] = (
         "object": "chat.completion",
         "created": 0,
         "model": "practice",
-        "choices": [{"index": 0, "message": message, "logprobs": None, "finish_reason": "tool_calls" if calls else "stop"}],
+        "choices": [
+            {"index": 0, "message": message, "logprobs": None, "finish_reason": "tool_calls" if calls else "stop"}
+        ],
         "usage": {"prompt_tokens": read, "completion_tokens": wrote, "total_tokens": read + wrote},
     }
 

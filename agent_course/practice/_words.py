@@ -14,29 +14,31 @@ def wordset(text: str) -> frozenset[str]:
 
 QUESTION_WORDS = wordset("what whats which who whos whom when whens where wheres why how hows")
 COMMANDS = wordset(
-    "add calculate check choose compare compute convert count create describe divide double draft draw evaluate explain "
-    "extract fetch find generate get give halve list look make multiply order pick print put read recommend roll save "
-    "search see send show sort square subtract suggest summarise take tell work write"
+    "add calculate check choose compare compute convert count create describe divide double draft draw evaluate "
+    "explain extract fetch find generate get give halve list look make multiply order pick print put read recommend "
+    "roll save search see send show sort square subtract sum suggest summarise take tell work write"
 )
 PREPOSITIONS = wordset("about among at between by for from in into of on to with versus vs than")
 FILLER = (QUESTION_WORDS | PREPOSITIONS) | wordset(
-    "a all also am an and answer any anything are as based be been but can could d did do does dont each equal equals exist "
-    "few get give given go going got had has have he hello her here hers hey hi him his i if im input is it its just know "
-    "let like ll look m many may me might mind more most much multiple must my need no not ok okay one or our out output "
-    "please pls plz print provide quick quickly re really result return returns right s see shall she should show so some "
-    "something specific string t take tell thank thanks that the their them then there these they this those tool u up us "
-    "use used useful using ve very want was we were will would you your"
+    "a all also am an and answer any anything are as based be been but can could d did do does dont each equal equals "
+    "exist few get give given go going got had has have he hello her here hers hey hi him his i if im input is it its "
+    "just know let like ll look m many may me might mind more most much multiple must my need no not ok okay one or "
+    "our out output please pls plz print provide quick quickly re really result return returns right s see shall she "
+    "should show so some something specific string t take tell thank thanks that the their them then there these they "
+    "this those tool u up us use used useful using ve very want was we were will would you your"
 )
-# A word on a line matches any other on that line, though less well than it matches itself.
+# A word matches any other in its group, though less well than it matches itself.
 _SYNONYMS = """
-    math maths mathematics arithmetic | add addition plus sum total | subtract subtraction minus | multiply times product
-    divide division quotient | random dice die roll randomly | date day weekday calendar | current now latest recent
-    price cost worth quote trading | stock share ticker | data information info detail record
-    mark grade score | student pupil | university college uni | professor teacher lecturer | contact email reach
-    recommend suggest advise advice | best top good better | compare comparison versus differ difference stronger
-    partner pair buddy tutor together team | favourite favorite preferred | beyond besides other outside apart except
-    all every | enter admit admission accept apply | profile summary summarise summarize overview | sort order arrange alphabetise alphabetize
-    weather forecast temperature rain | count length many | create make generate build | search find lookup retrieve fetch
+    math maths mathematics arithmetic | add addition plus sum total | subtract subtraction minus
+    multiply times product | divide division quotient | random dice die roll randomly | date day weekday calendar
+    current now latest recent | price cost worth quote trading | stock share ticker
+    data information info detail record | mark grade score | student pupil | university college uni
+    professor teacher lecturer | contact email reach | recommend suggest advise advice | best top good better
+    compare comparison versus differ difference stronger | partner pair buddy tutor together team
+    favourite favorite preferred | beyond besides other outside apart except | all every
+    enter admit admission accept apply | profile summary summarise summarize overview
+    sort order arrange alphabetise alphabetize | weather forecast temperature rain | count length many
+    create make generate build | search find lookup retrieve fetch
 """
 HAN = "\u4e00-\u9fff"
 
@@ -67,7 +69,7 @@ _ALSO_ENGLISH = wordset("a as do no me data some favor")
 _CHINESE = "|".join(sorted((word for word in _LISTED if re.match(f"[{HAN}]", word)), key=len, reverse=True))
 _TOKEN = re.compile(
     rf"{_CHINESE}|(?:(?!{_CHINESE})[{HAN}])+|\d+(?:[.,]\d+)*(?:e[+-]?\d+)?|\.\d+"
-    rf"|[^\W\d_{HAN}]+(?:[-._][^\W\d_{HAN}]{{2,}}|(?<=\b[A-Z])['’][A-Z]\w+)*|\*\*|//|\n|\S"
+    rf"|(?:[A-Z][a-z]?\d+){{2,}}\w*|[^\W\d_{HAN}]+(?:[-._][^\W\d_{HAN}]{{2,}}|(?<=\b[A-Z])['’][A-Z]\w+)*|\*\*|//|\n|\S"
 )
 
 

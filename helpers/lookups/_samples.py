@@ -1,6 +1,6 @@
 """Find the offline samples that a query is about. No answer is better than the wrong article.
 
-A sample fits when the query names it and its other words are ordinary question words or are in the sample.
+A sample fits when the query names it, and no word that the sample lacks stands by that name or is a name itself.
 So "Where was Curie born?" finds Marie Curie, while "Curie temperature" finds nothing.
 """
 
@@ -17,7 +17,7 @@ from helpers.lookups._mode import LookupFailed
 
 VERSION = 1
 _NAME = "#"  # stands in a query where a sample's name was
-_WORDS_PER_STRAY = 5  # a long question that is mostly in the sample may hold one stray word in this many
+_TIES = r"(?: (?:of|in|the|s|de|do|da|em|no|na|的))*"  # what may tie a word to a name: "Bank of China"
 _JOINING_WORDS = {"and", "or", "vs", "versus", "e", "ou", "和", "与"}
 
 
@@ -68,34 +68,40 @@ def _stems(text: str) -> set[str]:
     return {re.sub(r"(?<=\w{3})(ing|ed|es|e|s)$", "", word) for word in text.split()}
 
 
-def _explains(group: list[Sample], query: str) -> bool:
-    """Do these samples account for the words of the query?"""
-    query = _replace((name for s in group for name in (s.title, *s.aliases)), _NAME, query)
-    query = _replace([*_read("words"), *(word for s in group for word in s.needs)], "-", query)
+def _names(sample: Sample) -> list[str]:
+    """What a query may call this sample. People leave out the apostrophe of "Curie's"."""
+    return [name + ending for name in (sample.title, *sample.aliases) for ending in ("", "s")]
+
+
+def _explains(group: list[Sample], typed: str) -> bool:
+    """Do these samples account for the words of the query that matter?"""
+    marked = _replace((name for s in group for name in _names(s)), _NAME, _plain(typed))
+    query = _replace([*_read("words"), *(word for s in group for word in s.needs)], "-", marked)
     text = " ".join(f"{s.title} {s.text}" for s in group)
     # A proper noun just before the name makes another name: the text on Marie Curie mentions Pierre.
     common_words = _stems(_plain(" ".join(re.findall(r"\b[a-z]\w*", text))))
     before_name = _stems(" ".join(re.findall(rf"(\w+) {_NAME}", query)))
-    words = _stems(query) - {_NAME, "-"}
-    unknown = words - _stems(_plain(text))
-    beside_name = unknown & _stems(" ".join(re.findall(rf"{_NAME} (\w+)", query)))
-    return before_name <= common_words and not beside_name and len(unknown) <= len(words) // _WORDS_PER_STRAY
+    unknown = _stems(query) - {_NAME, "-"} - _stems(_plain(text))
+    tied = re.findall(rf"(\w+?){_TIES} {_NAME}", marked) + re.findall(rf"{_NAME}{_TIES} (\w+)", marked)
+    proper = _stems(_plain(" ".join(re.findall(r"(?<=[\w,] )[A-Z]\w+", typed))))
+    mostly_known = len(unknown & proper) <= len(proper) // 4
+    return before_name <= common_words and mostly_known and not unknown & _stems(" ".join(tied))
 
 
-def find(query: str, samples: list[Sample]) -> list[Sample]:
+def find(typed: str, samples: list[Sample]) -> list[Sample]:
     """The one sample that the query is about, or several if it joins their names with "and"."""
-    query = _plain(query)
+    query = _plain(typed)
     named = [
         sample
         for sample in samples
-        if any(_plain(name) in query for name in (sample.title, *sample.aliases))
+        if any(_plain(name) in query for name in _names(sample))
         and (not sample.needs or any(_plain(word) in query for word in sample.needs))
     ]
-    named.sort(key=lambda s: min(query.find(_plain(n)) for n in (s.title, *s.aliases) if _plain(n) in query))
-    fitting = [sample for sample in named if _explains([sample], query)]
+    named.sort(key=lambda s: min(query.find(_plain(n)) for n in _names(s) if _plain(n) in query))
+    fitting = [sample for sample in named if _explains([sample], typed)]
     if fitting:
         return fitting[:1]
-    return named if _JOINING_WORDS & set(query.split()) and _explains(named, query) else []
+    return named if _JOINING_WORDS & set(query.split()) and _explains(named, typed) else []
 
 
 def article(title: str) -> Sample | None:
