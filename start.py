@@ -41,7 +41,7 @@ LOCK = "agent-course-install.lock"
 NETWORK_SECONDS = 15
 
 INSTALL_FAILED = """
-The packages could not be installed; the installer's reason is above.
+The packages could not be installed. If the lines above speak of a connection, the network is the cause.
 Installing needs the internet and about 1 GB of free disk space. Check both, then run the same command again.
 Behind a proxy, set HTTPS_PROXY first. docs/setup.md has more."""
 NO_VENV = """This Python cannot make a virtual environment: its venv or ensurepip module is missing.
@@ -259,7 +259,7 @@ def install_packages(env, dev, afresh):
         options = ["--quiet", "--disable-pip-version-check", "--retries=1", "--timeout={}".format(NETWORK_SECONDS)]
         if not succeeds(pip + ["install", "--force-reinstall", "--only-binary=uv", "uv==" + version] + options):
             return False
-    say("[2/2] Installing the packages and compiling them, so that lessons start quickly")
+    say("[2/2] Installing the packages, then compiling them. Compiling can take a minute and prints nothing.")
     variables = uv_variables(output_of(pip + ["config", "list"]))
     # The pins include the test packages, so they are a constraint: they fix versions without asking for anything.
     command = uv + ["pip", "install", "--python", python, "--compile-bytecode", "--constraints", "requirements.txt"]
