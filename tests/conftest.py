@@ -17,6 +17,10 @@ def pytest_configure():
         del os.environ[name]
     os.environ["COURSE_ENV_FILE"] = ""
     network_guard.install()
+    # ddgs has a native client that the guard cannot see. A test of live search supplies its own server.
+    from ddgs.engines.duckduckgo import Duckduckgo
+
+    Duckduckgo.search_url = "no-server-was-given"
 
 
 @pytest.fixture(autouse=True)

@@ -43,7 +43,8 @@ class Question:
 
 def read(text: str, vocabulary: frozenset[str], memory: Memory) -> Question:
     prose = re.sub(r"\[.*\]", " ", text, flags=re.DOTALL)
-    words = frozenset(stems(prose, keep=wordset("all")))
+    unquoted = re.sub(_QUOTED, " ", prose)  # What is quoted is an argument, and says nothing of the tool.
+    words = frozenset(stems(unquoted, keep=wordset("all")) or stems(prose))
     names = tuple(names_in(prose, vocabulary))
     return Question(text, words, names, expression_in(text, memory.number), code_for(text), memory)
 

@@ -156,7 +156,7 @@ def test_a_students_own_tools_beat_the_reference_tools(general):
         return 0
 
     tools = [*general, days_between, my_tool]
-    assert calls(ask('How many words are in "a b c"?', tools)) == [("my_tool", {"text": "a b c"})]
+    assert calls(ask('How many words are in "big red fox"?', tools)) == [("my_tool", {"text": "big red fox"})]
     run = ask("How many days from 2030-01-01 to 2030-01-31?", tools)
     assert calls(run) == [("days_between", {"start": "2030-01-01", "end": "2030-01-31"})]
 
