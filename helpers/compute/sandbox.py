@@ -1,5 +1,6 @@
 """Run code in Monty, a small Python interpreter that has no way to reach files, the network or the environment."""
 
+import builtins
 from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import datetime
@@ -54,7 +55,8 @@ class Sandbox:
             if str(cause).startswith("suspension limit"):
                 raise ProcessLost(f"the code passed the limit of {MAX_HOST_CALLS} system calls.") from None
             message = error.display("type-msg") + "".join(f" (line {frame.line})" for frame in error.traceback()[-1:])
-            if isinstance(cause, MAYBE_MISSING) and not isinstance(cause, RecursionError):
+            typo = isinstance(cause, NameError) and not any(f"'{name}'" in message for name in dir(builtins))
+            if isinstance(cause, MAYBE_MISSING) and not isinstance(cause, RecursionError) and not typo:
                 message += (
                     "\nIf the code is right, the sandbox cannot run it: it has only part of Python, and no files, "
                     f"network, input() or installed packages. Try plainer code. {USE_FULL}"

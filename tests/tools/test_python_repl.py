@@ -124,6 +124,10 @@ def test_what_the_sandbox_lacks_points_to_full_python(code):
     assert reply.startswith("Error: ") and "full=True" in reply
 
 
+def test_a_typo_is_no_reason_to_leave_the_sandbox():
+    assert python_repl().invoke("prnt(1)") == "Error: NameError: name 'prnt' is not defined (line 1)"
+
+
 def test_a_missing_sandbox_gets_a_plain_message(monkeypatch):
     monkeypatch.setitem(sys.modules, "pydantic_monty", None)
     reply = python_repl().invoke("1")
