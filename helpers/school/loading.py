@@ -1,0 +1,85 @@
+"""Finding a school's files in a folder, and turning their rows into the fields of records."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from . import cells
+from .errors import DataError, short
+from .headers import FIELDS, header_key, meaning, subject_key
+from .names import fold, letters
+from .tables import SAVE_AGAIN, Table, read_rows
+
+FILE_NAMES = {
+    "students": ("students", "estudantes", "alunos"),
+    "universities": ("universities", "universidades", "faculdades"),
+    "contacts": ("contacts", "contatos", "contactos"),
+}
+_REQUIRED = {"students": ["name"], "universities": ["name"], "contacts": ["name", "university"]}
+_UNIQUE = {"students": ("username", fold), "universities": ("name", letters)}
+_LISTS = ["favourite_areas", "favourite_countries", "favourite_universities"]
+_LISTS += ["aliases", "criteria", "courses", "desired_profile"]
+_READERS: dict[str, Callable[[str], Any]] = dict.fromkeys(_LISTS, cells.items)
+_READERS |= {"scores": cells.mark, "entry_marks": cells.mark, "languages": cells.level, "language": subject_key}
+_READERS |= {"graduation_year": cells.year, "ranking": cells.ranking}
+
+
+def find_file(folder: Path, kind: str) -> Path | None:
+    """The folder's one file of this kind. Lock files (~$students.xlsx) have another name, so they never match."""
+    named = [path for path in sorted(folder.iterdir()) if fold(path.name.split(".")[0]) in FILE_NAMES[kind]]
+    found = [path for path in named if path.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx")]
+    if len(found) > 1:
+        raise DataError(f"{folder} has {' and '.join(p.name for p in found)}. Keep one there and move the rest out.")
+    if not found and (other := [p for p in named if p.suffix.lower() in (".xls", ".xlsm", ".ods", ".numbers")]):
+        raise DataError(f"{other[0].name} is in a format that cannot be read. {SAVE_AGAIN}")
+    return found[0] if found else None
+
+
+def _columns(table: Table, kind: str) -> dict[tuple[str, str], int]:
+    """Where each field and subject is, in the file's order."""
+    columns: dict[tuple[str, str], int] = {}
+    preference = {spelling: place for place, spelling in enumerate(FIELDS[kind])}
+    keys = [header_key(name) for name in table.header]
+    for i in sorted(range(len(keys)), key=lambda i: preference.get(keys[i], 0)):
+        if found := meaning(table.header[i], kind):
+            first = columns.setdefault(found, i)
+            if first != i and (found[1] or keys[first] == keys[i]):
+                problem = f"it repeats the column {short(table.header[first])}. Keep one, with the current values."
+                raise DataError.at(table.path, table.header_row, table.header[i], problem)
+    for field in _REQUIRED[kind]:
+        if (field, "") not in columns:
+            names = "name or nome" if field == "name" else "university or universidade"
+            problem = f"it is missing. Add a column called {names}. The headers are: {short(', '.join(table.header))}"
+            raise DataError.at(table.path, table.header_row, field, problem)
+    return dict(sorted(columns.items(), key=lambda column: column[1]))
+
+
+def read_fields(path: Path, kind: str) -> tuple[list[dict[str, Any]], list[str]]:
+    """The fields of each row, and the headers of the columns that were not read."""
+    table = read_rows(path, skip_spaces=True)
+    columns = _columns(table, kind)
+    # Most cells repeat, so each reader remembers its answers.
+    readers = [(f, subject, i, lru_cache(2048)(_READERS.get(f, cells.text))) for (f, subject), i in columns.items()]
+    unique, key = _UNIQUE.get(kind, ("", fold))
+    records: list[dict[str, Any]] = []
+    seen: dict[str, int] = {}
+    for number, row in table.rows:
+        fields: dict[str, Any] = {}
+        for field, subject, i, read in readers:
+            try:
+                value = read(row[i])
+                if not value and field in _REQUIRED[kind]:
+                    raise ValueError("it is blank. Fill it in, or delete the row.")
+                if value and field == unique and (first := seen.setdefault(key(value), number)) != number:
+                    raise ValueError(f'"{short(value)}" is a duplicate of row {first}. Change or delete one of them.')
+            except ValueError as error:
+                raise DataError.at(path, number, table.header[i], str(error)) from None
+            if not subject:
+                fields[field] = value
+            elif value is not None:
+                fields.setdefault(field, {})[subject] = value
+        if (surname := fields.pop("surname", "")) and not f" {fields['name']}".endswith(f" {surname}"):
+            fields["name"] += f" {surname}"
+        records.append(fields)
+    return records, [name.strip() for i, name in enumerate(table.header) if name.strip() and i not in columns.values()]
