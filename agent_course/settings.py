@@ -213,6 +213,8 @@ def _read(path: Path) -> tuple[dict[str, str], list[str]]:
                 continue
             if name not in _NAMES and (meant := _meant(name)):
                 problems.append(f"{where} sets {name}, which the course does not read. Did you mean {meant}?")
+            if name == "COURSE_DATA":  # Notebooks run from notebooks/, so a relative folder starts beside the file.
+                value = str(path.parent / os.path.expanduser(value))  # noqa: PTH111 (Path's version can raise)
             if values.get(name, value) != value:
                 problems.append(f"{where} sets {name} a second time, and the last one wins. Remove one of them.")
             values[name] = value

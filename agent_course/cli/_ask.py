@@ -20,8 +20,9 @@ MAX_QUESTION_CHARS = 20_000
 
 def ask(
     words: Annotated[list[str], typer.Argument(metavar="QUESTION", help="The question, in quotes.")],
-    tools: Annotated[Literal["all", "general"], typer.Option(help="Which tools the agent gets.")] = "all",
+    tools: Annotated[Literal["all", "general", "advisor"], typer.Option(help="Which tools the agent gets.")] = "all",
     model: Annotated[str | None, typer.Option(help="Who answers: any value that COURSE_MODEL takes.")] = None,
+    data: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder with your school's tables.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole run as JSON.")] = False,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also save the run as a web page.")] = None,
 ) -> None:
@@ -36,9 +37,11 @@ def ask(
         refuse(f"The question is longer than {MAX_QUESTION_CHARS:,} characters. Shorten it.")
     if html and html.suffix.lower() not in (".html", ".htm"):
         refuse("--html needs a file name that ends in .html, such as run.html.")
+    if data and tools == "general":
+        refuse("--data is for the advisor's tools. Use it with --tools advisor or --tools all.")
 
     with redirect_stdout(sys.stderr):  # Whatever a library prints must not spoil the JSON.
-        run = _answer(question, model)
+        run = _answer(question, model, tools, data)
     print(json.dumps(run.to_dict(), indent=2) if as_json else run)
     if html:
         try:
@@ -49,7 +52,7 @@ def ask(
     raise typer.Exit(0 if run.stopped == "answered" else 1)
 
 
-def _answer(question: str, model: str | None) -> "Run":
+def _answer(question: str, model: str | None, tools: str, data: Path | None) -> "Run":
     from agent_course import settings
 
     if model:
@@ -58,11 +61,15 @@ def _answer(question: str, model: str | None) -> "Run":
         settings.choose_model()  # A wrong setting is refused before the slow imports.
         from agent_course import load_model, setup, trace
         from helpers.agents import build_agent
-        from helpers.tools import general_tools
+        from helpers.school import School
+        from helpers.tools import advisor_tools, general_tools
 
         setup(quiet=True)
-        agent = build_agent(load_model(), general_tools())
-    except ValueError as problem:  # A SettingsError, or a wrong look-up setting.
+        chosen = [] if tools == "advisor" else general_tools()
+        if tools != "general":
+            chosen += advisor_tools(School.load(data))
+        agent = build_agent(load_model(), chosen)
+    except ValueError as problem:  # A SettingsError, a DataError, or a wrong look-up setting.
         refuse(problem)
     for doubt in settings.env_problems():
         if not (model and "COURSE_MODEL" in doubt):

@@ -5,6 +5,8 @@ A tool that cannot do its job returns a message starting "Error:", so that the m
 
 from langchain_core.tools import BaseTool
 
+from helpers.school import School
+from helpers.tools.advisor import MAKERS as _MAKERS
 from helpers.tools.calculator import calculator
 from helpers.tools.multiply import multiply
 from helpers.tools.python_repl import python_repl
@@ -14,12 +16,21 @@ from helpers.tools.web_search import web_search
 from helpers.tools.wikipedia import wikipedia
 
 __all__ = [
+    "academic_profile",
+    "advisor_tools",
     "calculator",
+    "compare_students",
+    "find_contacts",
     "general_tools",
+    "list_universities",
     "multiply",
     "python_repl",
     "random_number",
+    "recommend_universities",
+    "student_data",
+    "study_partner",
     "today",
+    "university_data",
     "web_search",
     "wikipedia",
 ]
@@ -28,3 +39,16 @@ __all__ = [
 def general_tools() -> list[BaseTool]:
     """The everyday tools, with a Python sandbox of their own. `multiply` is left out: the calculator covers it."""
     return [calculator, python_repl(), wikipedia, web_search, today, random_number]
+
+
+def advisor_tools(school: School | None = None) -> list[BaseTool]:
+    """The student advisor's eight tools, over `school` or else the default one (COURSE_DATA, or the sample)."""
+    school = School.load() if school is None else school
+    return [make(school) for make in _MAKERS.values()]
+
+
+def __getattr__(name: str) -> BaseTool:
+    """Build an advisor tool for the default school when it is imported, so that other tools need no tables."""
+    if name in _MAKERS:
+        return _MAKERS[name](None)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,42 @@
+"""Several profiles side by side."""
+
+from typing import Annotated
+
+from langchain_core.tools import BaseTool
+from pydantic import BeforeValidator, Field
+
+from helpers.school import School
+from helpers.school.advice import Profile, profile
+from helpers.tools.advisor._arguments import as_list, split_names
+from helpers.tools.advisor._results import Result, advisor_tool, clip, opened, some
+from helpers.tools.advisor.academic_profile import describe
+
+Names = Annotated[list[str], BeforeValidator(as_list), Field(description="Each student's name: two or more.")]
+
+
+def leader(area: str, profiles: list[Profile]) -> str:
+    means = [(p.name, p.marks_by_area[area]) for p in profiles if area in p.marks_by_area]
+    if len(means) < 2:
+        return f"{area}: only {means[0][0]} has marks."
+    best = max(mean for _, mean in means)
+    top = [name for name, mean in means if mean == best]
+    return f"{area}: {' and '.join(top)} {'tie' if top[1:] else 'leads'} with {best:g}."
+
+
+def make(school: School | None) -> BaseTool:
+    @advisor_tool
+    def compare_students(names: Names) -> Result:
+        """Compare the academic profiles of two or more students, and say who is stronger in each area."""
+        find = opened(school).student
+        students = {id(student): student for student in map(find, split_names(names, find))}
+        if len(students) < 2:
+            raise ValueError("Give the names of at least two different students.")
+        profiles = [profile(student) for student in students.values()]
+        areas = dict.fromkeys(area for found in profiles for area in found.marks_by_area)
+        blocks = some(map(describe, profiles), room=1500)
+        if left_out := len(profiles) - len(blocks):
+            blocks.append(f"Left out: {left_out} more profiles, which still count in the comparison.")
+        verdict = " ".join(leader(area, profiles) for area in areas) or "no marks are recorded."
+        return "\n\n".join([*blocks, f"Comparison: {clip(verdict, 700)}"]), profiles
+
+    return compare_students

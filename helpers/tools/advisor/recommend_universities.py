@@ -1,0 +1,107 @@
+"""Universities ranked by how well they fit a student."""
+
+from typing import Annotated, Any, Literal
+
+from langchain_core.tools import BaseTool
+from pydantic import BeforeValidator, Field
+
+from helpers.school import School, Student, University
+from helpers.school.fit import WEIGHTS, Fit, favourites, recommend
+from helpers.school.vocabulary import spoken
+from helpers.tools.advisor._arguments import StudentName, as_list, or_none, split_names
+from helpers.tools.advisor._results import (
+    MAX_RESULT_CHARS,
+    Result,
+    advisor_tool,
+    clip,
+    correction,
+    opened,
+    sample_note,
+    some,
+)
+
+MAX_SHOWN = 5
+
+
+def _among(value: Any) -> Any:
+    return "_".join(str(or_none(value) or "all").lower().replace("favorite", "favourite").split())
+
+
+Named = Annotated[
+    list[str] | None,
+    BeforeValidator(as_list),
+    Field(description="Each university's name or acronym, only if particular ones were named."),
+]
+Among = Annotated[
+    Literal["all", "favourites", "beyond_favourites"],
+    BeforeValidator(_among),
+    Field(description="Where to look when none is named: all, only the favourites, or only others beyond them."),
+]
+
+
+def candidates(school: School, student: Student, named: list[str], among: str) -> tuple[list[University], list[str]]:
+    """The universities to score, and notes on every name that was corrected or not found."""
+    typed = {name: school.university(name) for name in named}
+    liked = favourites(school, student)
+    notes = []
+    if unknown := [name for name, university in liked.items() if university is None]:
+        notes.append(f"Note: favourites not found in the university table, so not scored: {clip(unknown)}.")
+    fixes = [note for name, u in (typed | liked).items() if u for note in correction(school, name, u)]
+    notes += some(fixes, room=300)
+    if hidden := len(fixes) - len(some(fixes, room=300)):
+        notes.append(f"Note: {hidden} more names were corrected.")
+    if typed:
+        return list({id(u): u for u in typed.values()}.values()), notes
+    ids = {id(u) for u in liked.values()}
+    return [u for u in school.universities if among == "all" or (id(u) in ids) == (among == "favourites")], notes
+
+
+def describe(fit: Fit, student: Student, tied: bool, thin: bool) -> str:
+    university, entry = fit.university, fit.university.entry_marks
+    weak = [
+        f"{spoken(s)} (has {student.scores[s]:g}" + (f", entry {entry[s]:g})" if s in entry else ")")
+        for s in fit.strengthen
+    ]
+    exam = fit.exam or f"not recorded; selection is by {clip(university.criteria) or 'unrecorded criteria'}"
+    lines = [
+        f"{fit.rank}. {clip(university.name, 80)}: fit {fit.score}/100" + (" (tied)" if tied else ""),
+        f"Reasons: {clip('; '.join(fit.reasons), 300) or 'no evidence'}",
+        f"Entrance exam: {clip(exam, 130)}",
+        f"Subjects to strengthen: {clip(weak, 200) or 'none found'}",
+    ]
+    if thin:
+        lines.append(f"Caution: less evidence than others, which may flatter it; left out: {', '.join(fit.missing)}")
+    return "\n   ".join(lines)
+
+
+def make(school: School | None) -> BaseTool:
+    @advisor_tool
+    def recommend_universities(student: StudentName, universities: Named = None, among: Among = "all") -> Result:
+        """Recommend the universities where a student has the best chance of getting in, by a fit score. Gives the
+        reasons, the entrance exam to sit and the subjects to strengthen."""
+        source = opened(school)
+        person = source.student(student)
+        named = split_names(universities or [], lambda name: source.is_exact(name, source.university(name)))
+        pool, notes = candidates(source, person, named, among)
+        scope = "those named" if named else {"all": "all", "favourites": "the favourites"}.get(among, "non-favourites")
+        if not pool:
+            raise ValueError(" ".join([f'There is no university to score among {scope}. Try among="all".', *notes]))
+        fits = recommend(source, person, pool)
+        lacking = [factor for factor in WEIGHTS if all(factor in fit.missing for fit in fits)]
+        if lacking:
+            notes.append(f"Left out of every score for lack of evidence: {', '.join(lacking)}.")
+        notes.append("This is a fit score, not a probability of admission.")
+        notes += sample_note(source, "rankings and entry marks are made up")
+        ranks = [fit.rank for fit in fits]
+        entries = some(
+            (describe(f, person, ranks.count(f.rank) > 1, len(f.missing) > len(lacking)) for f in fits[:MAX_SHOWN]),
+            room=MAX_RESULT_CHARS - 350 - len("\n".join(notes)),
+        )
+        if rest := fits[len(entries) :]:
+            tied = sum(fit.rank == ranks[len(entries) - 1] for fit in rest)
+            ties = f" ({tied:,} tied with the last shown)" if tied else ""
+            notes.insert(0, f"Left out: {len(rest):,} more, with a fit of {rest[0].score} or less{ties}.")
+        heading = f"Best fits for {clip(person.name, 80)}, among {scope} ({len(fits):,} scored):"
+        return "\n".join([heading, *entries, *notes]), fits[: len(entries)]
+
+    return recommend_universities

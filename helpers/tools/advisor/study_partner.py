@@ -1,0 +1,60 @@
+"""Judge a pair of students, or find the best partner."""
+
+from typing import Annotated
+
+from langchain_core.tools import BaseTool
+from pydantic import Field
+
+from helpers.school import School
+from helpers.school.advice import best_partners, judge_pair, weakest_subject
+from helpers.school.headers import subject_key
+from helpers.school.vocabulary import spoken
+from helpers.tools.advisor._arguments import OptionalText
+from helpers.tools.advisor._results import MAX_NAME_CHARS, Result, advisor_tool, clip, opened, some
+
+MAX_PARTNERS = 3
+
+
+def subjects(school: School | None) -> str:
+    return ", ".join(some((clip(spoken(subject), 40) for subject in opened(school).subjects), room=400))
+
+
+def make(school: School | None) -> BaseTool:
+    about_subject = f"The subject to study, such as {subjects(school)}. Leave out for the weakest one."
+
+    @advisor_tool
+    def study_partner(
+        student: Annotated[str, Field(description="The student's name: the one who needs help.")],
+        partner: Annotated[OptionalText, Field(description="The other student's name, if one is proposed.")] = None,
+        subject: Annotated[OptionalText, Field(description=about_subject)] = None,
+    ) -> Result:
+        """Judge whether it is good to pair a student with a study partner for help in a subject, or find the best
+        partner."""
+        source = opened(school)
+        learner = source.student(student)
+        key = subject_key(subject) if subject else weakest_subject(learner)
+        if subject and key not in source.subjects:
+            raise ValueError(f'There is no subject "{clip(subject, 80)}". Use one such as {subjects(source)}.')
+        name = clip(learner.name, MAX_NAME_CHARS)
+        if key is None or key not in learner.scores:
+            raise ValueError(f"{name} has no mark in {spoken(key or 'any subject')}, so no pair can be judged.")
+        topic = clip(spoken(key), MAX_NAME_CHARS)
+        notes = [] if subject else [f"No subject was given, so this is for {name}'s weakest: {topic}."]
+        if partner:
+            pair = judge_pair(learner, source.student(partner), key)
+            if pair.partner == learner:
+                raise ValueError("The partner must be another student. Leave it out to find the best one.")
+            verdict = "cannot be judged as a" if pair.verdict == "unknown" else f"is a {pair.verdict}"
+            heading = f"{clip(pair.partner.name, MAX_NAME_CHARS)} {verdict} study partner for {name} in {topic}."
+            return "\n".join([heading, clip(pair.reason, 500), *notes]), pair
+        pairs = best_partners(source, learner, key)
+        if not pairs:
+            return "\n".join([f"Nobody is strong enough and far enough ahead to help {name} in {topic}.", *notes]), []
+        shown = pairs[:MAX_PARTNERS]
+        if rest := pairs[MAX_PARTNERS:]:
+            tied = sum(pair.partner.scores[key] == shown[-1].partner.scores[key] for pair in rest)
+            notes.append(f"Left out: {len(rest):,} more good partners, {tied:,} of them tied with the last shown.")
+        lines = [f"- {clip(pair.reason, 500)}" for pair in shown]
+        return "\n".join([f"Best study partners for {name} in {topic}:", *lines, *notes]), shown
+
+    return study_partner

@@ -1,0 +1,34 @@
+"""One university's record."""
+
+from langchain_core.tools import BaseTool
+
+from helpers.school import School
+from helpers.tools.advisor._arguments import UniversityName
+from helpers.tools.advisor._results import Result, advisor_tool, correction, labelled, marks, opened, sample_note
+
+
+def make(school: School | None) -> BaseTool:
+    @advisor_tool
+    def university_data(name: UniversityName) -> Result:
+        """Look up one university's data: country, selection criteria, leading courses, ranking and other details."""
+        source = opened(school)
+        university = source.university(name)
+        short = {
+            "Name": university.name,
+            "Also called": university.aliases,
+            "Country": university.country,
+            "City": university.city,
+            "Language": university.language.title(),
+            "Ranking": university.ranking,
+            "Entrance exam": university.exam,
+        }
+        long = {
+            "Selection criteria": university.criteria,
+            "Leading courses": university.courses,
+            "Desired profile": university.desired_profile,
+            "Entry marks": marks(university.entry_marks),
+        }
+        notes = correction(source, name, university) + sample_note(source, "the ranking and entry marks are made up")
+        return "\n".join(labelled(short, 120) + labelled(long, 280) + notes), university
+
+    return university_data
