@@ -8,7 +8,7 @@ from typing import Any
 
 from agent_course.practice._arithmetic import NUMBER, expression_in, with_digits
 from agent_course.practice._code import code_for, list_in
-from agent_course.practice._names import Name, names_in
+from agent_course.practice._names import SURE, Name, names_in
 from agent_course.practice._records import Json, Memory, Parameter, Tool
 from agent_course.practice._words import closeness, english, spaced, stem, stems, wordset
 
@@ -25,7 +25,7 @@ _ROLES = {  # What a string parameter wants, by the words that describe it. The 
     "text": r"^(\w+ )?(text|sentence|phrase|word|message|string|note)\b",
 }
 _PERSON = r"\b(person|people|student|pupil|user|customer|employee|friend|partner|author|player|first name)s?\b"
-_PRONOUN = r"\b(her|him|she|he|his|ela|ele|dela|dele)\b"
+PRONOUN = r"\b(her|him|she|he|his|ela|ele|dela|dele)\b"
 _QUOTED = r"""(?<!\w)['‘]([^'’]+)['’](?!\w)|["“]([^"”]+)["”]"""
 
 
@@ -99,10 +99,8 @@ def _value(parameter: Parameter, wanted: str, question: Question) -> Any:
     quoted = next((single or double for single, double in re.findall(_QUOTED, text)), None)
     if parameter.kind == "array" and "[" in text and (listed := list_in(text)):
         return listed[0]
-    if wanted in ("option", "name"):  # Examples in a description ("such as a, b or c") serve as options too.
-        examples = re.search(r"(?:such as|e\.g\.|for example|one of|like),? ([^.]+)", parameter.description)
-        options = parameter.options or [o.strip(" '\"()") for o in re.split(r",| or ", examples[1] if examples else "")]
-        spelt = [(stems(spaced(str(o)), keep=wordset("all")), o) for o in options if parameter.options or o.islower()]
+    if wanted in ("option", "name"):
+        spelt = [(stems(spaced(str(o)), keep=wordset("all")), o) for o in parameter.options or _examples(parameter)]
         sized = [(len(words), o) for words, o in spelt if words and all(closeness(w, question.words) for w in words)]
         if sized:
             return [o for _, o in sized] if parameter.kind == "array" else max(sized, key=lambda pair: pair[0])[1]
@@ -129,7 +127,7 @@ def _value(parameter: Parameter, wanted: str, question: Question) -> Any:
         return quoted or (pointed[pointed.lastindex or 0] if pointed else text)
     elif wanted == "question":  # Whoever gets the question has not seen the earlier steps.
         if memory.person and not any(name.sure for name in question.names):
-            text = re.sub(_PRONOUN, lambda _: str(memory.person), text, count=1)
+            text = re.sub(PRONOUN, lambda _: str(memory.person), text, count=1)
         return re.sub(
             r"(?<!is )(?<!are )\b(there|lá)\b", lambda m: f"at {memory.thing}" if memory.thing else m[0], text
         )
@@ -180,20 +178,28 @@ def _typed(chosen: dict[Parameter, str]) -> Json:
     return {parameter.name: _number(typed) for parameter, typed in chosen.items()}
 
 
+def _candidates(roles: dict[Parameter, str], question: Question, taken: set[str]) -> list[Name]:
+    """The likeliest names in the question, once each, with those that "her" and "there" point back to."""
+    said, memory = english(question.text), question.memory
+    typed = [name for name in {n.text: n for n in question.names}.values() if name.text.lower() not in taken]
+    names = [name for name in typed if name.sure]
+    people = sum(wanted == "person" for wanted in roles.values())
+    if memory.person and memory.person not in [name.text for name in names]:
+        others = sum(not name.acronym and name.link not in ("at", "into", "in") for name in names)
+        if others < people and (re.search(PRONOUN, said) or not (typed or others)):
+            names.insert(0, Name(memory.person, SURE, "for"))
+    if memory.thing and re.search(r"(?<!is )(?<!are )\b(there|it|its|that one)\b", said) and not names:
+        names.append(Name(memory.thing, SURE, "at"))
+    if not names and typed:  # In lower case, perhaps.
+        least = max(name.odds for name in typed) if any(p.required for p in roles) else 2
+        names = [name for name in typed if name.odds >= least]
+    return names
+
+
 def _names(roles: dict[Parameter, str], question: Question, taken: set[str]) -> list[Json]:
     """Share the question's names among the parameters that want one."""
-    said, memory = english(question.text), question.memory
-    candidates = [name for name in question.names if name.text.lower() not in taken]
-    names = [name for name in candidates if name.sure]
-    if memory.person and re.search(_PRONOUN, said) and memory.person not in [name.text for name in names]:
-        people = sum(wanted == "person" for wanted in roles.values())
-        if sum(not name.acronym and name.link not in ("at", "into", "in") for name in names) < people:
-            names.insert(0, Name(memory.person, True, "for", "", -1))
-    if memory.thing and re.search(r"(?<!is )(?<!are )\b(there|it|its)\b", said) and not names:
-        names.append(Name(memory.thing, True, "at", "", -2))
-    if not names:  # Typed in lower case, perhaps. The word after a preposition is the likeliest.
-        linked = {name.group for name in candidates if name.link}
-        names = [n for n in candidates if n.group in linked or not linked] if any(p.required for p in roles) else []
+    names = _candidates(roles, question, taken)
+    several = any(parameter.kind == "array" for parameter in roles)
 
     def fit(parameter: Parameter, name: Name) -> float:
         company = sum(other.group == name.group for other in names) > 1
@@ -202,27 +208,26 @@ def _names(roles: dict[Parameter, str], question: Question, taken: set[str]) -> 
         placed = name.link in ("in", "near") and re.search(r"location|city|country", parameter.name) is not None
         return 2 * (name.label in own or placed) + personal * (roles[parameter] == "person") - company * several
 
-    several = any(parameter.kind == "array" for parameter in roles)
     values: Json = {}
     spread: tuple[str, list[Name]] | None = None
     clear = {p: max((fit(p, name) for name in names), default=0) > 1 for p in roles}
-    for parameter in sorted(
-        roles, key=lambda p: (not p.required, p.kind == "array", not clear[p], roles[p] != "person")
-    ):
-        if parameter.kind == "array" and names:
-            values[parameter.name], names = [name.text for name in names], []
+    for p in sorted(roles, key=lambda p: (not p.required, p.kind == "array", not clear[p], roles[p] != "person")):
+        if not p.required and (_examples(p) or (values and not any(name.sure or name.link for name in names))):
+            continue  # An optional argument is no place for a stray word.
+        if p.kind == "array" and names:
+            values[p.name], names = [name.text for name in names], []
         elif names:
-            peers = sum(roles[p] == roles[parameter] and p.kind != "array" for p in roles) > 1
-            best = max(names, key=lambda n: -n.acronym if peers and roles[parameter] == "person" else fit(parameter, n))
-            values[parameter.name] = best.text
+            peers = roles[p] == "person" and sum(wanted == "person" for wanted in roles.values()) > 1
+            best = max(names, key=lambda name: -name.acronym if peers else fit(p, name))
+            values[p.name] = best.text
             names.remove(best)
-            spread = spread or (parameter.name, [best, *(name for name in names if name.group == best.group)])
-        elif (
-            parameter.required
-            and (earlier := memory.person if roles[parameter] == "person" else None)
-            and not candidates
-        ):
-            values[parameter.name] = earlier
+            spread = spread or (p.name, [best, *(name for name in names if name.group == best.group)])
     if spread and len(spread[1]) > 1 and all(name in names for name in spread[1][1:]):
         return [{**values, spread[0]: name.text} for name in spread[1]]
     return [values]
+
+
+def _examples(parameter: Parameter) -> list[str]:
+    """The lower-case examples in a description ("such as a, b or c"), which serve as options."""
+    listed = re.search(r"(?:such as|e\.g\.|for example|one of|like),? ([^.]+)", parameter.description)
+    return [item.strip(" '\"()") for item in re.split(r",| or ", listed[1] if listed else "") if item.islower()]

@@ -83,7 +83,7 @@ def remember(memory: Memory, calls: list[Call], tools: list[Tool]) -> None:
         asked = [name.text for name in names_in(given.get("question", "")) if name.sure and not name.acronym]
         memory.person = given.get("person") or next(iter(asked), memory.person)
         leading = re.search(r"^\s*1[.)=] +(.+)", result, re.MULTILINE)  # The top of a ranking, if there is one.
-        shown = [name.text for name in names_in(f"at {leading[1] if leading else result}") if name.sure]
+        shown = [name.text for name in names_in(f"at {leading[1]}" if leading else result) if name.sure]
         memory.thing = given.get("name") or next((name for name in shown if name != memory.person), memory.thing)
 
 
@@ -107,7 +107,8 @@ def _steps(text: str, tools: list[Tool], memory: Memory) -> list[str]:
     cuts = [0] + [
         token.start
         for before, token in zip(words, words[1:], strict=False)
-        if before.english in _JOINS and token.english.split(" ")[0] in _OPENERS | {"result"}
+        if (before.english in _JOINS and token.english.split(" ")[0] in _OPENERS | {"result"})
+        or (before.english, token.english) in (("then", "a"), ("then", "me"), ("after", "that"))
     ]
     steps: list[str] = []
     for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True):
@@ -130,7 +131,7 @@ def _stands_alone(step: str, tools: list[Tool], memory: Memory, first: bool) -> 
     if not first:
         return True
     question = read(_trimmed(step), vocabulary(tools), memory)
-    asks = question.expression or _OPENERS.intersection(english(step).split())
+    asks = question.expression or (_OPENERS | {"please"}).intersection(english(step).split())
     choices = rank(tools, question) if asks else []
     return bool(choices) and not choices[0].missing
 

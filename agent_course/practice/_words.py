@@ -16,6 +16,7 @@ QUESTION_WORDS = wordset("what whats which who whos whom when whens where wheres
 COMMANDS = wordset(
     "add calculate check choose compare compute convert count create describe divide double draft draw evaluate "
     "explain extract fetch find generate get give halve list look make multiply order pick print put read recommend "
+    "ask bring build display grab help judge name pair pull rank run "
     "roll save search see send show sort square subtract sum suggest summarise take tell work write"
 )
 PREPOSITIONS = wordset("about among at between by for from in into of on to with versus vs than")
@@ -25,6 +26,7 @@ FILLER = (QUESTION_WORDS | PREPOSITIONS) | wordset(
     "just know let like ll look m many may me might mind more most much multiple must my need no not ok okay one or "
     "our out output please pls plz print provide quick quickly re really result return returns right s see shall she "
     "should show so some something specific string t take tell thank thanks that the their them then there these they "
+    "actually after already before both either else everything lately maybe ones only over overall someone too whether "
     "this those tool u up us use used useful using ve very want was we were will would you your"
 )
 # A word matches any other in its group, though less well than it matches itself.
@@ -32,10 +34,11 @@ _SYNONYMS = """
     math maths mathematics arithmetic | add addition plus sum total | subtract subtraction minus
     multiply times product | divide division quotient | random dice die roll randomly | date day weekday calendar
     current now latest recent | price cost worth quote trading | stock share ticker
-    data information info detail record | mark grade score | student pupil | university college uni
-    professor teacher lecturer | contact email reach | recommend suggest advise advice | best top good better
-    compare comparison versus differ difference stronger | partner pair buddy tutor together team
-    favourite favorite preferred | beyond besides other outside apart except | all every
+    data information info detail record file | mark grade score | student pupil | university college uni
+    professor teacher lecturer faculty | contact email reach talk write | recommend suggest advise advice suit fit chance shot odds
+    best top good better
+    compare comparison versus differ difference stronger against vs side | partner pair buddy classmate tutor together team struggle
+    favourite favorite preferred | beyond besides other outside apart except else | all every
     enter admit admission accept apply | profile summary summarise summarize overview
     sort order arrange alphabetise alphabetize | weather forecast temperature rain | count length many
     create make generate build | search find lookup retrieve fetch

@@ -42,7 +42,7 @@ def test_llm_math_gets_an_expression_never_an_answer():
     assert "no calculation" in chain.invoke("the meaning of life")["answer"]
 
 
-@pytest.mark.parametrize("text", ["Quais os dados de Noor?", "Noor", "What is Noor's record?"])
+@pytest.mark.parametrize("text", ["Quais os dados de Noor?", "Noor", "What is Noor's record?", "\nText: How is Noor?"])
 def test_json_output_parser_gets_the_name(text):
     class Who(BaseModel):
         person: str = Field(description="The person's name")

@@ -23,7 +23,9 @@ def test_no_person_place_or_answer_of_the_course_is_in_the_planner():
 
 
 def test_no_tool_name_is_in_the_planner_but_the_verb_that_arithmetic_needs():
-    assert found([each.name for each in [*tools.general_tools(), tools.multiply]]) == ["multiply"]
+    assert found([each.name for each in [*tools.general_tools(), *tools.advisor_tools(), tools.multiply]]) == [
+        "multiply"
+    ]
 
 
 def test_the_glossary_is_small_and_has_no_proper_nouns():
