@@ -35,13 +35,14 @@ _SYNONYMS = """
     multiply times product | divide division quotient | random dice die roll randomly | date day weekday calendar
     current now latest recent | price cost worth quote trading | stock share ticker
     data information info detail record file | mark grade score | student pupil | university college uni
-    professor teacher lecturer faculty | contact email reach talk write | recommend suggest advise advice suit fit chance shot odds
-    best top good better
-    compare comparison versus differ difference stronger against vs side | partner pair buddy classmate tutor together team struggle
-    favourite favorite preferred | beyond besides other outside apart except else | all every
-    enter admit admission accept apply | profile summary summarise summarize overview
-    sort order arrange alphabetise alphabetize | weather forecast temperature rain | count length many
-    create make generate build | search find lookup retrieve fetch
+    professor teacher lecturer faculty | contact email reach talk write
+    recommend suggest advise advice suit fit chance shot odds | best top good better
+    compare comparison versus differ difference stronger against vs side
+    partner pair buddy classmate tutor together team struggle | favourite favorite preferred
+    beyond besides other outside apart except else | all every | enter admit admission accept apply
+    profile summary summarise summarize overview | sort order arrange alphabetise alphabetize
+    weather forecast temperature rain | count length many | create make generate build
+    search find lookup retrieve fetch
 """
 HAN = "\u4e00-\u9fff"
 
