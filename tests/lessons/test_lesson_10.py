@@ -1,0 +1,72 @@
+import pytest
+
+from agent_course import check
+from helpers._paths import DATA
+from helpers.school import School, recommend
+from tests.support.lessons import ran
+
+
+def test_other_weights_reverse_the_advice():
+    assert ran("10").output_of("def score") == "USP 88\nUFRJ 71\n"
+    assert ran("10").output_of("marks_only = ") == "USP 80\nUFRJ 85\n"
+
+
+def test_the_chart_is_drawn():
+    assert sum("image/png" in output.get("data", {}) for output in ran("10").outputs) == 1
+
+
+def test_a_recommendation_names_both_exams():
+    shown = ran("10").output_of("Dentre USP e UFRJ")
+    for fact in ("recommend_universities(", "FUVEST", "ENEM", "mathematics"):
+        assert fact in shown
+
+
+def test_each_question_becomes_one_call_for_ana():
+    calls = ran("10").output_of("Dentre uni camp e USP").splitlines()
+    assert [call.split()[:2] for call in calls] == [[number, "recommend_universities"] for number in "1234"]
+    assert all("'student': 'Ana'" in call for call in calls)
+    assert ["'universities'" in call for call in calls] == [True, False, False, False]
+    assert "probability" in ran("10").output_of("runs[2].answer")
+
+
+def test_the_third_step_uses_the_result_of_the_second():
+    school = School.load(DATA / "school")
+    calls = ran("10").output_of("find a professor").splitlines()
+    assert [call.split()[1] for call in calls] == ["student_data", "recommend_universities", "find_contacts"]
+    assert recommend(school, school.student("Ana"))[0].university.name in calls[2]
+
+
+def scorer(counts):
+    def fair_score(parts, weights):
+        known = [factor for factor in parts if counts(parts[factor])]
+        return 100 * sum(weights[f] * parts[f] for f in known) / sum(weights[f] for f in known)
+
+    return fair_score
+
+
+def by_gap(has, needs):
+    return sorted((s for s in needs if has.get(s, 0) < needs[s]), key=lambda s: has.get(s, 0) - needs[s])
+
+
+@pytest.mark.parametrize(
+    ("exercise", "answer", "hint"),
+    [
+        ("10.1", lambda parts, weights: sum(weights[f] * (parts[f] or 0) for f in parts), "weight too"),
+        ("10.1", scorer(lambda value: True), "calculate with None"),
+        ("10.1", scorer(bool), "A 0 is evidence"),
+        ("10.2", lambda has, needs: [s for s in needs if has[s] <= needs[s]], "is enough"),
+        ("10.2", lambda has, needs: [s for s in needs if has[s] < needs[s]], "biggest first"),
+        ("10.2", lambda has, needs: [s for s in has if has[s] < needs[s]], "in both"),
+        ("10.2", by_gap, "not a mark of 0"),
+        ("10.3", {"name": "Marcos"}, "arguments are called"),
+        ("10.3", {"student": "Marcos"}, "still includes"),
+        ("10.3", {"student": "Marcos", "among": "favourites"}, "only his favourites"),
+        ("10.3", {"student": "Marcos", "among": "others"}, "exactly"),
+        ("10.3", {"student": "Marcos", "universities": ["USP"]}, "names no university"),
+        ("10.3", {"student": "Ana", "among": "beyond_favourites"}, "about Marcos"),
+    ],
+)
+def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
+    result = check(exercise, answer)
+    assert result.status == "failed"
+    assert hint in result.message
