@@ -53,7 +53,7 @@ def exercise_1(tool_class: Any) -> str:
 
 def _boxes(prompt: str) -> dict[str, Any]:
     """The fields of the last JSON schema in a prompt. The parser's own example comes before it."""
-    boxes = {}
+    boxes: dict[str, Any] = {}
     for brace in re.finditer(r"\{", prompt):
         with suppress(ValueError):
             boxes = json.JSONDecoder().raw_decode(prompt, brace.start())[0].get("properties", boxes)
@@ -106,13 +106,14 @@ def exercise_2(make_chain: Any) -> str:
 
 
 def exercise_3(invented_numbers: Any) -> str:
-    for answer, results, wanted, hint in [
+    cases: list[tuple[str, list[str], set[float], str]] = [
         ("Ana is 17 and has 8.5.", ["Ana"], {17, 8.5}, "Keep each number of the answer that no result holds."),
         ("Ana has 4.", ["mathematics 4, physics 8"], set(), "Report only numbers of the answer that no result holds."),
         ("Ana has 4, Bianca 3.", ["Ana: 4", "Bianca: 3"], set(), "Gather the numbers from every result first."),
         ("She has 9 and leaves in 2029.", ["year 2029"], {9}, "Compare numbers, not text: use numbers_in on both."),
         ("Ana has 7.", [], {7}, "With no tool calls, nothing supports any number."),
-    ]:
+    ]
+    for answer, results, wanted, hint in cases:
         calls = [SimpleNamespace(name="student_data", arguments={}, result=text, ok=True) for text in results]
         got = invented_numbers(SimpleNamespace(question="What is Ana's data?", answer=answer, tool_calls=calls))
         if results:  # Nothing for a run with no calls is a return inside the loop, not an untouched starter.
