@@ -1,4 +1,4 @@
-"""What areas, courses and countries are called, and how they relate. The tables are in data/school/, for you to edit."""
+"""What areas, courses and countries are called, and how they relate. You can edit the tables, in data/school/."""
 
 from functools import cache, lru_cache
 

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 from helpers.school import NotFound
 
 MAX_NAMES = 50
-MAX_NAME_CHARS = 1000
+MAX_TEXT_CHARS = 1000
 
 
 def or_none(value: Any) -> Any:
@@ -40,8 +40,8 @@ def split_names(texts: list[str], is_name: Callable[[str], object]) -> list[str]
             pass
         return [name for part in re.split(separators[0], text) for name in split(part, separators[1:])]
 
-    if len(texts) <= MAX_NAMES and all(len(text) <= MAX_NAME_CHARS for text in texts):
+    if len(texts) <= MAX_NAMES and all(len(text) <= MAX_TEXT_CHARS for text in texts):
         names = [name for text in texts for name in split(text, [r"""[;\n]|['"], *['"]""", ",", " (?:and|or|e|ou|&) "])]
         if len(names) <= MAX_NAMES:
             return names
-    raise ValueError(f"Give at most {MAX_NAMES} names, each under {MAX_NAME_CHARS:,} characters.")
+    raise ValueError(f"Give at most {MAX_NAMES} names, each under {MAX_TEXT_CHARS:,} characters.")

@@ -16,7 +16,7 @@ MAX_PARTNERS = 3
 
 
 def subjects(school: School | None) -> str:
-    return ", ".join(some((clip(spoken(subject), 40) for subject in opened(school).subjects), room=400))
+    return ", ".join(some((clip(spoken(subject), 40) for subject in opened(school).subjects), room=400)) or "none"
 
 
 def make(school: School | None) -> BaseTool:
@@ -53,7 +53,8 @@ def make(school: School | None) -> BaseTool:
         shown = pairs[:MAX_PARTNERS]
         if rest := pairs[MAX_PARTNERS:]:
             tied = sum(pair.partner.scores[key] == shown[-1].partner.scores[key] for pair in rest)
-            notes.append(f"Left out: {len(rest):,} more good partners, {tied:,} of them tied with the last shown.")
+            ties = f" ({tied:,} tied with the last shown)" if tied else ""
+            notes.append(f"Left out: {len(rest):,} more good partners{ties}.")
         lines = [f"- {clip(pair.reason, 500)}" for pair in shown]
         return "\n".join([f"Best study partners for {name} in {topic}:", *lines, *notes]), shown
 
