@@ -36,8 +36,8 @@ def test_the_list_keeps_to_one_country():
 
 
 def test_one_string_is_refused_until_it_is_adapted():
-    assert ran("09").output_of('.invoke("Ana, Bianca")').startswith("Refused:")
-    assert "Error:" not in ran("09").output_of("def compare")
+    assert ran("09").output_of('.invoke("Ana, mathematics")').startswith("Error:")
+    assert "Marcos" in ran("09").output_of("def find_partner")
     assert "Comvest" in ran("09").output_of("create_react_agent(")
 
 
