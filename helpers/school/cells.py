@@ -10,6 +10,7 @@ NO_VALUE = {"", "-", "--", "–", "—", "na", "n/a", "n/d"}  # in a column of n
 LEVELS = {"a1": 2.0, "a2": 3.5, "b1": 5.0, "b2": 7.0, "c1": 8.5, "c2": 10.0}
 LEVELS |= {"basic": 3.5, "intermediate": 5.0, "advanced": 8.5, "fluent": 10.0, "native": 10.0}
 LEVELS |= {"basico": 3.5, "intermediario": 5.0, "avancado": 8.5, "fluente": 10.0, "nativo": 10.0}
+_NUMBER = re.compile(r"\+?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]\d\d)?")
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[‘’][^‘’]*’|“[^”]*”"""
 
 
@@ -18,10 +19,10 @@ def text(cell: str) -> str:
 
 
 def mark(cell: str) -> float | None:
-    cell = cell.strip()
+    cell = unicodedata.normalize("NFKC", cell).strip()
     if cell.lower() in NO_VALUE:
         return None
-    if re.fullmatch(r"\+?(\d+[.,]?\d*|[.,]\d+)", cell[:40]) and 0 <= (value := float(cell.replace(",", "."))) <= 10:
+    if _NUMBER.fullmatch(cell) and 0 <= (value := float(cell.replace(",", "."))) <= 10:
         return value
     hint = ' For language levels, use a header such as "English level".' if fold(cell) in LEVELS else ""
     raise ValueError(f'"{short(cell)}" is not a mark from 0 to 10. Type one such as 7.5, or leave it blank.{hint}')

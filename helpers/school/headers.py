@@ -121,5 +121,5 @@ def meaning(header: str, table: str) -> tuple[str, str] | None:
 
 def recognised(row: list[str]) -> int:
     """How many of a row's cells are headers that we know. A row with no name column scores 0."""
-    meanings = [[meaning(cell, table) for cell in row if 0 < len(cell) < 100] for table in FIELDS]
+    meanings = [[meaning(cell, table) for cell in row[:100] if 0 < len(cell) < 100] for table in FIELDS]
     return max((len(set(found) - {None}) for found in meanings if ("name", "") in found), default=0)

@@ -18,6 +18,7 @@ FILE_NAMES = {
 }
 _REQUIRED = {"students": ["name"], "universities": ["name"], "contacts": ["name", "university"]}
 _UNIQUE = {"students": ("username", fold), "universities": ("name", letters)}
+_SUMMARIES = {"total", "totals", "average", "class_average", "mean", "media", "media_turma", "media_geral"}
 _LISTS = ["favourite_areas", "favourite_countries", "favourite_universities"]
 _LISTS += ["aliases", "criteria", "courses", "desired_profile"]
 _READERS: dict[str, Callable[[str], Any]] = dict.fromkeys(_LISTS, cells.items)
@@ -55,6 +56,12 @@ def _columns(table: Table, kind: str) -> dict[tuple[str, str], int]:
     return dict(sorted(columns.items(), key=lambda column: column[1]))
 
 
+def _is_summary(row: list[str], columns: dict[tuple[str, str], int]) -> bool:
+    """A "Total" or "Média" under the last student is not one more student."""
+    name, username = (row[columns[f, ""]].strip() if (f, "") in columns else "" for f in ("name", "username"))
+    return header_key(name or username) in _SUMMARIES and not (name and username)
+
+
 def read_fields(path: Path, kind: str) -> tuple[list[dict[str, Any]], list[str]]:
     """The fields of each row, and the headers of the columns that were not read."""
     table = read_rows(path, skip_spaces=True)
@@ -64,6 +71,8 @@ def read_fields(path: Path, kind: str) -> tuple[list[dict[str, Any]], list[str]]
     unique, key = _UNIQUE.get(kind, ("", fold))
     records: list[dict[str, Any]] = []
     seen: dict[str, int] = {}
+    while kind == "students" and table.rows and _is_summary(table.rows[-1][1], columns):
+        table.rows.pop()
     for number, row in table.rows:
         fields: dict[str, Any] = {}
         for field, subject, i, read in readers:

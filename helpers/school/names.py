@@ -14,7 +14,7 @@ MAX_NAME_LENGTH = 200
 _PLAIN = str.maketrans("øłđıʼ’‐–", "oldi''--", "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _JOINING = {"of", "the", "at", "in", "and", "a", "o", "e", "de", "da", "do", "das", "dos", "em", "di", "zu"}
-_UNIVERSITY = re.compile(r"uni|univ|univ\w{4,6}[yetda]")  # in several languages, and with a slip
+_UNIVERSITY = re.compile(r"uni|univ|univ\w{4,7}[yetda]")  # in several languages, and with a slip
 _COMMON = re.compile(r"federal|estadual|state|na[tc]ional|te[ch]+n\w+|institut[eo]|college|school|escola|faculdade")
 
 

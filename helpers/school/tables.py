@@ -64,7 +64,11 @@ def read_rows(path: Path, skip_spaces: bool = False) -> Table:
         text, separator = text[hint.end() :], hint[1]  # a spreadsheet hides this line, so it is not counted
     else:
         separator = max(",;\t|", key=lambda candidate: _fit(path, text[:200_000], candidate))
-    return _table(path, list(_split(path, text, separator, skip_spaces)), pad=False)
+    rows = []
+    for number, cells in _split(path, text, separator, skip_spaces):
+        check_size(path, number, len(cells))
+        rows.append((number, cells))
+    return _table(path, rows, pad=False)
 
 
 def _decode(path: Path, data: bytes) -> str:
@@ -88,7 +92,6 @@ def _split(path: Path, text: str, separator: str, skip_spaces: bool) -> Iterator
     number = 0
     try:
         for number, cells in enumerate(reader, start=1):
-            check_size(path, number, len(cells))
             if any(map(str.strip, cells)):
                 yield number, cells
     except csv.Error as error:
@@ -104,17 +107,17 @@ def check_size(path: Path, rows: int, columns: int) -> None:
         raise DataError(f"{path.name} is over the limit of {limit}. Remove what you do not need.")
 
 
-def _fit(path: Path, text: str, separator: str) -> tuple[int, int, int, int]:
+def _fit(path: Path, text: str, separator: str) -> tuple[int, ...]:
     """How well a separator suits a text: by known headers, then by rows as wide as the header."""
     rows: list[Row] = []
     with suppress(DataError):  # the right separator still fits the rows above a fault
         rows.extend(islice(_split(path, text, separator, True), SAMPLE_ROWS))
     if not rows:
-        return 0, 0, 0, 0
+        return ()
     start, known = find_header(rows)
     width = len(rows[start][1])
     alike = sum(len(cells) == width for _, cells in rows[start:]) if known or width > 1 else 0
-    return known, alike, -start, width
+    return known, alike, alike - len(rows[start:]), -start, width
 
 
 def find_header(rows: list[Row]) -> tuple[int, int]:
