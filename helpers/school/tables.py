@@ -48,8 +48,7 @@ def read_table(path: str | Path) -> "pandas.DataFrame":
 def read_rows(path: Path, skip_spaces: bool = False) -> Table:
     """A file's header and numbered rows. Its contents decide how it is read, whatever its name ends in."""
     try:
-        with path.open("rb") as file:
-            data = b"" if (large := path.stat().st_size > MAX_BYTES) else file.read(MAX_BYTES)
+        data = b"" if (large := path.stat().st_size > MAX_BYTES) else path.read_bytes()
     except OSError as error:
         advice = "Check the path, and close the file if it is open in Excel."
         raise DataError(f"Cannot read {path}: {error.strerror}. {advice}") from None
@@ -116,7 +115,8 @@ def _fit(path: Path, text: str, separator: str) -> tuple[int, ...]:
         return ()
     start, known = find_header(rows)
     width = len(rows[start][1])
-    alike = sum(len(cells) == width for _, cells in rows[start:]) if known or width > 1 else 0
+    fitting = [cells for _, cells in rows[start:] if len(cells) >= width and not any(cells[width:])]
+    alike = len(fitting) if known or width > 1 else 0
     return known, alike, alike - len(rows[start:]), -start, width
 
 
