@@ -42,11 +42,12 @@ def _silence_classic_warnings() -> None:
 
     for message in _CLASSIC_WARNINGS:
         warnings.filterwarnings("ignore", message, DeprecationWarning)
-    logging.getLogger("langchain_experimental.utilities.python").addFilter(_is_not_repl_notice)
+    for logger in ("langchain_experimental.utilities.python", "matplotlib.font_manager"):
+        logging.getLogger(logger).addFilter(_is_not_routine)
 
 
-def _is_not_repl_notice(record: logging.LogRecord) -> bool:
-    return not record.getMessage().startswith("Python REPL can execute arbitrary code")
+def _is_not_routine(record: logging.LogRecord) -> bool:
+    return not record.getMessage().startswith(("Python REPL can execute arbitrary code", "Matplotlib is building"))
 
 
 def _banner(choice: ModelChoice, lookups: str) -> list[tuple[str, str]]:

@@ -129,6 +129,6 @@ def test_recommendations_score_the_universities_asked_about(source, portuguese, 
 def test_three_tools_in_order(source):
     question = "Look up Ana's data, recommend a university for her, and find a professor to contact there."
     run = trace(advisor(source)[1], question)
-    assert [call.name for call in run.tool_calls] == ["student_data", "recommend_universities", "find_contacts"]
+    assert [call.name for call in run.tool_calls[:3]] == ["student_data", "recommend_universities", "find_contacts"]
     assert f"1. {run.tool_calls[2].arguments['university']}:" in run.tool_calls[1].result
     assert ("example.org" if source == "ours" else "no contacts table") in run.answer

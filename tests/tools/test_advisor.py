@@ -156,3 +156,9 @@ def test_results_stay_short_however_large_the_tables():
     ]:
         text = call(tool, school, **arguments).content
         assert len(text) <= MAX_RESULT_CHARS and words in text, tool
+
+
+def test_a_text_agent_can_compare_with_one_string():
+    from helpers.tools import compare_students
+
+    assert "Name: Bianca" in compare_students.invoke("Ana, Bianca")

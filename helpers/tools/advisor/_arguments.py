@@ -26,7 +26,7 @@ UniversityName = Annotated[str, Field(description="The university's name or acro
 OptionalText = Annotated[str | None, BeforeValidator(or_none)]
 
 
-def split_names(texts: list[str], is_name: Callable[[str], object]) -> list[str]:
+def split_names(texts: list[str] | str, is_name: Callable[[str], object]) -> list[str]:
     """Split "A, B and C" or "['A', 'B']" into names. A known name that holds a comma or an "and" stays whole."""
 
     def split(text: str, separators: list[str]) -> list[str]:
@@ -40,6 +40,7 @@ def split_names(texts: list[str], is_name: Callable[[str], object]) -> list[str]
             pass
         return [name for part in re.split(separators[0], text) for name in split(part, separators[1:])]
 
+    texts = [texts] if isinstance(texts, str) else texts  # A text agent's one string skips the schema.
     if len(texts) <= MAX_NAMES and all(len(text) <= MAX_TEXT_CHARS for text in texts):
         names = [name for text in texts for name in split(text, [r"""[;\n]|['"], *['"]""", ",", " (?:and|or|e|ou|&) "])]
         if len(names) <= MAX_NAMES:

@@ -27,7 +27,7 @@ def make(school: School | None) -> BaseTool:
         """Find a professor to contact at a university, with department and e-mail address."""
         source = opened(school)
         if not source.contacts:
-            return "This school has no contacts table, or an empty one, so no professor can be suggested.", []
+            raise ValueError("This school has no contacts table, so no professor can be suggested. Tell the user so.")
         place = source.university(university)
         name, notes = clip(place.name, 80), correction(source, university, place)
         spellings = {s for s in {contact.university for contact in source.contacts} if means(source, s, place)}
