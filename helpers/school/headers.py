@@ -102,7 +102,7 @@ def meaning(header: str, table: str) -> tuple[str, str] | None:
     if key in FIELDS[table]:
         return FIELDS[table][key], ""
     # Any subject may follow a clear prefix. Looser forms, such as "Maths" or "Maths grade", need a known subject.
-    forms = {
+    forms: dict[str, list[tuple[str, str, dict[str, str] | None]]] = {
         "students": [
             ("languages", "(?:proe?ficiencia|proficiency)_(.+)", None),
             ("languages", f"(?:{_LEVEL}_)+(.+)|(.+?)(?:_{_LEVEL})+", LANGUAGES),

@@ -1,7 +1,9 @@
 """A school: its tables, read once and indexed by name."""
 
+import gc
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,18 @@ from .errors import DataError, NotFound, short
 from .loading import FILE_NAMES, find_file, read_fields
 from .names import StudentIndex, UniversityIndex, letters
 from .records import Contact, Student, University
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Python's garbage collector would scan the growing tables again and again, and find nothing to free."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class School:
@@ -27,6 +41,7 @@ class School:
         self._students, self._universities = StudentIndex(self.students), UniversityIndex(self.universities)
 
     @classmethod
+    @_collector_paused()
     def load(cls, folder: str | Path | None = None) -> "School":
         """Read a folder's tables. With no folder: the one that COURSE_DATA names, or else the sample school."""
         folder = Path(folder or os.environ.get("COURSE_DATA", "").strip() or DATA / "school").expanduser().absolute()
