@@ -19,9 +19,10 @@ DEFAULT_MODEL = "gpt-6-luna"
 
 _MAX_ENV_BYTES = 100_000
 _OPENAI_URL = "https://api.openai.com/v1"
+_OLLAMA_PORT = 11434
 _KEY = "OPENAI_API_KEY"
 _NAMES = [_KEY, "OPENAI_BASE_URL", "COURSE_MODEL", "COURSE_DATA"]
-_NAMES += ["COURSE_LOOKUPS", "COURSE_WIKIPEDIA_URL", "COURSE_CONTACT"]
+_NAMES += ["COURSE_LOOKUPS", "COURSE_WIKIPEDIA_URL", "COURSE_CONTACT", "OLLAMA_HOST"]
 _FILE_NAMES = (".env", ".env.txt")  # Notepad adds ".txt", and Windows hides it.
 # Which variables came from the file. It is kept in the environment so that a kernel started by the command line
 # can tell them from the shell's own, and still follows edits to the file.
@@ -40,7 +41,7 @@ class SettingsError(ValueError):
 
 @dataclass(frozen=True)
 class ModelChoice:
-    """Who answers. `kind` is "practice" or "openai"; `live` is true when a real model is called."""
+    """Who answers. `kind` is "practice", "openai", "ollama" or "replay"; `live` is true when a real model is called."""
 
     kind: str
     name: str
@@ -108,12 +109,23 @@ def choose_model(spec: str | None = None) -> ModelChoice:
             "practice", "practice", "practice model (a rule-based stand-in, not a language model)", False
         )
     kind, colon, name = (part.strip() for part in spec.partition(":"))
-    if kind.lower() != "openai" or (colon and not name) or name.startswith("sk-"):
+    kind = kind.lower()
+    if not (kind in ("openai", "ollama", "replay") and name and not name.startswith("sk-")) and (
+        kind != "openai" or colon
+    ):
         shown = "That value" if _SECRET.search(spec) else repr(spec[:80])
         raise SettingsError(
-            f"{shown} is not a valid COURSE_MODEL. Use practice, openai, or openai:NAME "
-            f"(such as openai:{DEFAULT_MODEL}). A key belongs in {_KEY}."
+            f"{shown} is not a valid COURSE_MODEL. Use practice, openai, openai:NAME "
+            f"(such as openai:{DEFAULT_MODEL}), ollama:NAME or replay:FILE. A key belongs in {_KEY}."
         )
+    if kind == "ollama":
+        url = _ollama_url()
+        return ModelChoice("ollama", name, f"{name} (Ollama)", True, url)
+    if kind == "replay":
+        from agent_course.models._recording import read_label
+
+        path = _recording_path(_unquoted(name))
+        return ModelChoice("replay", str(path), read_label(path), False)
     name, url = name or DEFAULT_MODEL, url or _OPENAI_URL
     host = _host(url)
     at_openai = host == _host(_OPENAI_URL)
@@ -145,7 +157,32 @@ def _is_placeholder(key: str) -> bool:
     return bool(_PLACEHOLDER.search(key.lower()))
 
 
-def _host(url: str) -> str:
+def _ollama_url() -> str:
+    """OLLAMA_HOST as Ollama reads it: a host, a port after a colon, both, or a whole address."""
+    scheme, _, rest = _get("OLLAMA_HOST").rpartition("://")
+    address, slash, path = rest.partition("/")
+    login, at, address = address.rpartition("@")
+    if address.count(":") > 1 and "[" not in address:
+        address = f"[{address}]"
+    host, port = re.fullmatch(r"(.*?)(:\d+)?", address, re.DOTALL).groups("")  # type: ignore[union-attr]
+    # A server listens on 0.0.0.0, but Windows cannot connect to it.
+    host = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "[::]": "[::1]"}.get(host, host)
+    port = port or ("" if scheme else f":{_OLLAMA_PORT}")
+    url = f"{scheme or 'http'}://{login}{at}{host}{port}{slash}{path}".rstrip("/").removesuffix("/v1") + "/v1"
+    _host(url, "OLLAMA_HOST", f"http://localhost:{_OLLAMA_PORT}")
+    return url
+
+
+def _recording_path(name: str) -> Path:
+    """Notebooks run from notebooks/, so a relative name is also tried in the folders above."""
+    name = os.path.expanduser(name)  # noqa: PTH111 (Path's version can raise)
+    try:
+        return _nearest(name) or Path(name).absolute()
+    except OSError as error:
+        raise SettingsError(f"Cannot open the recording: {error.strerror}. Check the name after replay:.") from None
+
+
+def _host(url: str, setting: str = "OPENAI_BASE_URL", example: str = "http://localhost:8000/v1") -> str:
     """The host and port, without any user name or password."""
     try:
         parts = urlsplit(url)
@@ -154,7 +191,7 @@ def _host(url: str) -> str:
             return parts.netloc.rpartition("@")[2].lower()
     except ValueError:
         pass
-    raise SettingsError("OPENAI_BASE_URL is not a web address. Write it in full, as in http://localhost:8000/v1.")
+    raise SettingsError(f"{setting} is not a web address. Write it in full, as in {example}.")
 
 
 def _loaded() -> dict:

@@ -1,6 +1,8 @@
 """Build the ChatOpenAI for a choice of model."""
 
+import os
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import httpx2
@@ -12,6 +14,7 @@ from agent_course.practice import complete
 from agent_course.settings import SettingsError, choose_model
 
 TIMEOUT_SECONDS = 120
+OLLAMA_TIMEOUT_SECONDS = 600  # A laptop has to load the model, and then read the prompt without a graphics card.
 NO_KEY = "not-needed"  # The OpenAI client insists on a key, even for a server that does not.
 
 # With one of these, the label would no longer say who answers.
@@ -20,7 +23,7 @@ _FIXED_OPTIONS |= {"http_client", "http_async_client", "client", "async_client",
 
 
 def load_model(spec: str | None = None, **chat_openai_options: Any) -> ChatOpenAI:
-    """The chat model that COURSE_MODEL names, or `spec`: "practice", "openai" or "openai:NAME".
+    """The chat model that COURSE_MODEL names, or `spec`: practice, openai[:NAME], ollama:NAME or replay:FILE.
 
     Other options go to ChatOpenAI, as in `load_model(temperature=0)`.
     """
@@ -32,20 +35,30 @@ def load_model(spec: str | None = None, **chat_openai_options: Any) -> ChatOpenA
     choice = choose_model(spec)
     options: dict[str, Any] = {"stream_usage": True}
     if "request_timeout" not in chat_openai_options:
-        options["timeout"] = TIMEOUT_SECONDS
+        options["timeout"] = OLLAMA_TIMEOUT_SECONDS if choice.kind == "ollama" else TIMEOUT_SECONDS
     far_end: Transport
+    name = choice.name
     if choice.live:
         far_end = remote = Remote(choice._url, choice._key)
         base_url = remote.public_url
+        if record_to := os.environ.get("_COURSE_RECORD_TO"):
+            from agent_course.models._recording import Recorder
+
+            far_end = Recorder(far_end, Path(record_to), choice.label)
     else:
-        far_end, base_url = InProcess(complete), "http://practice.invalid/v1"
+        far_end, base_url = InProcess(complete), f"http://{choice.kind}.invalid/v1"
+        if choice.kind == "replay":
+            from agent_course.models._replay import Replay
+
+            replay = Replay(Path(choice.name))
+            far_end, name = InProcess(replay.answer), replay.name
         options |= {"max_retries": 0, "custom_get_token_ids": _estimated_tokens}
     options |= chat_openai_options
     options["metadata"] = {**(options.get("metadata") or {}), "course_model": choice.label}
     transport = CutAtStop(far_end)
     build = partial(
         ChatOpenAI,
-        model=choice.name,
+        model=name,
         base_url=base_url,
         api_key=choice._key or NO_KEY,  # type: ignore[arg-type]
         http_client=httpx2.Client(transport=transport),
