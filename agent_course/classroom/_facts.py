@@ -35,8 +35,18 @@ def missing(facts: list[Choices], answer: str, question: str = "", ordered: bool
     if len(_LIST_NUMBER.findall(answer)) > 1:
         answer = _LIST_NUMBER.sub("", answer)
     said, asked = words(answer), words(question)
-    runs = [facts] if ordered else [[fact] for fact in facts]
-    return [fact for run in runs for fact in _unfound(run, said if _unfound(run, asked) else _own(said, asked))]
+    own = _without(said, asked, min(ECHO_WORDS, len(asked)))
+    if not ordered:
+        return [fact for fact in facts if _unfound([fact], said if _unfound([fact], asked) else own)]
+    if not _unfound(facts, asked):
+        return _unfound(facts, own)
+    # A sorted list may share stretches with the question's list, so only a whole copy of that is an echo.
+    wanted = {word for fact in facts for choice in fact for word in words(choice)}
+    places = [at for at, word in enumerate(asked) if word in wanted]
+    if places and not any(_unfound([fact], asked) for fact in facts):
+        listed = asked[places[0] : places[-1] + 1]
+        said = _without(said, listed, len(listed))
+    return _unfound(facts, said)
 
 
 def _readings(number: str) -> Word:
@@ -78,9 +88,8 @@ def _unfound(facts: list[Choices], said: list[Word]) -> list[Choices]:
     return unfound
 
 
-def _own(said: list[Word], asked: list[Word]) -> list[Word]:
-    """The answer, with its echoes of the question blanked out."""
-    size = min(ECHO_WORDS, len(asked))
+def _without(said: list[Word], asked: list[Word], size: int) -> list[Word]:
+    """Blank out every `size` words in a row that were also asked."""
     echoes = {tuple(asked[at : at + size]) for at in range(len(asked) - size + 1)}
     copied = {at + step for at in range(len(said)) if tuple(said[at : at + size]) in echoes for step in range(size)}
     return [frozenset() if at in copied else word for at, word in enumerate(said)]

@@ -102,10 +102,12 @@ def _question(where: str, row: Any) -> Question:
         return [tuple(str(one).strip() for one in item) for item in items]
 
     require(isinstance(row, dict), f"each question must be one object, such as {_EXAMPLE}")
-    require(row.get("version", 1) == FORMAT_VERSION, f'only "version": {FORMAT_VERSION} can be read. Update the kit.')
+    readable = row.get("version") in (None, FORMAT_VERSION, str(FORMAT_VERSION))
+    require(readable, f'only "version": {FORMAT_VERSION} can be read. Correct it, or update the course.')
     for field in row:
         require(field in _FIELDS, f"there is no field {field!r}. Use: {', '.join(_FIELDS)}.")
-    text, ordered, offer = row.get("question"), row.get("ordered", False), row.get("offer", "all")
+    text, ordered = row.get("question"), row.get("ordered", False)
+    offer = str(row.get("offer", "all")).strip().lower()
     require(isinstance(text, str) and text.strip(), f'"question" needs some text, as in {_EXAMPLE}')
     require(len(text) <= MAX_QUESTION_CHARS, f"the question is over {MAX_QUESTION_CHARS:,} characters. Shorten it.")
     require(isinstance(ordered, bool), '"ordered" must be true or false, without quotes.')
