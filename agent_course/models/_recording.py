@@ -1,0 +1,151 @@
+"""Write and read recordings of a real model. docs/recordings.md describes the file. Imports no LangChain."""
+
+import codecs
+import json
+import os
+import re
+import threading
+import time
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import httpx2
+
+from agent_course.models._conversation import read_conversation
+from agent_course.models._transports import Body, Transport, _json_object, _respond, _without_stop
+from agent_course.settings import SettingsError
+
+FORMAT = "agent-course recording"
+VERSION = 1
+MAX_BYTES = 50_000_000
+REMAKE = "Restore it from a fresh copy, or make one with: agent-course record LESSON --to FILE"
+
+_KEPT = ("messages", "tools", "tool_choice", "response_format", "temperature", "top_p", "seed")
+_KEY = re.compile(r"(?<![A-Za-z0-9])sk-[\w-]{16,}", re.ASCII)
+_SECRET_NAME = re.compile(r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
+_SHORTEST_SECRET = 8  # Local servers take dummy keys such as "ollama", which are ordinary words too.
+_WRITING = threading.Lock()
+
+
+class RecordingError(SettingsError):
+    """A recording cannot be read, or does not hold what was asked."""
+
+
+class Recorder(Transport):
+    """Adds each successful call to the file. A stream is fetched whole, and then passed on as a stream."""
+
+    def __init__(self, inner: Transport, path: Path, label: str) -> None:
+        self._inner, self._path = inner, path
+        self._model = label.rsplit(" (", 1)[0]  # The rest says where the model runs, which may name a host.
+
+    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
+        body, started = _json_object(request.read()), time.monotonic()
+        response = self._inner.handle_request(_without_stop(request, body))
+        response.read()
+        return self._keep(body, response, started)
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        body, started = _json_object(await request.aread()), time.monotonic()
+        response = await self._inner.handle_async_request(_without_stop(request, body))
+        await response.aread()
+        return self._keep(body, response, started)
+
+    def _keep(self, body: Body, response: httpx2.Response, started: float) -> httpx2.Response:
+        if not response.is_success:
+            return response
+        completion = _json_object(response.content)
+        if not completion.get("choices"):  # As a success, this would read as an empty stream.
+            return httpx2.Response(502, content=response.content, headers={"x-should-retry": "false"})
+        asked, choice, usage = read_conversation(body), completion["choices"][0], completion.get("usage") or {}
+        call = {
+            "question": asked.questions[-1],
+            "tools": asked.tools,
+            "step": asked.step,
+            "reply": {name: choice["message"].get(name) for name in ("content", "tool_calls", "refusal")},
+            "finish_reason": choice.get("finish_reason"),
+            "usage": {name: count for name, count in usage.items() if isinstance(count, int)},
+            "seconds": round(time.monotonic() - started, 1),
+            "model": self._model,
+            "request": request_of(body),
+        }
+        with _WRITING, self._path.open("ab") as file:
+            file.write((b"" if file.tell() else header_line(self._model)) + _line(call))
+        return _respond(completion, body)
+
+
+def header_line(model: str, command: str = "") -> bytes:
+    return _line({"format": FORMAT, "version": VERSION, "model": model, "date": str(date.today()), "command": command})
+
+
+def request_of(body: Body) -> Body:
+    """The part of a request that a recording keeps."""
+    return _without_keys({name: body[name] for name in _KEPT if body.get(name) is not None})
+
+
+def read_label(path: Path) -> str:
+    return label_of(read_recording(path)[0])
+
+
+def label_of(header: Body) -> str:
+    return f"recording of {header['model']}, made on {header['date']}"
+
+
+def read_recording(path: Path) -> tuple[Body, list[tuple[int, str]]]:
+    """The checked header, and every later line with its number."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise RecordingError(f"Cannot open the recording {path}: {error.strerror}. Check the file's name.") from None
+    if len(data) > MAX_BYTES:
+        raise RecordingError(f"{path.name} is over {MAX_BYTES:,} bytes. Record fewer lessons in one file.")
+    try:
+        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+    except UnicodeDecodeError:
+        raise RecordingError(f"{path.name} is not UTF-8 text, so it is damaged or not a recording. {REMAKE}") from None
+    lines = [(number, line) for number, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip()]
+    try:
+        header = json.loads(lines[0][1])
+    except (IndexError, ValueError, RecursionError):
+        header = None
+    if not isinstance(header, dict) or header.get("format") != FORMAT:
+        raise RecordingError(f"{path.name} is not a recording: its first line is not a recording's header. {REMAKE}")
+    version = header.get("version")
+    if isinstance(version, int) and version > VERSION:
+        raise RecordingError(
+            f"{path.name} is a version {version} recording, and this course reads version {VERSION}. Update the course."
+        )
+    try:
+        date.fromisoformat(header["date"])
+        sound = version == VERSION and header["model"].strip() and header["model"].isprintable()
+    except (KeyError, TypeError, ValueError, AttributeError):
+        sound = False
+    if not sound:
+        raise RecordingError(f"The header of {path.name} needs a version, a model and a date. {REMAKE}")
+    return header, lines[1:]
+
+
+def _line(record: Body) -> bytes:
+    # Half a surrogate pair has no UTF-8 form, and its backslash form is valid JSON.
+    return (json.dumps(_without_keys(record), ensure_ascii=False) + "\n").encode("utf-8", "backslashreplace")
+
+
+def _without_keys(record: Body) -> Body:
+    """Hide whatever looks like an API key, and the value of every secret in the environment."""
+    values = (value.strip(" \"'") for name, value in os.environ.items() if _SECRET_NAME.search(name))
+    secrets = sorted((value for value in values if len(value) >= _SHORTEST_SECRET), key=len, reverse=True)
+
+    def hide(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {hide(name): hide(each) for name, each in value.items()}
+        if isinstance(value, list | tuple):
+            return [hide(each) for each in value]
+        if isinstance(value, str):
+            for secret in secrets:
+                value = value.replace(secret, "[hidden]")
+            # Tool arguments are JSON inside a string, where a key may follow the two characters of an escape.
+            return "".join(_KEY.sub("[hidden]", part) for part in re.split(r"(\\[nrt])", value))
+        return value
+
+    return hide(record)

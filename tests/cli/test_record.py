@@ -1,0 +1,127 @@
+import json
+import os
+from datetime import date
+
+import nbformat
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from agent_course import load_model
+from agent_course.classroom import _notebooks
+from agent_course.cli._record import record
+from tests.support.strict_server import KEY, StrictServer
+
+ASK = "from agent_course import load_model\nload_model().invoke('Olá, 世界')"
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with StrictServer() as server:
+        os.environ.update(server.env)
+        write("mine.ipynb", ASK)
+        yield server
+
+
+def write(name, *cells):
+    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells]), name)
+
+
+def run(*arguments):
+    app = typer.Typer()
+    app.command()(record)
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def lines(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+@pytest.fixture
+def lesson(monkeypatch):
+    """Stand a function in for the kernel, which takes seconds to start."""
+
+    def use(work):
+        def run_notebook(path, env, **options):
+            os.environ.update(env)
+            return _notebooks.NotebookRun(None, work(), 0.0)
+
+        monkeypatch.setattr(_notebooks, "run_notebook", run_notebook)
+
+    return use
+
+
+def ask():
+    load_model().invoke("Hello")
+
+
+def test_a_notebook_is_recorded_up_to_its_failing_cell_and_replays(server, tmp_path):
+    write("mine.ipynb", ASK, f"load_model().invoke('My key is {KEY}')", "1 / 0")
+    to = tmp_path / "new" / "run.jsonl"
+    result = run(tmp_path / "mine.ipynb", "--to", to, "--model", "openai:tiny")
+    assert result.exit_code == 1
+    assert "ZeroDivisionError" in result.output
+    header, first, second = lines(to)
+    assert header == {
+        "format": "agent-course recording",
+        "version": 1,
+        "model": "tiny",
+        "date": str(date.today()),
+        "command": "agent-course record mine.ipynb --to new/run.jsonl --model openai:tiny",
+    }
+    assert second["question"] == "My key is [hidden]"
+    text = to.read_text(encoding="utf-8")
+    assert "Olá, 世界" in text
+    assert not [private for private in (KEY, server.host, str(tmp_path), "Bearer") if private in text]
+    assert list(to.parent.iterdir()) == [to]
+    assert load_model(f"replay:{to}").invoke("Olá, 世界").content == first["reply"]["content"]
+
+
+def test_only_a_real_model_is_recorded(server, tmp_path, lesson):
+    lesson(ask)
+    assert run("mine.ipynb", "--to", "first.jsonl").exit_code == 0
+    for model in ("practice", "replay:first.jsonl"):
+        result = run("mine.ipynb", "--to", "second.jsonl", "--model", model)
+        assert result.exit_code == 2
+        assert "Only a real model" in result.output
+    assert not (tmp_path / "second.jsonl").exists()
+
+
+def test_an_existing_file_is_replaced_only_on_request(server, tmp_path, lesson):
+    lesson(ask)
+    to = tmp_path / "run.jsonl"
+    to.write_text("precious")
+    assert "--overwrite" in run("mine.ipynb", "--to", to).output
+    assert to.read_text() == "precious"
+    assert run("mine.ipynb", "--to", to, "--overwrite").exit_code == 0
+    assert len(lines(to)) == 2
+
+
+def test_ctrl_c_keeps_the_old_file_and_the_whole_lines_of_the_new(server, tmp_path, lesson):
+    def interrupted():
+        ask()
+        with open(os.environ["_COURSE_RECORD_TO"], "a") as draft:  # noqa: PTH123
+            draft.write('{"question": "cut sh')
+        raise KeyboardInterrupt
+
+    lesson(interrupted)
+    to = tmp_path / "run.jsonl"
+    to.write_text("precious")
+    assert run("mine.ipynb", "--to", to, "--overwrite").exit_code == 1
+    assert to.read_text() == "precious"
+    assert [line.get("question") for line in lines(tmp_path / "run.partial-1.jsonl")] == [None, "Hello"]
+
+
+def test_another_models_replies_are_not_saved_under_this_ones_name(server, tmp_path, lesson):
+    lesson(lambda: load_model("openai:other").invoke("Hello") and None)
+    result = run("mine.ipynb", "--to", "run.jsonl")
+    assert result.exit_code == 1
+    assert "another model" in result.output
+    assert [path.name for path in tmp_path.iterdir()] == ["mine.ipynb"]
+
+
+@pytest.mark.parametrize("to", [".", "mine.ipynb", "mine.ipynb/run.jsonl"])
+def test_an_unusable_destination_is_refused_before_any_call(server, to):
+    assert run("mine.ipynb", "--to", to, "--overwrite").exit_code == 2
+    assert not server.requests
