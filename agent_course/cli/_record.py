@@ -50,7 +50,7 @@ def record(
     env = {"COURSE_LOOKUPS": "offline", **os.environ, "COURSE_MODEL": spec, "_COURSE_RECORD_TO": str(draft)}
     complete = False
     try:
-        complete = all([_run(path, env) for path in paths])  # noqa: C419 (a failure must not skip later lessons)
+        complete = all([_run(path, env) for path in paths])  # A list, so that a failure does not skip the rest.
     except KeyboardInterrupt:
         print(" interrupted")
     finally:

@@ -140,6 +140,8 @@ def _execute(path: Path, who: str) -> dict:
         env["COURSE_ENV_FILE"] = ""  # Leave the developer's own .env unread.
         env |= {"COURSE_MODEL": "practice", "COURSE_LOOKUPS": "offline", "NO_PROXY": "*", "no_proxy": "*"}
         env |= {"LANGSMITH_TRACING": "false", "PYTHONPATH": str(folder), "LESSON_NETWORK_LOG": str(log)}
+        outgrown = folder / "outgrown.txt"  # A lesson that no longer sends what its recording holds has failed.
+        env |= {"_COURSE_REPLAY_STRICT": "1", "_COURSE_REPLAY_LOG": str(outgrown)}
         server = None
         if who != "practice":
             from tests.support.strict_server import StrictServer
@@ -147,6 +149,8 @@ def _execute(path: Path, who: str) -> dict:
             server = stack.enter_context(StrictServer(reword=who == "reworded"))
             env |= server.env
         run = run_notebook(path, env=env)
+        if outgrown.exists():
+            return {"failure": outgrown.read_text(encoding="utf-8")}
         if not run.ok:
             return {"failure": run.error}
         return {
