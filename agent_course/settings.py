@@ -110,9 +110,8 @@ def choose_model(spec: str | None = None) -> ModelChoice:
         )
     kind, colon, name = (part.strip() for part in spec.partition(":"))
     kind = kind.lower()
-    if not (kind in ("openai", "ollama", "replay") and name and not name.startswith("sk-")) and (
-        kind != "openai" or colon
-    ):
+    named = kind in ("openai", "ollama", "replay") and name and not name.startswith("sk-")
+    if not named and (kind != "openai" or colon):
         shown = "That value" if _SECRET.search(spec) else repr(spec[:80])
         raise SettingsError(
             f"{shown} is not a valid COURSE_MODEL. Use practice, openai, openai:NAME "

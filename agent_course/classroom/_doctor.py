@@ -13,6 +13,7 @@ from pathlib import Path
 from agent_course.classroom._course import CHECKOUT, FIRST_LESSON, CourseError, course_root, lessons
 
 PROBE_SECONDS = 90  # A local model may have to load first.
+PROBE_TOKENS = 1000
 REINSTALL = "Delete the .venv folder (or the conda environment) and run python3 start.py again."
 RESTORE = "Copy it from a fresh download of the course."
 
@@ -105,15 +106,30 @@ def check_model() -> Iterator[Finding]:
     from agent_course.models import load_model
     from helpers.tools import multiply
 
-    llm = load_model(timeout=PROBE_SECONDS, max_retries=0).bind_tools([multiply])
+    if choice.kind == "replay":  # It can answer only what was recorded.
+        try:
+            load_model()
+            yield Finding(f"{choice.label} can be read")
+        except SettingsError as problem:
+            yield Finding("the recording cannot be read", str(problem))
+        return
+    # Ollama keeps its own, longer time-out. A small model may never stop writing.
+    limits: dict = {"max_tokens": PROBE_TOKENS} if choice.kind == "ollama" else {"timeout": PROBE_SECONDS}
+    llm = load_model(max_retries=0, **limits).bind_tools([multiply])
     try:
         reply = llm.invoke("Multiply 1234 by 5678.")
     except Exception as problem:
+        cause, explained, rest = str(problem).partition("\nNext: ")
+        if explained:
+            step, _, details = rest.partition("\nDetails: ")
+            yield Finding(f"did not answer: {cause} ({details})", step)
+            return
         fix = "Check the key, model and address in .env (see docs/models.md), or go on with COURSE_MODEL=practice."
         yield Finding(f"{choice.label} did not answer: {problem}", fix if choice.live else REINSTALL)
         return
     if any(call["name"] == multiply.name for call in reply.tool_calls):
-        yield Finding(f"{choice.label} made a tool call")
+        state = "is running, is installed and " if choice.kind == "ollama" else ""
+        yield Finding(f"{choice.label} {state}made a tool call")
     else:
         fix = "Set COURSE_MODEL in .env to a model that supports tool calling, or to practice."
         yield Finding(f"{choice.label} replied, but did not call the tool it was given", fix)

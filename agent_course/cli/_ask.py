@@ -40,8 +40,15 @@ def ask(
     if data and tools == "general":
         refuse("--data is for the advisor's tools. Use it with --tools advisor or --tools all.")
 
-    with redirect_stdout(sys.stderr):  # Whatever a library prints must not spoil the JSON.
-        run = _answer(question, model, tools, data)
+    try:
+        with redirect_stdout(sys.stderr):  # Whatever a library prints must not spoil the JSON.
+            run = _answer(question, model, tools, data)
+    except ValueError as problem:  # A SettingsError, a DataError, or a wrong look-up setting.
+        if as_json:
+            nothing = {"model": "no model was called", "answer": "", "tool_calls": [], "model_calls": [], "steps": []}
+            failure = {"question": question, "stopped": "error", "reason": str(problem), "seconds": 0}
+            print(json.dumps({"version": 1, **nothing, **failure}, indent=2))
+        refuse(problem)
     print(json.dumps(run.to_dict(), indent=2) if as_json else run)
     if html:
         try:
@@ -57,20 +64,17 @@ def _answer(question: str, model: str | None, tools: str, data: Path | None) -> 
 
     if model:
         os.environ["COURSE_MODEL"] = model  # So that it also decides between live and offline look-ups.
-    try:
-        settings.choose_model()  # A wrong setting is refused before the slow imports.
-        from agent_course import load_model, setup, trace
-        from helpers.agents import build_agent
-        from helpers.school import School
-        from helpers.tools import advisor_tools, general_tools
+    settings.choose_model()  # A wrong setting is refused before the slow imports.
+    from agent_course import load_model, setup, trace
+    from helpers.agents import build_agent
+    from helpers.school import School
+    from helpers.tools import advisor_tools, general_tools
 
-        setup(quiet=True)
-        chosen = [] if tools == "advisor" else general_tools()
-        if tools != "general":
-            chosen += advisor_tools(School.load(data))
-        agent = build_agent(load_model(), chosen)
-    except ValueError as problem:  # A SettingsError, a DataError, or a wrong look-up setting.
-        refuse(problem)
+    setup(quiet=True)
+    chosen = [] if tools == "advisor" else general_tools()
+    if tools != "general":
+        chosen += advisor_tools(School.load(data))
+    agent = build_agent(load_model(), chosen)
     for doubt in settings.env_problems():
         if not (model and "COURSE_MODEL" in doubt):
             print(f"Check: {doubt}", file=sys.stderr)

@@ -8,6 +8,8 @@ from typing import Any
 import httpx2
 from langchain_openai import ChatOpenAI
 
+from agent_course.models import _chat
+from agent_course.models._ollama import Ollama
 from agent_course.models._remote import Remote
 from agent_course.models._transports import CutAtStop, InProcess, Transport
 from agent_course.practice import complete
@@ -41,6 +43,10 @@ def load_model(spec: str | None = None, **chat_openai_options: Any) -> ChatOpenA
     if choice.live:
         far_end = remote = Remote(choice._url, choice._key)
         base_url = remote.public_url
+        options["require_finish_signal"] = True
+        if choice.kind == "ollama":
+            far_end = Ollama(remote, choice.name)
+            options["max_retries"] = 0  # It has no rate limit, and one time-out is long enough.
         if record_to := os.environ.get("_COURSE_RECORD_TO"):
             from agent_course.models._recording import Recorder
 
@@ -57,7 +63,7 @@ def load_model(spec: str | None = None, **chat_openai_options: Any) -> ChatOpenA
     options["metadata"] = {**(options.get("metadata") or {}), "course_model": choice.label}
     transport = CutAtStop(far_end)
     build = partial(
-        ChatOpenAI,
+        _chat.ChatOpenAI if choice.live else ChatOpenAI,
         model=name,
         base_url=base_url,
         api_key=choice._key or NO_KEY,  # type: ignore[arg-type]
@@ -70,7 +76,9 @@ def load_model(spec: str | None = None, **chat_openai_options: Any) -> ChatOpenA
     model = build(**options)
     # Reasoning makes each step slower and dearer. Only some models can switch it off; the rest refuse the parameter.
     if "none" in (model.profile or {}).get("reasoning_effort_levels", ()):
-        return build(**{"reasoning_effort": "none", **options})
+        model = build(**{"reasoning_effort": "none", **options})
+    if isinstance(model, _chat.ChatOpenAI):
+        model._choice = choice
     return model
 
 

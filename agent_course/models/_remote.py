@@ -2,15 +2,19 @@
 
 import ipaddress
 import os
+import re
 from base64 import b64encode
+from collections.abc import AsyncIterator, Callable, Iterator
 from functools import cached_property
 from typing import Any
 
 import httpx2
 
-from agent_course.models._transports import Transport
+from agent_course.models._failures import kind_of_reply
+from agent_course.models._transports import Body, Transport, _json_object, _respond
 
 _SHORTEST_SECRET = 8  # Local servers take dummy keys such as "ollama"; hiding those would garble their messages.
+_SHORTEST_REAL_KEY = 20
 
 
 class Remote(Transport):
@@ -25,17 +29,17 @@ class Remote(Transport):
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         response = self._client.send(self._signed(request), stream=True)
-        if response.is_success:
-            return response
+        if _is_stream(request, response):
+            return httpx2.Response(200, headers=self._headers(response), stream=_Lines(response, self._hide))
         response.read()
-        return self._without_secrets(response)
+        return self._checked(request, response)
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         response = await self._async_client.send(self._signed(request), stream=True)
-        if response.is_success:
-            return response
+        if _is_stream(request, response):
+            return httpx2.Response(200, headers=self._headers(response), stream=_Lines(response, self._hide))
         await response.aread()
-        return self._without_secrets(response)
+        return self._checked(request, response)
 
     @cached_property
     def _client(self) -> httpx2.Client:
@@ -61,14 +65,74 @@ class Remote(Transport):
             request.method, url, headers=headers, content=request.content, extensions=request.extensions
         )
 
-    def _without_secrets(self, response: httpx2.Response) -> httpx2.Response:
-        """Some servers quote the key that they refuse."""
-        content = response.content
+    def _hide(self, content: bytes) -> bytes:
+        """Some servers quote the key that they refuse. In an ordinary reply, a short secret may be just a word."""
+        ordinary = b'"choices"' in content and b'"error"' not in content
         for secret in self._secrets:
-            content = content.replace(secret, b"[hidden]")
-        stale = ("content-length", "content-encoding", "transfer-encoding")
-        headers = [(name, value) for name, value in response.headers.raw if name.decode().lower() not in stale]
-        return httpx2.Response(response.status_code, headers=headers, content=content)
+            if not ordinary or len(secret) >= _SHORTEST_REAL_KEY:
+                content = content.replace(secret, b"[hidden]").replace(secret.replace(b"/", rb"\/"), b"[hidden]")
+        return content
+
+    def _headers(self, response: httpx2.Response) -> httpx2.Headers:
+        stale = (b"content-length", b"content-encoding", b"transfer-encoding")
+        return httpx2.Headers([(n, self._hide(value)) for n, value in response.headers.raw if n.lower() not in stale])
+
+    def _checked(self, request: httpx2.Request, response: httpx2.Response) -> httpx2.Response:
+        """A whole response, without secrets, and with a status and a retry hint that tell the truth."""
+        status, headers, content = response.status_code, self._headers(response), self._hide(response.content)
+        if response.is_success and request.url.path.endswith("/chat/completions"):
+            asked, reply = _json_object(request.content), _json_object(content)
+            if _is_completion(reply):
+                if asked.get("stream"):  # The server ignored the request for a stream.
+                    return _respond(reply, asked)
+            elif not (asked.get("stream") and content.lstrip().startswith((b"data:", b"event:", b":"))):
+                code = str(reply["error"].get("code")) if isinstance(reply.get("error"), dict) else ""
+                if re.fullmatch("[45][0-9][0-9]", code):
+                    status = int(code)
+                else:
+                    status = 502
+                    headers.update({"x-should-retry": "false", "x-course-status": "200"})
+        if status >= 400 and kind_of_reply(status, content.decode("utf-8", "replace")) in ("quota", "too large"):
+            headers["x-should-retry"] = "false"
+        return httpx2.Response(status, headers=headers, content=content)
+
+
+class _Lines(httpx2.SyncByteStream, httpx2.AsyncByteStream):
+    """A stream passed on in whole lines, so that a secret split between two packets is still found."""
+
+    def __init__(self, response: httpx2.Response, hide: Callable[[bytes], bytes]) -> None:
+        self._response, self._hide, self._rest = response, hide, b""
+
+    def _whole_lines(self, piece: bytes) -> bytes:
+        *lines, self._rest = (self._rest + piece).split(b"\n")
+        return b"".join(self._hide(line) + b"\n" for line in lines)
+
+    def __iter__(self) -> Iterator[bytes]:
+        yield from map(self._whole_lines, self._response.iter_bytes())
+        yield self._hide(self._rest)
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async for piece in self._response.aiter_bytes():
+            yield self._whole_lines(piece)
+        yield self._hide(self._rest)
+
+    def close(self) -> None:
+        self._response.close()
+
+    async def aclose(self) -> None:
+        await self._response.aclose()
+
+
+def _is_stream(request: httpx2.Request, response: httpx2.Response) -> bool:
+    sent = response.is_success and "event-stream" in response.headers.get("content-type", "")
+    return sent and bool(_json_object(request.content).get("stream"))
+
+
+def _is_completion(reply: Body) -> bool:
+    choices = reply.get("choices")
+    if reply.get("error") or not (choices and isinstance(choices, list)):
+        return False
+    return all(isinstance(c, dict) and isinstance(c.get("message"), dict) and not c.get("error") for c in choices)
 
 
 def _is_loopback(host: str) -> bool:

@@ -73,17 +73,18 @@ def _respond(completion: Body, asked: Body) -> httpx2.Response:
 
 def _without_stop(request: httpx2.Request, body: Body) -> httpx2.Request:
     kept = {name: value for name, value in body.items() if name not in ("stop", "stream", "stream_options")}
+    return with_body(request, kept)
+
+
+def with_body(request: httpx2.Request, body: Body) -> httpx2.Request:
     headers = {name: value for name, value in request.headers.items() if name != "content-length"}
-    return httpx2.Request(request.method, request.url, headers=headers, json=kept, extensions=request.extensions)
+    return httpx2.Request(request.method, request.url, headers=headers, json=body, extensions=request.extensions)
 
 
 def _cut(response: httpx2.Response, asked: Body) -> httpx2.Response:
     if not response.is_success:
         return response
     completion = _json_object(response.content)
-    if not completion.get("choices"):
-        # Passed on as a success, this would read as an empty stream, and the server's own words would be lost.
-        return httpx2.Response(502, content=response.content, headers={"x-should-retry": "false"})
     stops = [asked["stop"]] if isinstance(asked["stop"], str) else asked["stop"] or []
     for choice in completion["choices"]:
         text = choice["message"].get("content")

@@ -5,6 +5,8 @@ from typing import Any
 from langchain_core.messages import BaseMessage
 from langgraph.types import Command
 
+BAD_ARGUMENTS = "The model asked for a tool, but its arguments are not valid JSON. Try again."
+EMPTY = "The reply was empty. Try again, reword the question or use another model."
 _ROLES = {"human": "user", "ai": "assistant", "AIMessageChunk": "assistant"}
 
 
@@ -27,6 +29,21 @@ def requests_in(message: BaseMessage) -> list[dict[str, Any]]:
     order = {call.get("id"): position for position, call in enumerate(raw)}
     calls.sort(key=lambda call: order.get(call["id"], len(order)))
     return [{"id": call["id"], "name": call["name"] or "", "arguments": call["args"]} for call in calls]
+
+
+def fault_in(reply: BaseMessage, metadata: dict[str, Any]) -> str:
+    """Why a reply that arrived is not a proper one, and what to do. Empty when all is well."""
+    endings = (metadata.get("finish_reason"), metadata.get("normalized_finish_reason"))
+    refusal = reply.additional_kwargs.get("refusal")
+    if refusal or "refusal" in endings or "content_filter" in endings:
+        return "The model refused to answer. Reword the question." + (f" It said: {refusal}" if refusal else "")
+    if "length" in endings:
+        return "The reply was cut short by the model's token limit. Raise max_tokens, or ask for less."
+    if "error" in endings:
+        return "The server broke off before the reply was complete. Try again."
+    if getattr(reply, "invalid_tool_calls", None):
+        return BAD_ARGUMENTS
+    return "" if reply.text.strip() or requests_in(reply) or "function_call" in reply.additional_kwargs else EMPTY
 
 
 def as_dict(message: BaseMessage) -> dict[str, Any]:

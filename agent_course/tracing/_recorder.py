@@ -12,7 +12,7 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import AIMessage, ChatMessage, ToolMessage
 from langgraph.errors import GraphBubbleUp
 
-from agent_course.tracing._messages import as_dict, messages_in, requests_in
+from agent_course.tracing._messages import as_dict, fault_in, messages_in, requests_in
 from agent_course.tracing._steps import Message, ModelCall, Step, ToolCall
 from agent_course.tracing._text import Cleaner
 
@@ -53,6 +53,7 @@ class Recorder(BaseCallbackHandler):
         self.model_calls: list[ModelCall] = []
         self.tool_calls: list[ToolCall] = []
         self.hit_limit = False
+        self.fault = ""  # What was wrong with the latest reply.
         self._own: dict[UUID, Step] = {}  # The step that a LangChain run is; most chains are not steps.
         self._inside: dict[UUID | None, Step] = {}  # The step that a LangChain run's children belong to.
         self._parent: dict[Step, Step] = {}
@@ -118,6 +119,7 @@ class Recorder(BaseCallbackHandler):
         usage = getattr(message, "usage_metadata", None) or {}
         call.reply = Message(self.clean.data(as_dict(message)))
         call.finish_reason = self.clean.data(message.response_metadata.get("finish_reason"))
+        self.fault = self.clean.text(fault_in(message, message.response_metadata))
         call.input_tokens, call.output_tokens = usage.get("input_tokens"), usage.get("output_tokens")
         for request in requests_in(message):
             asked = self._ask(self._parent[call], self.model_calls.index(call), **request)

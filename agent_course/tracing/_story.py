@@ -33,7 +33,7 @@ def rows(run: Run, limit: int = MAX_ROWS) -> list[Row]:
         gap = Row("...", f"[{len(middle) - limit:,} lines cut; to_dict() has every step]")
         middle = [*middle[: limit // 2], gap, *middle[-(limit // 2) :]]
     answer = [Row("Answer", visible(cut(run.answer, MAX_ANSWER)))] if run.answer else []
-    reason = f". {visible(cut(run.reason, 3 * MAX_LINE))}" if run.reason else ""
+    reason = f". {visible(cut(run.reason, 4 * MAX_LINE))}" if run.reason else ""
     totals = [count(len(run.model_calls), "model call"), count(len(run.tool_calls), "tool call")]
     return [
         Row("Question", visible(cut(run.question, MAX_ANSWER))),

@@ -1,14 +1,16 @@
 """trace(): give an agent its input, record what it does, and work out why it stopped."""
 
+import logging
 import time
 from contextvars import ContextVar
 from typing import Any
 
+from langchain_core.exceptions import ModelRefusalError, OutputParserException
 from langchain_core.messages import BaseMessage, HumanMessage, convert_to_messages
 from langchain_core.tracers.context import register_configure_hook
 from langgraph.types import Command
 
-from agent_course.tracing._messages import messages_in, requests_in
+from agent_course.tracing._messages import BAD_ARGUMENTS, EMPTY, messages_in, requests_in
 from agent_course.tracing._recorder import Recorder
 from agent_course.tracing._run import Run
 from agent_course.tracing._steps import Step
@@ -23,6 +25,8 @@ _AT_LIMIT = "The agent reached its step limit before it finished."
 # LangChain adds whatever this holds to every run, so the caller's config and callbacks are never touched.
 _active: ContextVar[Recorder | None] = ContextVar("agent_course_trace", default=None)
 register_configure_hook(_active, inheritable=True)
+# A trace shows a faulty reply itself, so the model need not print a note about it.
+logging.getLogger("agent_course.replies").addFilter(lambda record: _active.get() is None)
 
 
 def trace(agent: Any, question: Any, config: Any = None) -> Run:
@@ -120,7 +124,10 @@ def _outcome(recorder: Recorder, output: Any, error: Exception | None, paused: b
     if error:
         if _LIMIT_ERRORS & {kind.__name__ for kind in type(error).__mro__}:
             return "step_limit", _AT_LIMIT, ""
-        return "error", recorder.clean.text(error), ""
+        unreadable = isinstance(error, ModelRefusalError | OutputParserException) or isinstance(
+            error.__context__, OutputParserException
+        )
+        return "error", (unreadable and recorder.fault) or recorder.clean.text(error), ""
     if paused:
         return "paused", "The agent is waiting to be resumed.", ""
 
@@ -143,11 +150,12 @@ def _outcome(recorder: Recorder, output: Any, error: Exception | None, paused: b
         return "step_limit", _AT_LIMIT, ""
     if recorder.hit_limit:
         return "step_limit", _AT_LIMIT, answer if answer in said else ""
+    if recorder.fault not in ("", EMPTY):  # A graph may have found its answer elsewhere after an empty reply.
+        return "error", recorder.fault, answer if answer in said else ""
     if any(not isinstance(request["arguments"], dict) for request in requests):
-        return "error", "The model asked for a tool, but its arguments are not valid JSON. Try again.", ""
+        return "error", BAD_ARGUMENTS, ""
     if requests:
         return "paused", "The model asked for a tool, and nothing has run it yet.", ""
     if not answer:
-        return "error", "The reply was empty. Try again, reword the question or use another model.", ""
-    cut_short = last and last.finish_reason == "length"
-    return "answered", "The reply was cut short by the model's token limit." if cut_short else "", answer
+        return "error", EMPTY, ""
+    return "answered", "", answer

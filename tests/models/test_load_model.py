@@ -70,7 +70,7 @@ def test_tool_calls_and_token_counts_arrive(ask, spec):
         os.environ.update(strict.env)
         llm = load_model(spec)
         reply = ask(llm.bind_tools([multiply]), "Multiply 17 by 6")
-    assert type(llm) is ChatOpenAI
+    assert isinstance(llm, ChatOpenAI) and llm.get_name() == "ChatOpenAI" and llm.lc_id() == ChatOpenAI.lc_id()
     assert reply.tool_calls[0]["args"] == {"a": 17, "b": 6}
     assert reply.usage_metadata["total_tokens"] > 0
     assert (len(strict.requests), strict.refusals) == (spec == "openai", [])

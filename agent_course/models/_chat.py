@@ -1,0 +1,73 @@
+"""ChatOpenAI for a real model: the same requests and exceptions, with failures put into words."""
+
+import logging
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import langchain_openai
+from langchain_core.exceptions import ModelRefusalError
+from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
+from langchain_core.outputs.chat_generation import merge_chat_generation_chunks
+
+from agent_course.models._failures import FAILURES, explain, in_a_notebook
+from agent_course.settings import ModelChoice
+from agent_course.tracing._messages import fault_in
+from agent_course.tracing._text import Cleaner, one_line
+
+_log = logging.getLogger("agent_course.replies")
+# with_structured_output raises this one from its parser, after the model has returned.
+ModelRefusalError._render_traceback_ = in_a_notebook  # type: ignore[attr-defined]
+
+
+class ChatOpenAI(langchain_openai.ChatOpenAI):
+    """It keeps its parent's name, which debug output shows."""
+
+    _choice: ModelChoice
+
+    def _generate(self, *args: Any, **kwargs: Any) -> ChatResult:
+        with self._explaining():
+            result = super()._generate(*args, **kwargs)
+        self._note(result.generations[0])
+        return result
+
+    async def _agenerate(self, *args: Any, **kwargs: Any) -> ChatResult:
+        with self._explaining():
+            result = await super()._agenerate(*args, **kwargs)
+        self._note(result.generations[0])
+        return result
+
+    def _stream(self, *args: Any, **kwargs: Any) -> Iterator[ChatGenerationChunk]:
+        chunks = []
+        with self._explaining():
+            for chunk in super()._stream(*args, **kwargs):
+                chunks.append(chunk)
+                yield chunk
+            self._check_stream(chunks)
+
+    async def _astream(self, *args: Any, **kwargs: Any) -> AsyncIterator[ChatGenerationChunk]:
+        chunks = []
+        with self._explaining():
+            async for chunk in super()._astream(*args, **kwargs):
+                chunks.append(chunk)
+                yield chunk
+            self._check_stream(chunks)
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except FAILURES as error:
+            explain(error, self._choice)
+            raise
+
+    def _check_stream(self, chunks: list[ChatGenerationChunk]) -> None:
+        whole = merge_chat_generation_chunks(chunks)
+        if not whole or (self.require_finish_signal and not (whole.generation_info or {}).get("finish_reason")):
+            raise self._incomplete_stream_error(whole.message if whole else None)
+        self._note(whole)
+
+    def _note(self, reply: ChatGeneration) -> None:
+        """A faulty reply is still returned, since an agent may recover from it."""
+        if fault := fault_in(reply.message, reply.generation_info or {}):
+            _log.warning("Note: %s", one_line(Cleaner().text(fault), 600))
