@@ -1,12 +1,13 @@
 """ChatOpenAI for a real model: the same requests and exceptions, with failures put into words."""
 
+import json
 import logging
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import langchain_openai
-from langchain_core.exceptions import ModelRefusalError
+from langchain_core.exceptions import IncompleteStreamError, ModelRefusalError
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from langchain_core.outputs.chat_generation import merge_chat_generation_chunks
 
@@ -65,6 +66,15 @@ class ChatOpenAI(langchain_openai.ChatOpenAI):
         whole = merge_chat_generation_chunks(chunks)
         if not whole or (self.require_finish_signal and not (whole.generation_info or {}).get("finish_reason")):
             raise self._incomplete_stream_error(whole.message if whole else None)
+        # LangChain closes half-written arguments by itself, so a tool would run on {"b": 3 in place of {"b": 34}.
+        accepted = {call["id"] for call in getattr(whole.message, "tool_calls", [])}
+        for call in getattr(whole.message, "tool_call_chunks", []):
+            try:
+                json.loads(call["args"] or "{}", strict=False)
+            except ValueError:
+                if call["id"] in accepted:
+                    problem = f"The arguments for {call['name']} are not valid JSON."
+                    raise IncompleteStreamError(problem, raw_message=whole.message) from None
         self._note(whole)
 
     def _note(self, reply: ChatGeneration) -> None:
