@@ -54,7 +54,7 @@ def record(
     except KeyboardInterrupt:
         print(" interrupted")
     finally:
-        kept = _keep(draft, to, choice.name, replace=overwrite and complete)
+        kept = _keep(draft, to, replace=overwrite and complete)
     raise typer.Exit(0 if complete and kept else 1)
 
 
@@ -69,9 +69,10 @@ def _run(path: Path, env: dict[str, str]) -> bool:
     return result.ok
 
 
-def _keep(draft: Path, to: Path, model: str, replace: bool) -> bool:
+def _keep(draft: Path, to: Path, replace: bool) -> bool:
     """Move the draft into place in one step, or beside a file that has to stay."""
     header, *lines = draft.read_bytes().split(b"\n")[:-1]  # What follows the last newline was cut short.
+    model = json.loads(header)["model"]
     calls = [line for line in lines if json.loads(line)["model"] == model]
     if others := len(lines) - len(calls):
         print(f"Left out {others} of the calls, which another model answered. A recording holds one model.")

@@ -122,7 +122,7 @@ def read_recording(path: Path) -> tuple[Body, list[tuple[int, str]]]:
     except (KeyError, TypeError, ValueError, AttributeError):
         sound = False
     if not sound:
-        raise RecordingError(f"The header of {path.name} needs a version, a model and a date. {REMAKE}")
+        raise RecordingError(f"The header of {path.name} needs a version, a model and a date (YYYY-MM-DD). {REMAKE}")
     return header, lines[1:]
 
 

@@ -5,7 +5,6 @@ import warnings
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import date, timedelta
-from itertools import count
 
 import nbformat
 import pytest
@@ -58,7 +57,7 @@ def replay(file):
 
 
 def agent(llm, form="tools", result="4", description="Rolls a die.", **options):
-    tools = [Tool("die", lambda sides: result() if callable(result) else result, description)]
+    tools = [Tool("die", lambda sides: result, description)]
     if form == "tools":
         return create_agent(llm, tools, **options)
     with warnings.catch_warnings(action="ignore"):
@@ -129,7 +128,7 @@ def test_an_abandoned_repeat_does_not_shift_the_next(file):
 
 def test_a_later_turn_belongs_to_its_own_conversation(file):
     def chat(llm, opening):
-        first = agent(llm, result=lambda rolls=count(): str(next(rolls))).invoke({"messages": [("user", opening)]})
+        first = agent(llm).invoke({"messages": [("user", opening)]})
         return agent(llm).invoke({"messages": [*first["messages"], ("user", "And again?")]})["messages"][-1].content
 
     with recording(file, ROLL, "Done", "after one", ROLL, "Done", "after two") as llm:
