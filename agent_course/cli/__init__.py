@@ -7,7 +7,9 @@ import typer
 
 from agent_course.cli._ask import ask
 from agent_course.cli._doctor import doctor
+from agent_course.cli._eval import evaluate
 from agent_course.cli._lab import lab
+from agent_course.cli._record import record
 from agent_course.cli._run import run
 
 __all__ = ["main"]
@@ -24,6 +26,8 @@ _app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options
 _app.command()(run)
 _app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(ask)
 _app.command()(doctor)
+_app.command("eval")(evaluate)
+_app.command()(record)
 
 
 def main() -> None:

@@ -66,7 +66,7 @@ def _answer(question: str, model: str | None, tools: str, data: Path | None) -> 
         os.environ["COURSE_MODEL"] = model  # So that it also decides between live and offline look-ups.
     settings.choose_model()  # A wrong setting is refused before the slow imports.
     from agent_course import load_model, setup, trace
-    from helpers.agents import build_agent
+    from helpers.agents.build import INSTRUCTIONS, build_agent
     from helpers.school import School
     from helpers.tools import advisor_tools, general_tools
 
@@ -74,7 +74,7 @@ def _answer(question: str, model: str | None, tools: str, data: Path | None) -> 
     chosen = [] if tools == "advisor" else general_tools()
     if tools != "general":
         chosen += advisor_tools(School.load(data))
-    agent = build_agent(load_model(), chosen)
+    agent = build_agent(load_model(), chosen, system_prompt=INSTRUCTIONS)
     for doubt in settings.env_problems():
         if not (model and "COURSE_MODEL" in doubt):
             print(f"Check: {doubt}", file=sys.stderr)

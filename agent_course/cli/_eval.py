@@ -77,7 +77,7 @@ def _agents(rows: "list[Question]", model: str | None, data: Path | None) -> "Ca
         os.environ["COURSE_MODEL"] = model
     settings.choose_model()  # A wrong setting is refused before the slow imports.
     from agent_course import load_model, setup
-    from helpers.agents import build_agent
+    from helpers.agents.build import INSTRUCTIONS, build_agent
     from helpers.school import School
     from helpers.tools import advisor_tools, general_tools
 
@@ -89,4 +89,4 @@ def _agents(rows: "list[Question]", model: str | None, data: Path | None) -> "Ca
 
     for row in rows:
         row.check_tools([tool.name for tool in tools(row.offer)])
-    return lambda row: build_agent(llm, tools(row.offer))
+    return lambda row: build_agent(llm, tools(row.offer), system_prompt=INSTRUCTIONS)

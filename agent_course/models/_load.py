@@ -17,6 +17,7 @@ from agent_course.settings import SettingsError, choose_model
 
 TIMEOUT_SECONDS = 120
 OLLAMA_TIMEOUT_SECONDS = 600  # A laptop has to load the model, and then read the prompt without a graphics card.
+OLLAMA_TEMPERATURE = 0.2  # Unless told, Ollama's OpenAI endpoint uses 1, at which a small model rambles.
 NO_KEY = "not-needed"  # The OpenAI client insists on a key, even for a server that does not.
 
 # With one of these, the label would no longer say who answers.
@@ -47,6 +48,7 @@ def load_model(spec: str | None = None, **chat_openai_options: Any) -> ChatOpenA
         if choice.kind == "ollama":
             far_end = Ollama(remote, choice.name)
             options["max_retries"] = 0  # It has no rate limit, and one time-out is long enough.
+            options["temperature"] = OLLAMA_TEMPERATURE
         if record_to := os.environ.get("_COURSE_RECORD_TO"):
             from agent_course.models._recording import Recorder
 

@@ -8,6 +8,12 @@ from langchain.agents.middleware import ModelCallLimitMiddleware, ToolErrorMiddl
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, ToolMessage
 
+# The system prompt of the command line's agents.
+INSTRUCTIONS = (
+    "Use a tool for every fact or calculation. Then answer in the user's language, "
+    "copying names, dates and numbers exactly from the tool's result. If the tools do not know, say so."
+)
+
 
 def build_agent(
     llm: BaseChatModel,

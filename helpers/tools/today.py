@@ -7,7 +7,6 @@ from langchain_core.tools import tool
 
 @tool
 def today() -> str:
-    """Return today's date and the day of the week. Use it whenever you need the current date, day, weekday, month
-    or year."""
+    """Read the calendar for today: the current date, day of the week, month and year. Not for past events."""
     now = date.today()
     return f"{now.isoformat()} ({now:%A})"

@@ -15,7 +15,7 @@ wikipedia = WikipediaQueryRun(
     name="wikipedia",
     description=(
         "Look up a subject in the Wikipedia encyclopedia. Use it for general knowledge questions and facts about "
-        "people, places, countries, companies, books, authors, history and science. "
+        "people, birthdays, places, countries, companies, books, authors, history and science. "
         "The query is the subject's name or a few key words."
     ),
     api_wrapper=WikipediaAPIWrapper(wiki_client=None),  # the wrapper fills in its own client

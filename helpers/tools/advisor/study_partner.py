@@ -28,8 +28,7 @@ def make(school: School | None) -> BaseTool:
         partner: Annotated[OptionalText, Field(description="The other student's name, if one is proposed.")] = None,
         subject: Annotated[OptionalText, Field(description=about_subject)] = None,
     ) -> Result:
-        """Judge whether it is good to pair a student with a study partner for help in a subject, or find the best
-        partner."""
+        """Check whether two students are a good pair to study a subject, or find the best partner to help one."""
         source = opened(school)
         learner = source.student(student)
         key = subject_key(subject) if subject else weakest_subject(learner)

@@ -10,7 +10,7 @@ from helpers.tools.advisor._results import Result, advisor_tool, correction, lab
 def make(school: School | None) -> BaseTool:
     @advisor_tool
     def university_data(name: UniversityName) -> Result:
-        """Look up one university's data: country, selection criteria, leading courses, ranking and other details."""
+        """Look up one university's data by its name: selection criteria, entrance exam, courses and other details."""
         source = opened(school)
         university = source.university(name)
         short = {
