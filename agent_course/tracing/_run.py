@@ -1,14 +1,20 @@
 """The record that trace() returns."""
 
+from __future__ import annotations
+
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from agent_course.tracing import _debug, _html, _story
+from agent_course.tracing import _debug, _html, _story, _unsupported
 from agent_course.tracing._steps import ModelCall, Step, ToolCall
 from agent_course.tracing._text import Cleaner
+
+if TYPE_CHECKING:
+    from agent_course.tracing._compare import Comparison
+    from agent_course.tracing._present import Presentation
 
 FORMAT_VERSION = 1
 _TOOL_FIELDS = ("name", "arguments", "result", "ok", "status", "id", "asked_by", "seconds")
@@ -28,7 +34,7 @@ class Run:
     answer: str
     stopped: str  # "answered", "step_limit", "paused" or "error"
     reason: str  # Why it stopped, in a sentence. Empty for an ordinary answer.
-    error: Exception | None
+    error: BaseException | None  # None in a run that was loaded from a file, as is `output`.
     output: Any
     seconds: float
     tool_calls: list[ToolCall]
@@ -41,6 +47,37 @@ class Run:
     def debug_text(self) -> str:
         """What set_debug(True) prints for this run, without the colour codes."""
         return self._clean.text(_debug.replay(self._events))
+
+    @cached_property
+    def unsupported(self) -> list[str]:
+        """Numbers and names in the answer that have no source, each spelt as in the answer.
+
+        The sources are the question, the system prompt, earlier turns and tool results. Another way of writing or
+        rounding a number counts as the same number. This is a hint: it also lists a sum that the model did in its head,
+        a true fact from its memory and some translated names. It misses a number in words, a name in Chinese script,
+        a one-word name that opens a sentence, a name used as a heading or label, and a sourced value in the wrong
+        place. It reads the first 20,000 characters of the answer.
+        """
+        return _unsupported.find(self)
+
+    def compare(self, other: Run) -> Comparison:
+        """This run and another side by side, with the first difference marked."""
+        from agent_course.tracing._compare import Comparison
+
+        if not isinstance(other, Run):
+            raise TypeError(f"compare() needs another run from trace(), but got {type(other).__name__}.")
+        return Comparison(self, other)
+
+    def present(self) -> Presentation:
+        """The run in large type, to reveal one step at a time."""
+        from agent_course.tracing._present import Presentation
+
+        return Presentation(self)
+
+    def __rich__(self) -> Any:
+        from agent_course.tracing._terminal import render
+
+        return render(self)
 
     def to_dict(self) -> dict[str, Any]:
         """The whole run as plain JSON data, with nothing cut."""
