@@ -49,7 +49,12 @@ def ask(
             failure = {"question": question, "stopped": "error", "reason": str(problem), "seconds": 0}
             print(json.dumps({"version": 1, **nothing, **failure}, indent=2))
         refuse(problem)
-    print(json.dumps(run.to_dict(), indent=2) if as_json else run)
+    from agent_course.tracing._terminal import show
+
+    if as_json:
+        print(json.dumps(run.to_dict(), indent=2))
+    else:
+        show(run)
     if html:
         try:
             run.save(html)

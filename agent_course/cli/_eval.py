@@ -46,6 +46,7 @@ def evaluate(
 
     from agent_course.classroom._evaluation import ask_all
     from agent_course.classroom._report import Report
+    from agent_course.tracing._terminal import show_report
     from agent_course.tracing._text import Cleaner, visible
 
     results, planned, status, ending = [], len(rows) * repeat, 0, ""
@@ -62,7 +63,10 @@ def evaluate(
         status, ending = 2, f"The evaluation stopped. {visible(Cleaner().text(error))}"
     if results:
         report = Report(results, planned)
-        print(json.dumps(report.to_dict(), indent=2) if as_json else report)
+        if as_json:
+            print(json.dumps(report.to_dict(), indent=2))
+        else:
+            show_report(report)
     if ending:
         print(ending, file=sys.stderr)
     raise typer.Exit(status)

@@ -19,7 +19,7 @@ _SECRET_NAME = re.compile(
 )
 _KEY = re.compile(r"sk-(?:(?<![A-Za-z0-9]...)|(?<=\\[nrt]...))[A-Za-z0-9_*-]{16,}")  # But not "risk-...".
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 
 
 class Cleaner:
@@ -79,6 +79,13 @@ def cut(text: str, limit: int) -> str:
 
 def one_line(text: str, limit: int) -> str:
     return visible(re.sub(r"\s*\n\s*", " ", cut(text.strip(), limit)))
+
+
+def opening(text: str, limit: int) -> str:
+    """The start of a text on one line, and how much is missing."""
+    text = text.strip()
+    rest = f" [... {len(text) - limit:,} characters cut]" if len(text) > limit + 30 else ""
+    return one_line(text[:limit] if rest else text, limit) + rest
 
 
 def count(number: int, noun: str) -> str:

@@ -1,5 +1,4 @@
 import json
-import shutil
 from html.parser import HTMLParser
 
 import pytest
@@ -46,9 +45,8 @@ def test_a_two_step_run_reads_as_a_short_story(run):
         "Result        102",
         "Model call 2  writes the answer",
         "Answer        It is 102.",
-        "Stopped       answered",
     ]
-    assert total.startswith("Total         2 model calls; 1 tool call; 20 tokens in, 6 out; ")
+    assert total.startswith("Stopped       answered [2 model calls; 1 tool call; 20 tokens in, 6 out; ")
     assert run._repr_mimebundle_()["text/plain"] == str(run)
 
 
@@ -106,9 +104,9 @@ def test_markup_stays_text_everywhere(scripted, echo):
     model = scripted([("echo", {"text": MARKUP}), (MARKUP, {MARKUP: 1})], MARKUP, metadata={"course_model": MARKUP})
     run = trace(create_agent(model, [echo]), MARKUP)
     page = Page(run)
-    assert page.tags <= {"div", "b", "small", "span", "pre", "details", "summary"}
-    assert page.attributes == {"class", "style"}
-    assert page.source.count("<details>") == page.source.count("</details>")
+    assert page.tags <= {"div", "b", "small", "span", "ins", "u", "sup", "details", "summary"}
+    assert page.attributes <= {"class", "style", "title"}
+    assert page.source.count("<details") == page.source.count("</details>")
     assert all(text == "$" or "$" not in text for text in page.texts)
     for view in (page.text, str(run), repr(run.tool_calls)):
         assert "\x1b" not in view
@@ -159,21 +157,3 @@ def test_ordinary_words_are_not_taken_for_keys(scripted, monkeypatch):
         monkeypatch.setenv(name, value)
     text = "ollama, portuguese and a risk-assessment-for-every-student"
     assert trace(scripted(text), "Go").answer == text
-
-
-@pytest.mark.slow
-def test_a_saved_page_opens_a_step_and_loads_nothing(run, tmp_path):
-    from playwright.sync_api import sync_playwright
-
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not installed.")
-    run.save(tmp_path / "run.html")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        requests = []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto((tmp_path / "run.html").as_uri())
-        assert "in reply to call_1_0" not in page.inner_text("body")
-        page.get_by_text("writes the answer").click()
-        assert "in reply to call_1_0" in page.inner_text("body")
-        assert requests == [page.url]

@@ -1,0 +1,111 @@
+"""Two runs side by side."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from agent_course.tracing import _html, _story
+from agent_course.tracing._steps import ModelCall, ToolCall
+from agent_course.tracing._story import Row
+from agent_course.tracing._text import opening
+
+if TYPE_CHECKING:
+    from agent_course.tracing._run import Run
+
+_SAME = "Both runs took the same steps and gave the same answer."
+_SET_UP = 2  # The question and the model come first. They are causes of a divergence, and never count as one.
+
+
+class Comparison:
+    """Two runs, line by line. `divergence` says in a sentence where they first part, or is None if they never do."""
+
+    def __init__(self, first: Run, second: Run) -> None:
+        if not isinstance(second, type(first)):
+            raise TypeError(f"compare() needs another run from trace(), but got {type(second).__name__}.")
+        self._runs = first, second
+        self._pairs = [pair for parts in zip(*map(_sections, self._runs), strict=True) for pair in zip_longest(*parts)]
+        self._differs = [_key(first, left) != _key(second, right) for left, right in self._pairs]
+        self._at = next((n for n, differs in enumerate(self._differs) if differs and n >= _SET_UP), None)
+        self.divergence: str | None = None
+        if self._at is not None:
+            left, right = (_brief(row, 80) for row in self._pairs[self._at])
+            unseen = " They differ in a part that is not shown here." if left == right else ""
+            self.divergence = f"First divergence: A has {left}; B has {right}.{unseen}"
+
+    def save(self, path: str | Path) -> None:
+        """Write a self-contained .html page."""
+        _html.save(path, "Two runs compared", self._html(_html.MAX_PAGE_BYTES))
+
+    def __repr__(self) -> str:
+        lines = [self.divergence or _SAME]
+        for n in self._shown(_story.MAX_ROWS):
+            if n is None:
+                lines.append("     [lines cut]")
+                continue
+            left, right = (_brief(row, _story.MAX_LINE) for row in self._pairs[n])
+            mark = ">>" if n == self._at else "  "
+            same = left == right and not self._differs[n]
+            lines += [f"   = {left}"] if same else [f"{mark} A {left}", f"{mark} B {right}"]
+        return "\n".join(lines)
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
+        return {"text/html": self._html(_html.MAX_NOTEBOOK_BYTES), "text/plain": str(self)}
+
+    def _shown(self, limit: int) -> Iterator[int | None]:
+        """The lines to show: both ends, and those round the divergence. None stands for a cut."""
+        last, total = -1, len(self._pairs)
+        for n in range(total):
+            if total <= limit or n < _SET_UP or n >= total - 3 or abs(n - (self._at or 0)) <= limit // 2:
+                yield from [n] if n == last + 1 else [None, n]
+                last = n
+
+    def _html(self, budget: int) -> str:
+        return _html.frame(_html.fit(self._lines, budget - 500)[0], "max-width:90em")
+
+    def _lines(self, level: _html.Level) -> Iterator[str]:
+        views = [_html.View(run, level) for run in self._runs]
+        yield _pair([f'<b style="padding:0 14px">Run {name}</b>' for name in "AB"], "padding:4px 0")
+        for n in self._shown(level.rows):
+            if n is None:
+                yield '<div style="text-align:center">[lines cut]</div>'
+                continue
+            cells = [v.line(row, narrow=True) if row else "" for v, row in zip(views, self._pairs[n], strict=True)]
+            pair = _pair(cells, sign="≠" if self._differs[n] else "")
+            if n == self._at:
+                title = f'<div style="padding:2px 12px">{_html.badge("FIRST DIVERGENCE")}</div>'
+                pair = (
+                    f'<div class="divergence" style="border:2px solid {_html.AMBER};{_html.GLOW}">{title}{pair}</div>'
+                )
+            yield pair
+        note = _SAME if self._at is None else "≠ marks lines that differ. Thoughts, tokens and times are not compared."
+        yield f'<small style="padding:4px 14px">{note}</small>'
+
+
+def _sections(run: Run) -> list[list[Row]]:
+    rows = _story.rows(run, limit=2)
+    ends = [[row for row in rows if row.label == label] for label in ("Answer", "Unsupported")]
+    ends[0] = [row._replace(text=opening(row.whole, _story.MAX_LINE)) for row in ends[0]]
+    return [rows[:_SET_UP], list(_story.walk(run, run.steps)), *ends, rows[-1:]]
+
+
+def _key(run: Run, row: Row | None) -> Any:
+    """What must be equal for two lines to count as the same."""
+    if row is None:
+        return None
+    if isinstance(row.step, ModelCall):
+        return row.depth, row.step.reply is None
+    if isinstance(row.step, ToolCall):
+        return row.depth, row.step.name, row.step.arguments
+    return row.depth, row.label, run.stopped if row.label == "Stopped" else row.whole or row.text
+
+
+def _brief(row: Row | None, limit: int) -> str:
+    return f"{row.label}: {opening(row.text, limit)}" if row else "nothing"
+
+
+def _pair(cells: list[str], style: str = "", sign: str = "") -> str:
+    left, right = (f'<div style="width:49%;min-width:0">{cell}</div>' for cell in cells)
+    return f'<div style="display:flex;{style}">{left}<b style="width:1.5em;text-align:center">{sign}</b>{right}</div>'
