@@ -9,13 +9,15 @@ if TYPE_CHECKING:
     from agent_course.classroom._check import check
     from agent_course.models import load_model
     from agent_course.startup import setup
-    from agent_course.tracing import trace
+    from agent_course.tracing import atrace, load_trace, trace
 
-__all__ = ["check", "load_model", "setup", "trace"]
+__all__ = ["atrace", "check", "load_model", "load_trace", "setup", "trace"]
 
 _HOMES = {
+    "atrace": "agent_course.tracing",
     "check": "agent_course.classroom._check",
     "load_model": "agent_course.models",
+    "load_trace": "agent_course.tracing",
     "setup": "agent_course.startup",
     "trace": "agent_course.tracing",
 }

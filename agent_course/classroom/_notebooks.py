@@ -103,6 +103,9 @@ def run_notebook(
         failure = f"{place} ended the kernel. It may have run out of memory, or called exit()."
     except (RuntimeError, OSError) as problem:
         failure = f"{place} could not start: {problem}. Run: python3 start.py doctor"
+    for cell in notebook.cells:
+        if cell.cell_type == "code":  # A trace's live view leaves an empty output behind.
+            cell.outputs = [out for out in cell.outputs if out.output_type != "display_data" or out.data]
     return NotebookRun(notebook, failure, time.monotonic() - started)
 
 

@@ -18,6 +18,7 @@ NOTICE = (
     "from langchain_core.globals."
 )
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_FOLDERS = re.compile(r'(?<=  File ")[^"\n]*[/\\](?=[^"/\\]+", line \d)')  # In a traceback.
 _stock_tool_start = FunctionCallbackHandler._on_tool_start
 
 
@@ -61,13 +62,17 @@ class _Replayer(FunctionCallbackHandler):
         run.extra["recorded_start"] = self.now
 
     def _on_run_update(self, run: Any) -> None:
+        run.error = run.error and _FOLDERS.sub("", run.error)
         run.end_time = run.start_time + timedelta(seconds=self.now - run.extra["recorded_start"])
 
 
 def replay(events: list[Any]) -> str:
     pieces: list[str] = []
     handler = _Replayer(pieces.append)
+    known = {kwargs["run_id"] for *_, kwargs in events}
     for name, handler.now, args, kwargs in events:
+        if kwargs.get("parent_run_id") not in known:  # The trace began inside another run.
+            kwargs = kwargs | {"parent_run_id": None}
         if name == "on_chat_model_start":  # The debug output shows a chat as one flat prompt.
             name, args = "on_llm_start", (args[0], [get_buffer_string(messages) for messages in args[1]])
         getattr(handler, name)(*args, **kwargs)

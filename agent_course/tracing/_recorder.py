@@ -10,7 +10,7 @@ from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import AIMessage, ChatMessage, ToolMessage
-from langgraph.errors import GraphBubbleUp
+from langgraph.errors import GraphBubbleUp, GraphInterrupt
 
 from agent_course.tracing._messages import as_dict, fault_in, messages_in, requests_in
 from agent_course.tracing._steps import Message, ModelCall, Step, ToolCall
@@ -33,8 +33,12 @@ def _event(name: str, method: Callable[..., None]) -> Callable[..., None]:
 
     def callback(self: Recorder, *args: Any, **kwargs: Any) -> None:
         with self.lock:
+            if self.closed:  # A worker thread can outlive an interrupted run.
+                return
             self.now = round(time.perf_counter() - self.began, 6)
             self.events.append((name, self.now, tuple(map(_snapshot, args)), kwargs))
+            if kwargs.get("parent_run_id") not in self._inside:
+                self.outermost.append(self.events[-1])
             method(self, *args, **kwargs)
 
     return callback
@@ -49,6 +53,9 @@ class Recorder(BaseCallbackHandler):
         self.now = 0.0
         self.clean = Cleaner()
         self.events: list[Event] = []
+        self.outermost: list[Event] = []  # The starts and ends of what the student's own code called.
+        self.pauses: dict[str, Any] = {}  # What each interrupt asks, by its id.
+        self.closed = False
         self.root = Step(kind="run")
         self.model_calls: list[ModelCall] = []
         self.tool_calls: list[ToolCall] = []
@@ -87,6 +94,8 @@ class Recorder(BaseCallbackHandler):
 
     def _failed(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
         step = self._finish(run_id)
+        if isinstance(error, GraphInterrupt):
+            self.pauses |= {pause.id: pause.value for pause in error.args[0]}
         if step and not isinstance(error, GraphBubbleUp):  # A pause travels as an exception.
             step.error = self.clean.text(error)
             if isinstance(step, ToolCall):
@@ -189,6 +198,8 @@ class Recorder(BaseCallbackHandler):
     # Chains and graph nodes
 
     def _chain_started(self, serialized: Any, inputs: Any, **event: Any) -> None:
+        if event.get("parent_run_id") not in self._inside:  # A second call resumes the first, or replaces it.
+            self.pauses, self.hit_limit = {}, False
         where = self._inside[event["run_id"]] = self._inside.get(event.get("parent_run_id"), self.root)
         self._just_acted.discard(event.get("parent_run_id"))
         name = (event.get("metadata") or {}).get("langgraph_node")

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from agent_course.tracing._present import Presentation
 
 FORMAT_VERSION = 1
+MAX_FILE_BYTES = 200_000_000
 _TOOL_FIELDS = ("name", "arguments", "result", "ok", "status", "id", "asked_by", "seconds")
 _MODEL_FIELDS = (
     *("name", "messages", "tools", "reply", "finish_reason"),
@@ -45,7 +46,7 @@ class Run:
 
     @cached_property
     def debug_text(self) -> str:
-        """What set_debug(True) prints for this run, without the colour codes."""
+        """What set_debug(True) prints for this run, without the colour codes or the folders in tracebacks."""
         return self._clean.text(_debug.replay(self._events))
 
     @cached_property
@@ -95,10 +96,14 @@ class Run:
         }
 
     def save(self, path: str | Path) -> None:
-        """Write a self-contained page (.html) or the data of to_dict() (.json)."""
+        """Write a self-contained page (.html) or a file for load_trace (.json): to_dict() and the debug text."""
         path = Path(path).expanduser()
+        if self.stopped == "running":
+            raise ValueError("This run is still going. Save it after the `with trace()` block.")
         if path.suffix.lower() == ".json":
-            text = json.dumps(self.to_dict(), ensure_ascii=False, indent=2) + "\n"
+            text = json.dumps(self.to_dict() | {"debug_text": self.debug_text}, ensure_ascii=False, indent=2) + "\n"
+            if len(text.encode()) > MAX_FILE_BYTES:
+                raise ValueError(f"This run is over {MAX_FILE_BYTES // 10**6} MB as JSON. Save it as .html instead.")
         elif path.suffix.lower() in (".html", ".htm"):
             text = _html.page(self)
         else:

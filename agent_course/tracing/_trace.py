@@ -2,14 +2,20 @@
 
 import logging
 import time
+from asyncio import CancelledError
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from typing import Any
+from dataclasses import replace
+from typing import Any, overload
 
 from langchain_core.exceptions import ModelRefusalError, OutputParserException
 from langchain_core.messages import BaseMessage, HumanMessage, convert_to_messages
+from langchain_core.outputs import LLMResult
 from langchain_core.tracers.context import register_configure_hook
 from langgraph.types import Command
 
+from agent_course.tracing import _html, _live
 from agent_course.tracing._messages import BAD_ARGUMENTS, EMPTY, messages_in, requests_in
 from agent_course.tracing._recorder import Recorder
 from agent_course.tracing._run import Run
@@ -21,6 +27,10 @@ _LIMIT_ERRORS = {"GraphRecursionError", "ModelCallLimitExceededError", "ToolCall
 # What LangChain's agents return in place of an answer when they run out of steps.
 _LIMIT_NOTICES = ("Agent stopped due to ", "Model call limits exceeded", "Sorry, need more steps")
 _AT_LIMIT = "The agent reached its step limit before it finished."
+_INTERRUPTED = "The run was interrupted before it finished."
+_ASYNC_ONLY = ("does not support sync invocation", "No synchronous function provided")
+_USE_ATRACE = 'A tool or node here is async only. Write: run = await atrace(agent, "your question")'
+_NOTHING: Any = object()
 
 # LangChain adds whatever this holds to every run, so the caller's config and callbacks are never touched.
 _active: ContextVar[Recorder | None] = ContextVar("agent_course_trace", default=None)
@@ -29,50 +39,147 @@ register_configure_hook(_active, inheritable=True)
 logging.getLogger("agent_course.replies").addFilter(lambda record: _active.get() is None)
 
 
-def trace(agent: Any, question: Any, config: Any = None) -> Run:
+@overload
+def trace() -> AbstractContextManager[Run]: ...
+@overload
+def trace(agent: Any, question: Any, config: Any = None) -> Run: ...
+def trace(agent: Any = _NOTHING, question: Any = _NOTHING, config: Any = None) -> Run | AbstractContextManager[Run]:
     """Run an agent, graph, chain or model, and return the record of what it did.
 
     `question` is a string, or whatever `agent.invoke` takes, such as a dict or a Command.
-    A run that fails does not raise: see `run.stopped` and `run.error`.
-    """
-    if isinstance(agent, type) or not callable(getattr(agent, "invoke", None)):
-        raise TypeError(
-            f"trace() needs an agent, graph, chain or model first, but got {type(agent).__name__}. "
-            'Write trace(agent, "your question"). A StateGraph needs .compile() first.'
-        )
-    if config is not None and not isinstance(config, dict):
-        raise TypeError('config must be a dict, such as {"configurable": {"thread_id": "1"}}.')
-    inputs = _input_for(agent, question) if isinstance(question, str) else question
-    recorder = Recorder()
-    asked = recorder.clean.text(_question_in(question, recorder))
-    output, error = None, None
-    token = _active.set(recorder)
-    try:
-        output = agent.invoke(inputs, config)
-    except Exception as caught:
-        error = caught
-    finally:
-        _active.reset(token)
-    seconds = round(time.perf_counter() - recorder.began, 6)
+    A run that fails does not raise: see `run.stopped` and `run.error`. An interrupt still stops your code. A notebook
+    then shows the steps so far, and the exception carries them as `.run` (in the next cell, `sys.last_value.run`).
+    In a notebook, a run that lasts over half a second shows its steps as they happen.
 
-    pauses = [] if error else _pauses(agent, output, config)
-    recorder.root.steps += [Step(kind="pause", started=seconds, detail=recorder.clean.data(p)) for p in pauses]
-    stopped, reason, answer = _outcome(recorder, output, error, bool(pauses))
-    return Run(
-        question=asked,
-        model=", ".join(dict.fromkeys(call.name for call in recorder.model_calls)) or "no model was called",
-        answer=answer,
-        stopped=stopped,
-        reason=reason,
-        error=error,
-        output=output,
-        seconds=seconds,
+    `with trace() as run:` records your own `.invoke`, `await .ainvoke` or `.stream` instead. Your exception is still
+    raised, and `run` keeps the steps. With several calls, the question is the first's and the answer is the last's.
+
+    Traces in different threads or tasks stay apart. A trace inside another holds only its own steps; the outer one
+    shows them too only if one of its tools or nodes ran them.
+    """
+    if agent is _NOTHING and question is _NOTHING and config is None:
+        return _block()
+    inputs = _checked(agent, question, config)
+    with _recording(question) as (run, _):
+        run.output = agent.invoke(inputs, config)
+        if thread := _breakpoint_thread(agent, run.output, config):
+            _pause_before(run, agent.get_state(thread).next)
+    return run
+
+
+async def atrace(agent: Any, question: Any, config: Any = None) -> Run:
+    """trace() for async agents and tools, such as MCP tools: `run = await atrace(agent, "your question")`.
+
+    Cancelling it still raises CancelledError, which carries the steps so far as `.run`.
+    """
+    inputs = _checked(agent, question, config)
+    with _recording(question) as (run, _):
+        run.output = await agent.ainvoke(inputs, config)
+        if thread := _breakpoint_thread(agent, run.output, config):
+            _pause_before(run, (await agent.aget_state(thread)).next)
+    return run
+
+
+@contextmanager
+def _block() -> Iterator[Run]:
+    with _recording(_NOTHING) as (run, recorder):
+        yield run
+        if not recorder.outermost:
+            run.error = ValueError("Nothing ran inside `with trace()`. Call agent.invoke(...) there.")
+        elif (last := recorder.outermost[-1])[0].endswith("_error"):  # The block caught it, or left a stream early.
+            run.error = last[2][0]
+        elif last[0].endswith("_end"):
+            run.output = last[2][0]
+            if isinstance(run.output, LLMResult):
+                reply = run.output.generations[0][0]
+                run.output = getattr(reply, "message", reply.text)
+        else:
+            run.error = GeneratorExit()
+
+
+@contextmanager
+def _recording(question: Any) -> Iterator[tuple[Run, Recorder]]:
+    """Record what happens inside, and complete the run however it ends. With no question, errors are passed on."""
+    recorder = Recorder()
+    run = Run(
+        question="" if question is _NOTHING else recorder.clean.text(_question_in(question, recorder)),
+        model="",
+        answer="",
+        stopped="running",
+        reason="",
+        error=None,
+        output=None,
+        seconds=0.0,
         tool_calls=recorder.tool_calls,
         model_calls=recorder.model_calls,
         steps=recorder.root.steps,
         _events=recorder.events,
         _clean=recorder.clean,
     )
+
+    def so_far() -> str:
+        with recorder.lock:
+            _update(run, recorder)
+            return _html.fragment(replace(run, seconds=float(int(run.seconds))))
+
+    shell = None if _active.get() else _live.notebook()
+    token = _active.set(recorder)
+    try:
+        with _live.showing(shell, so_far) if shell else nullcontext():
+            yield run, recorder
+    except BaseException as error:
+        run.error = error
+        if not isinstance(error, Exception):
+            vars(error)["run"] = run
+        if question is _NOTHING or not isinstance(error, Exception):
+            raise
+    finally:
+        _active.reset(token)
+        _complete(run, recorder)
+        if shell and question is not _NOTHING and isinstance(run.error, KeyboardInterrupt | CancelledError):
+            run.error.add_note("To keep the steps so far, run this next: import sys; run = sys.last_value.run")
+            shell.display_pub.publish(run._repr_mimebundle_())
+
+
+def _update(run: Run, recorder: Recorder) -> None:
+    run.seconds = round(time.perf_counter() - recorder.began, 6)
+    run.model = ", ".join(dict.fromkeys(call.name for call in run.model_calls)) or "no model was called"
+    if not run.question and recorder.outermost:
+        name, _, args, _ = recorder.outermost[0]
+        inputs = args[1] if name in ("on_chain_start", "on_tool_start", "on_retriever_start") else args[1][0]
+        if inputs == {"input": ""}:  # A streamed chain reports its input only at its end.
+            inputs = next((event[3]["inputs"] for event in recorder.outermost if event[3].get("inputs")), "")
+        run.question = recorder.clean.text(_question_in(inputs, recorder))
+
+
+def _complete(run: Run, recorder: Recorder) -> None:
+    with recorder.lock:
+        recorder.closed = True
+    _update(run, recorder)
+    if not run.error:
+        asks = [pause.value for pause in _interrupts(run.output)] or recorder.pauses.values()
+        run.steps += [Step(kind="pause", started=run.seconds, detail=recorder.clean.data(ask)) for ask in asks]
+    paused = any(step.kind == "pause" for step in run.steps)
+    run.stopped, run.reason, run.answer = _outcome(recorder, run.output, run.error, paused)
+    for call in run.tool_calls if run.error else []:
+        if call.started is not None and call.status == "not_run":
+            call.result, call.status = "The run stopped before this tool finished.", "failed"
+    for name in ("debug_text", "unsupported"):  # They may have been read while the run was going.
+        vars(run).pop(name, None)
+
+
+def _checked(agent: Any, question: Any, config: Any) -> Any:
+    """The agent's input."""
+    if isinstance(agent, type) or not callable(getattr(agent, "invoke", None)):
+        raise TypeError(
+            f"trace() needs an agent, graph, chain or model first, but got {type(agent).__name__}. "
+            'Write trace(agent, "your question"). A StateGraph needs .compile() first.'
+        )
+    if question is _NOTHING:
+        raise TypeError('trace() needs a question too. Write trace(agent, "your question"), or: with trace() as run:')
+    if config is not None and not isinstance(config, dict):
+        raise TypeError('config must be a dict, such as {"configurable": {"thread_id": "1"}}.')
+    return _input_for(agent, question) if isinstance(question, str) else question
 
 
 def _input_for(agent: Any, question: str) -> Any:
@@ -109,18 +216,30 @@ def _question_in(inputs: Any, recorder: Recorder) -> Any:
         return named[0] if named else inputs
 
 
-def _pauses(agent: Any, output: Any, config: Any) -> list[Any]:
-    if isinstance(output, dict) and output.get("__interrupt__"):
-        return [interrupt.value for interrupt in output["__interrupt__"]]
+def _interrupts(output: Any) -> Any:
+    return output.get("__interrupt__", []) if isinstance(output, dict) else []
+
+
+def _breakpoint_thread(agent: Any, output: Any, config: Any) -> dict[str, Any] | None:
+    """Where to ask whether a graph stopped at a breakpoint, which leaves no mark on the output."""
     breakpoints = getattr(agent, "interrupt_before_nodes", None) or getattr(agent, "interrupt_after_nodes", None)
-    if breakpoints and agent.checkpointer:  # These leave no mark on the output.
-        thread = {k: v for k, v in (config or {}).get("configurable", {}).items() if k != "checkpoint_id"}
-        return [f"before {node}" for node in agent.get_state({"configurable": thread}).next]
-    return []
+    if not breakpoints or not agent.checkpointer or _interrupts(output):
+        return None
+    return {"configurable": {k: v for k, v in (config or {}).get("configurable", {}).items() if k != "checkpoint_id"}}
 
 
-def _outcome(recorder: Recorder, output: Any, error: Exception | None, paused: bool) -> tuple[str, str, str]:
+def _pause_before(run: Run, nodes: tuple[str, ...]) -> None:
+    now = run._events[-1][1]
+    run.steps += [Step(kind="pause", started=now, detail=f"before {node}") for node in nodes]
+
+
+def _outcome(recorder: Recorder, output: Any, error: BaseException | None, paused: bool) -> tuple[str, str, str]:
     """How the run stopped, a sentence that says why, and the answer."""
+    if error and not isinstance(error, Exception):
+        return "error", _INTERRUPTED, ""
+    failures = [str(error), *(call.error or "" for call in recorder.tool_calls)]
+    if any(sign in failure for sign in _ASYNC_ONLY for failure in failures):
+        return "error", _USE_ATRACE, ""
     if error:
         if _LIMIT_ERRORS & {kind.__name__ for kind in type(error).__mro__}:
             return "step_limit", _AT_LIMIT, ""

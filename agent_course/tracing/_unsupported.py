@@ -1,5 +1,6 @@
 """Find the numbers and names in an answer that nothing given to the model accounts for."""
 
+# ruff: noqa: SIM905
 from __future__ import annotations
 
 import json
@@ -28,9 +29,9 @@ _COUNTING = (
 )
 _ORDINARY = set(
     """the an in on at of for from to by with and but or if so as is was are it this that these those he she they we you
-    his her their your my our yes no not hello hi dear sorry please both when while since according mr mrs ms dr ok ai id
-    am pm utc json true false none error monday tuesday wednesday thursday friday saturday sunday os em na de do da para
-    um uma ola sim nao segundo""".split()
+    his her their your my our yes no not hello hi dear sorry please both when while since according mr mrs ms dr ok
+    ai id am pm utc json true false none error monday tuesday wednesday thursday friday saturday sunday os em na de
+    do da para um uma ola sim nao segundo""".split()
 )
 _SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "milh": 6, "bilh": 9, "mil ": 3, "万": 4, "亿": 8}
 _SCALES |= dict.fromkeys(("%", "\\%", "％", "percent", "per cent", "por cento"), -2)
@@ -39,9 +40,10 @@ _LETTER = r"[^\W\d_\u2e80-\uffff]"  # Chinese has no capitals, and no spaces rou
 _NUMBER = r"\d+(?:(?:[.,]|\{,\})\d+|[ \xa0\u202f]\d{3}(?!\d))*(?:[eE][-+]?\d+)?"
 _SCALE = "|".join(map(re.escape, _SCALES))
 _WORDS = re.compile(rf"{_LETTER}+")
-# Code, the target of a link, a replay's note and list numbering state no facts.
+# Code, the target of a link, a plain refusal, a replay's note and list numbering state no facts.
 _NO_FACTS = re.compile(
     r"```(?!json)\w+\n.*?```|(?<!`)`[^`\n]+`|\]\([^)\s]*\)|\n\[Replay: .*"
+    r"|\b[A-Z]+_[A-Z_]+\b|\bI cannot [^.,;:\n]*\.(?!\d)"
     r"|^[ \t#*>]*(?:(?:Step|Passo) \d+|\(?\d{1,2}(?:[.)](?=[\s*])|[、）]))",
     re.M | re.S,
 )

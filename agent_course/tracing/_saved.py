@@ -1,0 +1,130 @@
+"""load_trace(): read back a run that was saved as JSON."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
+from pydantic_core import from_json
+
+from agent_course.tracing import _html
+from agent_course.tracing._run import FORMAT_VERSION, MAX_FILE_BYTES, Run
+from agent_course.tracing._steps import Message, ModelCall, Step, ToolCall
+
+NO_DEBUG_TEXT = 'This file has no debug text. run.save("run.json") keeps it.'
+_FIX = 'Make the file again with run.save("run.json") or agent-course ask --json.'
+
+
+class _Timed(BaseModel, strict=True):
+    seconds: float = Field(ge=0, allow_inf_nan=False)
+
+
+class _Step(_Timed):
+    kind: Literal["model", "tool", "node", "retry", "pause"]
+    name: str
+    node: str | None
+    started: float | None
+    error: str | None
+    detail: Any
+    call: NonNegativeInt | None
+    steps: list[_Step]
+
+
+class _ToolCall(_Timed):
+    name: str
+    arguments: dict[str, Any]
+    result: str
+    status: Literal["ok", "failed", "not_run"]
+    id: str | None
+    asked_by: NonNegativeInt | None
+
+
+class _ModelCall(_Timed):
+    name: str
+    messages: list[dict[str, Any]]
+    tools: list[dict[str, Any]]
+    reply: dict[str, Any] | None
+    finish_reason: str | None
+    input_tokens: int | None
+    output_tokens: int | None
+    tokens_estimated: bool
+
+
+class _Run(_Timed):
+    model: str
+    question: str
+    answer: str
+    stopped: Literal["answered", "step_limit", "paused", "error"]
+    reason: str
+    tool_calls: list[_ToolCall]
+    model_calls: list[_ModelCall]
+    steps: list[_Step]
+    debug_text: str = NO_DEBUG_TEXT
+
+
+def load_trace(path: str | Path) -> Run:
+    """Load a file from `run.save("run.json")` or `agent-course ask --json`. No model is called.
+
+    The run shows as it did when it was live, but `run.output` and `run.error` are None, and `ask --json` keeps no debug
+    text. A file that is missing, damaged, of another kind, of a newer version or over 200 MB raises ValueError.
+    """
+    if not isinstance(path, str | Path):
+        raise TypeError(f'load_trace() needs a file name, such as "run.json", but got {type(path).__name__}.')
+    path = Path(path).expanduser()
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise ValueError(
+                f"{path.name} is over {MAX_FILE_BYTES // 10**6} MB, too large for a trace. Check the name."
+            )
+        raw = path.read_bytes()
+    except OSError as problem:
+        raise ValueError(f"Cannot open {path.absolute()}: {problem.strerror}. Check the name and folder.") from None
+    try:
+        data = from_json(raw.decode(json.detect_encoding(raw)))  # PowerShell's > writes UTF-16.
+    except UnicodeError:
+        raise ValueError(f"{path.name} is not UTF-8 or UTF-16 text. {_FIX}") from None
+    except ValueError as problem:
+        raise ValueError(f"{path.name} is not JSON, or is damaged ({problem}). {_FIX}") from None
+    version = data.get("version") if isinstance(data, dict) else None
+    if type(version) is not int or version < 1 or (version <= FORMAT_VERSION and "stopped" not in data):
+        raise ValueError(f"{path.name} is not a saved trace. {_FIX}")
+    if version > FORMAT_VERSION:
+        raise ValueError(
+            f"{path.name} has format version {version}, and this copy of the course reads up to {FORMAT_VERSION}. "
+            "Update the course."
+        )
+    try:
+        run = _build(_Run.model_validate(data))
+        _html.fragment(run), run.unsupported  # A damaged message fails now, and not when it is shown.
+    except ValidationError as problem:
+        first = problem.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        raise ValueError(f"{path.name} is damaged at {where}: {first['msg']}. {_FIX}") from None
+    except (LookupError, TypeError, AttributeError, RecursionError):
+        raise ValueError(f"{path.name} is damaged: its steps and messages do not fit together. {_FIX}") from None
+    return run
+
+
+def _build(saved: _Run) -> Run:
+    tools = [ToolCall(**dict(call)) for call in saved.tool_calls]
+    models = [ModelCall(**dict(call)) for call in saved.model_calls]
+    for call in models:
+        call.messages, call.reply = list(map(Message, call.messages)), call.reply and Message(call.reply)
+    unplaced: dict[tuple[str, int | None], Step] = {
+        (step.kind, n): step for calls in (models, tools) for n, step in enumerate(calls)
+    }
+
+    def step_for(entry: _Step) -> Step:
+        step = unplaced.pop((entry.kind, entry.call)) if entry.kind in ("model", "tool") else Step(kind=entry.kind)
+        vars(step).update(entry.model_dump(exclude={"call", "steps"}), steps=[step_for(s) for s in entry.steps])
+        return step
+
+    steps = [step_for(entry) for entry in saved.steps]
+    if unplaced or any(call.asked_by is not None and call.asked_by >= len(models) for call in tools):
+        raise LookupError
+    texts = saved.model_dump(include={"model", "question", "answer", "stopped", "reason", "seconds"})
+    run = Run(**texts, error=None, output=None, tool_calls=tools, model_calls=models, steps=steps)
+    run.debug_text = saved.debug_text
+    return run
