@@ -57,7 +57,8 @@ class Run:
         rounding a number counts as the same number. This is a hint: it also lists a sum that the model did in its head,
         a true fact from its memory and some translated names. It misses a number in words, a name in Chinese script,
         a one-word name that opens a sentence, a name used as a heading or label, and a sourced value in the wrong
-        place. It reads the first 20,000 characters of the answer.
+        place. The opening word of a sentence is listed with a name that follows it. Only the first 20,000 characters
+        of the answer are read.
         """
         return _unsupported.find(self)
 

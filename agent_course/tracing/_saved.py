@@ -87,8 +87,8 @@ def load_trace(path: str | Path) -> Run:
         raise ValueError(f"{path.name} is not UTF-8 or UTF-16 text. {_FIX}") from None
     except ValueError as problem:
         raise ValueError(f"{path.name} is not JSON, or is damaged ({problem}). {_FIX}") from None
-    version = data.get("version") if isinstance(data, dict) else None
-    if type(version) is not int or version < 1 or (version <= FORMAT_VERSION and "stopped" not in data):
+    version: Any = data.get("version") if isinstance(data, dict) else None
+    if type(version) not in (int, float) or version < 1 or (version <= FORMAT_VERSION and "stopped" not in data):
         raise ValueError(f"{path.name} is not a saved trace. {_FIX}")
     if version > FORMAT_VERSION:
         raise ValueError(

@@ -37,9 +37,10 @@ _SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "milh": 6,
 _SCALES |= dict.fromkeys(("%", "\\%", "％", "percent", "per cent", "por cento"), -2)
 
 _LETTER = r"[^\W\d_\u2e80-\uffff]"  # Chinese has no capitals, and no spaces round a name in Latin letters.
-_NUMBER = r"\d+(?:(?:[.,]|\{,\})\d+|[ \xa0\u202f]\d{3}(?!\d))*(?:[eE][-+]?\d+)?"
+_NUMBER = r"\d+(?:(?:[.,]|\{,\})\d+|[ \xa0\u202f]\d{3}(?![.,]?\d))*+(?:[eE][-+]?\d+)?"
 _SCALE = "|".join(map(re.escape, _SCALES))
 _WORDS = re.compile(rf"{_LETTER}+")
+_DATE = re.compile(r"(?<!\d)(?:\d{4}[-/年](\d\d?)[-/月]\d|(\d\d?)/(\d\d?)/\d{4})")  # Captures what may be a month.
 # Code, the target of a link, a plain refusal, a replay's note and list numbering state no facts.
 _NO_FACTS = re.compile(
     r"```(?!json)\w+\n.*?```|(?<!`)`[^`\n]+`|\]\([^)\s]*\)|\n\[Replay: .*"
@@ -50,7 +51,7 @@ _NO_FACTS = re.compile(
 # Headings, labels and a table's first row have capitals that do not make names.
 _TITLES = re.compile(
     r"^[ \t]*#.*|^[ \t]*\*\*[^*\n]+\*\*:?[ \t]*$|\*\*[^*\n]+(?:[:：]\*\*|\*\*[:：])|^.*\n(?=[ |:]*---)"
-    r"|^[ \t*•-]*(?:[^\s:：.]+ ){0,3}[^\s:：.]+(?<!\bis)(?<!\bare)[:：]|\"[^\"\n]+\":",
+    r"|^[ \t*•-]*+(?:[^\s:：.]++ ){0,3}[^\s:：.]++(?<!\bis)(?<!\bare)[:：]|\"[^\"\n]+\":",
     re.M,
 )
 
@@ -99,7 +100,7 @@ def _readings(token: str) -> Iterator[tuple[float, float]]:
     digits, _, power = re.sub(r"[\s{}]", "", token.lower()).partition("e")
     for group, point in (",.", ".,"):
         whole, _, fraction = digits.partition(point)
-        if re.fullmatch(rf"\d+(\{group}\d{{3,4}})*", whole) and (fraction.isdecimal() or not fraction):
+        if re.fullmatch(rf"\d+(\{group}\d{{3,4}})*+", whole) and (fraction.isdecimal() or not fraction):
             unit = float(f"1e{power or 0}") * float(f"1e-{len(fraction)}")
             yield float(f"{whole.replace(group, '')}.{fraction}e{power or 0}"), unit
 
@@ -127,11 +128,11 @@ class _Sources:
         text = "\n".join({item if isinstance(item, str) else json.dumps(item) for item in given})
         self.text = re.sub(r"\\u([0-9a-fA-F]{4})|\\[nt]", lambda m: chr(int(m[1] or "20", 16)), text)
         self.tokens = set(re.findall(_NUMBER, self.text))
-        self.words = set(_WORDS.findall(_fold(self.text)))
+        self.words = set(_WORDS.findall(_fold(" ".join(set(self.text.split())))))
         # A model may name itself and its tools, but a description's example numbers support nothing.
         about = json.dumps([run.model, [call.tools for call in run.model_calls]], ensure_ascii=False)
         self.names = self.words | _ORDINARY | set(_WORDS.findall(_fold(about.replace("\\n", " "))))
-        for date in re.findall(r"\d{4}[-/年](\d\d?)[-/月]\d|(?<!\d)(\d\d?)[/.](\d\d?)[/.]\d{4}", self.text):
+        for date in set(_DATE.findall(self.text)):
             self.names.update(_MONTHS[int(n) - 1] for n in date if n and 1 <= int(n) <= 12)
         for counting in _COUNTING[2:]:
             self.names.update(word for n, word in enumerate(counting) if n and _MONTHS[n - 1] in self.names)
@@ -141,11 +142,13 @@ class _Sources:
     def values(self) -> list[float]:
         values = {float(n) for counting in _COUNTING for n, word in enumerate(counting) if word in self.words}
         for token in self.tokens:
-            if token.replace(".", "", 1).isdecimal() and token[-4:-3] != ".":
+            if token.replace(".", "", 1).isdecimal():  # The usual case, done quickly.
                 values.add(float(token))
+                if token[-4:-3] == "." and token[0] != "0":
+                    values.add(float(token.replace(".", "")))
             else:  # Or a list, such as 1,2,3.
                 values.update(value for part in {token, *re.split(r"[,\s{}]+", token)} for value, _ in _readings(part))
-        for token, scale in set(re.findall(rf"(?<![\d.,])([\d.,]{{0,20}}\d)\s?({_SCALE})", self.text)):
+        for token, scale in set(re.findall(rf"(\d(?<![\d.,]\d)[\d.,]*+)\s?({_SCALE})", self.text)):
             values.update(value * 10 ** _SCALES[scale] for value, _ in _readings(token))
         return sorted(values)
 
