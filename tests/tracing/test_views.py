@@ -74,8 +74,10 @@ def test_every_view_names_the_practice_model_and_marks_its_estimates(times):
 def test_the_stored_format_keeps_its_fields(run, tmp_path):
     run.save(tmp_path / "new folder" / "run.json")
     data = json.loads((tmp_path / "new folder" / "run.json").read_text(encoding="utf-8"))
-    assert (data, data["version"]) == (run.to_dict(), 1)
-    assert " ".join(data) == "version model question answer stopped reason seconds tool_calls model_calls steps"
+    assert (data, data["version"]) == (run.to_dict() | {"debug_text": run.debug_text}, 1)
+    assert " ".join(data) == (
+        "version model question answer stopped reason seconds tool_calls model_calls steps debug_text"
+    )
     assert " ".join(data["tool_calls"][0]) == "name arguments result ok status id asked_by seconds"
     assert " ".join(data["model_calls"][0]) == (
         "name messages tools reply finish_reason input_tokens output_tokens tokens_estimated seconds"
