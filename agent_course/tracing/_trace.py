@@ -30,6 +30,7 @@ _AT_LIMIT = "The agent reached its step limit before it finished."
 _INTERRUPTED = "The run was interrupted before it finished."
 _ASYNC_ONLY = ("does not support sync invocation", "No synchronous function provided")
 _USE_ATRACE = 'A tool or node here is async only. Write: run = await atrace(agent, "your question")'
+_KEEP = "Interrupted. To keep the steps so far, run this next: import sys; run = sys.last_value.run"
 _NOTHING: Any = object()
 
 # LangChain adds whatever this holds to every run, so the caller's config and callbacks are never touched.
@@ -120,7 +121,7 @@ def _recording(question: Any) -> Iterator[tuple[Run, Recorder]]:
     def so_far() -> str:
         with recorder.lock:
             _update(run, recorder)
-            return _html.fragment(replace(run, seconds=float(int(run.seconds))))
+            return _html.fragment(replace(run, seconds=round(run.seconds, 0)))
 
     shell = None if _active.get() else _live.notebook()
     token = _active.set(recorder)
@@ -137,8 +138,8 @@ def _recording(question: Any) -> Iterator[tuple[Run, Recorder]]:
         _active.reset(token)
         _complete(run, recorder)
         if shell and question is not _NOTHING and isinstance(run.error, KeyboardInterrupt | CancelledError):
-            run.error.add_note("To keep the steps so far, run this next: import sys; run = sys.last_value.run")
             shell.display_pub.publish(run._repr_mimebundle_())
+            vars(run.error)["_render_traceback_"] = lambda: [_KEEP]  # IPython shows this, not pages of LangGraph.
 
 
 def _update(run: Run, recorder: Recorder) -> None:
