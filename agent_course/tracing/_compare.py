@@ -23,8 +23,6 @@ class Comparison:
     """Two runs, line by line. `divergence` says in a sentence where they first part, or is None if they never do."""
 
     def __init__(self, first: Run, second: Run) -> None:
-        if not isinstance(second, type(first)):
-            raise TypeError(f"compare() needs another run from trace(), but got {type(second).__name__}.")
         self._runs = first, second
         self._pairs = [pair for parts in zip(*map(_sections, self._runs), strict=True) for pair in zip_longest(*parts)]
         self._differs = [_key(first, left) != _key(second, right) for left, right in self._pairs]
@@ -72,7 +70,7 @@ class Comparison:
             if n is None:
                 yield '<div style="text-align:center">[lines cut]</div>'
                 continue
-            cells = [v.line(row, narrow=True) if row else "" for v, row in zip(views, self._pairs[n], strict=True)]
+            cells = [v.line(row) if row else "" for v, row in zip(views, self._pairs[n], strict=True)]
             pair = _pair(cells, sign="≠" if self._differs[n] else "")
             if n == self._at:
                 title = f'<div style="padding:2px 12px">{_html.badge("FIRST DIVERGENCE")}</div>'

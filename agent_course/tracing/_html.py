@@ -139,7 +139,7 @@ class View:
         if inside := self._inside(row, marked):
             text = f'<details><summary>{text}</summary><div style="padding:4px 0">{inside}</div></details>'
         wrap = ";white-space:pre-wrap" if "\n" in row.text else ""
-        label = f'<b style="min-width:{4 if narrow else 8}em;margin-right:6px;white-space:nowrap">{row.label}</b>'
+        label = f'<b style="min-width:{4 if narrow else 8}em;margin-right:6px;flex-shrink:0">{row.label}</b>'
         return f'<div style="{style}">{label}<div style="min-width:0;width:100%{wrap}">{text}</div></div>'
 
     def _inside(self, row: Row, marked: list[str]) -> str:
