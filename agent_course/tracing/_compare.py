@@ -35,7 +35,7 @@ class Comparison:
 
     def save(self, path: str | Path) -> None:
         """Write a self-contained .html page."""
-        _html.save(path, "Two runs compared", self._html(_html.MAX_PAGE_BYTES))
+        _html.save(path, "Two runs compared", self._draw(_html.MAX_PAGE_BYTES))
 
     def __repr__(self) -> str:
         lines = [self.divergence or _SAME]
@@ -50,7 +50,7 @@ class Comparison:
         return "\n".join(lines)
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
-        return {"text/html": self._html(_html.MAX_NOTEBOOK_BYTES), "text/plain": str(self)}
+        return {"text/html": self._draw(_html.MAX_NOTEBOOK_BYTES), "text/plain": str(self)}
 
     def _shown(self, limit: int) -> Iterator[int | None]:
         """The lines to show: both ends, and those round the divergence. None stands for a cut."""
@@ -60,7 +60,7 @@ class Comparison:
                 yield from [n] if n == last + 1 else [None, n]
                 last = n
 
-    def _html(self, budget: int) -> str:
+    def _draw(self, budget: int) -> str:
         return _html.frame(_html.fit(self._lines, budget - 500)[0], "max-width:90em")
 
     def _lines(self, level: _html.Level) -> Iterator[str]:

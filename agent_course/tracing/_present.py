@@ -39,15 +39,15 @@ class Presentation:
 
     def save(self, path: str | Path) -> None:
         """Write a self-contained .html page."""
-        _html.save(path, f"Trace: {self._run.question}", self._html(_html.MAX_PAGE_BYTES, " autofocus"))
+        _html.save(path, f"Trace: {self._run.question}", self._draw(_html.MAX_PAGE_BYTES, " autofocus"))
 
     def __repr__(self) -> str:
         return _story.as_text(self._run)
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
-        return {"text/html": self._html(_html.MAX_NOTEBOOK_BYTES), "text/plain": str(self)}
+        return {"text/html": self._draw(_html.MAX_NOTEBOOK_BYTES), "text/plain": str(self)}
 
-    def _html(self, budget: int, focus: str = "") -> str:
+    def _draw(self, budget: int, focus: str = "") -> str:
         body, _ = _html.fit(self._lines, budget - 1200)
         return _html.frame(body, "font-size:22px", f' tabindex="0"{focus} onkeydown="{_KEYS}"')
 

@@ -65,14 +65,17 @@ def running_lab(root, *arguments):
             process.kill()
 
 
-@pytest.fixture
-def course(tmp_path):
+def copy_course(root):
     """A scratch copy of the course, since JupyterLab saves what it runs."""
-    root = tmp_path / "my cours\u00e9"
     for name in ("notebooks", "helpers", "data", "docs"):
         if (ROOT / name).is_dir():
             shutil.copytree(ROOT / name, root / name, ignore=shutil.ignore_patterns(".*", "__pycache__"))
     return root
+
+
+@pytest.fixture
+def course(tmp_path):
+    return copy_course(tmp_path / "my cours\u00e9")
 
 
 @pytest.fixture
