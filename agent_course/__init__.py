@@ -7,17 +7,18 @@ from importlib import import_module
 TYPE_CHECKING = False  # Type checkers read this as true; importing `typing` would cost more than the rest of the file.
 if TYPE_CHECKING:
     from agent_course.classroom._check import check
-    from agent_course.models import load_model
+    from agent_course.models import load_model, scripted_model
     from agent_course.startup import setup
     from agent_course.tracing import atrace, load_trace, trace
 
-__all__ = ["atrace", "check", "load_model", "load_trace", "setup", "trace"]
+__all__ = ["atrace", "check", "load_model", "load_trace", "scripted_model", "setup", "trace"]
 
 _HOMES = {
     "atrace": "agent_course.tracing",
     "check": "agent_course.classroom._check",
     "load_model": "agent_course.models",
     "load_trace": "agent_course.tracing",
+    "scripted_model": "agent_course.models",
     "setup": "agent_course.startup",
     "trace": "agent_course.tracing",
 }
