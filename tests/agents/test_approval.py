@@ -1,0 +1,95 @@
+import subprocess
+import sys
+
+import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.types import Command
+
+from agent_course import scripted_model
+from helpers.agents.approval import approval_agent, waiting
+
+MAIL = {"to": "helena@example.org", "subject": "Ana", "body": "Please meet Ana."}
+CALL = {"name": "save_email", "args": MAIL}
+THREAD = {"configurable": {"thread_id": "letter"}}
+APPROVE = {"type": "approve"}
+EDIT = {"type": "edit", "edited_action": {"name": "save_email", "args": MAIL | {"subject": "Edited"}}}
+RESUME_ELSEWHERE = """
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.types import Command
+from agent_course import scripted_model
+from helpers.agents.approval import approval_agent
+
+with SqliteSaver.from_conn_string("memory.sqlite") as memory:
+    agent = approval_agent(scripted_model("Done."), [], "outbox", memory)
+    agent.invoke(Command(resume={"decisions": [{"type": "approve"}]}), {"configurable": {"thread_id": "letter"}})
+"""
+
+
+def paused(outbox, memory=None, reply=CALL):
+    """An agent that waits on `reply`, and whose model will only say "Done." from here on."""
+    memory = memory or InMemorySaver()
+    approval_agent(scripted_model(reply), [], outbox, memory).invoke({"messages": "Write."}, THREAD)
+    return approval_agent(scripted_model("Done."), [], outbox, memory)
+
+
+def decide(agent, *decisions, at=THREAD):
+    return agent.invoke(Command(resume={"decisions": list(decisions)}), at)
+
+
+def subjects(outbox):
+    return sorted(file.read_text(encoding="utf-8").splitlines()[1] for file in outbox.glob("*"))
+
+
+@pytest.mark.parametrize(
+    ("decision", "saved"), [(APPROVE, ["Subject: Ana"]), (EDIT, ["Subject: Edited"]), ({"type": "reject"}, [])]
+)
+def test_nothing_is_written_until_the_decision_and_then_only_what_it_allows(tmp_path, decision, saved):
+    agent = paused(tmp_path)
+    assert [call["args"] for call in waiting(agent, THREAD)] == [MAIL]
+    assert subjects(tmp_path) == []
+    decide(agent, decision)
+    assert subjects(tmp_path) == saved
+    assert waiting(agent, THREAD) == []
+
+
+def test_two_mails_in_one_reply_get_a_decision_each(tmp_path):
+    agent = paused(tmp_path, reply=[CALL, EDIT["edited_action"]])
+    decide(agent, {"type": "reject"}, APPROVE)
+    assert subjects(tmp_path) == ["Subject: Edited"]
+
+
+def test_a_resume_repeated_or_replayed_from_any_checkpoint_writes_once(tmp_path):
+    agent = paused(tmp_path)
+    decide(agent, APPROVE)
+    [file] = tmp_path.iterdir()
+    written = file.stat().st_mtime_ns
+    decide(agent, APPROVE)
+    results = []
+    for step in list(agent.get_state_history(THREAD)):
+        results += agent.invoke(None, step.config)["messages"]
+        results += decide(agent, APPROVE, at=step.config)["messages"]
+    assert any("already saved" in message.text for message in results)
+    assert [each.stat().st_mtime_ns for each in tmp_path.iterdir()] == [written]
+
+
+def test_going_back_to_decide_differently_keeps_the_first_mail(tmp_path):
+    agent = paused(tmp_path)
+    pause = agent.get_state(THREAD).config
+    decide(agent, APPROVE)
+    agent.invoke(None, pause)
+    decide(agent, EDIT)
+    assert subjects(tmp_path) == ["Subject: Ana", "Subject: Edited"]
+
+
+def test_a_pause_survives_into_another_process(tmp_path):
+    with SqliteSaver.from_conn_string(str(tmp_path / "memory.sqlite")) as memory:
+        paused(tmp_path / "outbox", memory)
+    assert not (tmp_path / "outbox").exists()
+    subprocess.run([sys.executable, "-c", RESUME_ELSEWHERE], cwd=tmp_path, check=True)
+    assert subjects(tmp_path / "outbox") == ["Subject: Ana"]
+
+
+def test_an_agent_with_nowhere_to_wait_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="checkpointer"):
+        approval_agent(scripted_model(CALL), [], tmp_path, None)
