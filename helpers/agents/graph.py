@@ -1,0 +1,116 @@
+"""The agent of lesson 11: a model, its tools, and a router that goes back and forth between them."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any, TypedDict
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, AnyMessage, SystemMessage, ToolMessage
+from langchain_core.tools import BaseTool, tool
+from langgraph.errors import GraphBubbleUp
+from langgraph.graph import END, START, StateGraph, add_messages
+
+# LangChain's own words for running out of steps, by which trace() knows that this is no answer.
+STEP_LIMIT = "Model call limits exceeded"
+
+
+class State(TypedDict):
+    messages: Annotated[list[AnyMessage], add_messages]
+
+
+def build_graph(
+    llm: BaseChatModel,
+    tools: Sequence[Any],
+    *,
+    system_prompt: str | None = None,
+    max_steps: int = 10,
+    checkpointer: Any = None,
+) -> Any:
+    """An agent that answers every tool call, and calls the model at most `max_steps` times for each question.
+
+    Every result goes back to the model, even from a tool marked `return_direct`.
+    """
+    if not isinstance(max_steps, int) or max_steps < 1:
+        raise ValueError(f"max_steps must be a whole number, 1 or more, not {max_steps!r}.")
+    tools = [each if isinstance(each, BaseTool) else tool(each) for each in tools]
+    by_name = {each.name: each for each in tools}
+    if len(by_name) < len(tools):
+        raise ValueError(f"Give each tool its own name. These are: {', '.join(each.name for each in tools)}.")
+    model = llm.bind_tools(tools) if tools else llm
+    rules = [SystemMessage(system_prompt)] if system_prompt else []
+
+    def call_llm(state: State) -> State:
+        if steps_taken(state["messages"]) >= max_steps:
+            return {"messages": [AIMessage(f"{STEP_LIMIT}: no answer after {max_steps}. Try a smaller question.")]}
+        reply = model.invoke([*rules, *without_gaps(state["messages"])])
+        for call in calls_in(reply):  # An invented name with a space or a dot would spoil every later request.
+            call["name"] = re.sub(r"[^a-zA-Z0-9_-]", "-", call["name"] or "unnamed")[:64]
+        return {"messages": [reply]}
+
+    def tool_node(state: State) -> State:
+        # One call a visit: after a pause a node starts again, and a finished tool must not run twice.
+        return {"messages": [run_tool(waiting_calls(state["messages"])[0], by_name)]}
+
+    def router(state: State) -> str:
+        if waiting_calls(state["messages"]):
+            return "tool_node"
+        return "call_llm" if state["messages"][-1].type == "tool" else END
+
+    builder = StateGraph(State)
+    builder.add_node(call_llm)
+    builder.add_node(tool_node)
+    builder.add_edge(START, "call_llm")
+    builder.add_conditional_edges("call_llm", router, ["tool_node", END])
+    builder.add_conditional_edges("tool_node", router, ["tool_node", "call_llm"])
+    return builder.compile(checkpointer=checkpointer)
+
+
+def run_tool(call: Any, by_name: dict[str, BaseTool]) -> ToolMessage:
+    """The answer to one call: the tool's result, or what went wrong."""
+    if call["name"] not in by_name:
+        return failure(call, f"there is no tool called {call['name']}. The tools are: {', '.join(by_name)}.")
+    if call["type"] == "invalid_tool_call":
+        return failure(call, "the arguments were not valid JSON. Call the tool again with a JSON object.")
+    try:
+        return by_name[call["name"]].invoke({**call, "id": call["id"] or ""})
+    except GraphBubbleUp:  # interrupt() pauses the graph by raising this. It is not a failure.
+        raise
+    except Exception as error:
+        return failure(call, f"{call['name']} failed with {type(error).__name__}: {error}")
+
+
+def failure(call: Any, problem: str) -> ToolMessage:
+    return ToolMessage(f"Error: {problem}", tool_call_id=call["id"] or "", name=call["name"], status="error")
+
+
+def calls_in(message: AnyMessage) -> list[Any]:
+    """All that a message asks for. LangChain keeps calls whose arguments are not JSON in a second list."""
+    return [*message.tool_calls, *message.invalid_tool_calls] if isinstance(message, AIMessage) else []
+
+
+def waiting_calls(messages: list[AnyMessage]) -> list[Any]:
+    """The latest reply's calls that have no answer yet."""
+    answered = []
+    for message in reversed(messages):
+        if not isinstance(message, ToolMessage):
+            return [call for call in calls_in(message) if (call["id"] or "") not in answered]
+        answered.append(message.tool_call_id)
+    return []
+
+
+def without_gaps(messages: list[AnyMessage]) -> list[AnyMessage]:
+    """A run that was cut short can leave a call unanswered, and a server refuses such a conversation."""
+    whole: list[AnyMessage] = []
+    for message in messages:
+        if message.type != "tool":
+            whole += [failure(call, "this call was stopped before it gave a result.") for call in waiting_calls(whole)]
+        whole.append(message)
+    return whole
+
+
+def steps_taken(messages: list[AnyMessage]) -> int:
+    """How many replies the model has given since the user last spoke."""
+    steps = 0
+    for message in messages:
+        steps = 0 if message.type == "human" else steps + (message.type == "ai")
+    return steps
