@@ -42,6 +42,7 @@ _RULES = [
     (r"(?:square root|root square|sqrt|√) (?:of )?N", r"sqrt(\1)"),
     (r"cube root of N", r"(\1 ** (1 / 3))"),
     (r"factorial (?:of )?N|N factorial|N !(?= [-+*/?])", r"factorial(\1\2\3)"),
+    (r"^\D*N !$", r"factorial(\1)"),
     (r"(?:\b1 |a )?half (?:of )?N|halve N", r"(\1\2 / 2)"),
     (r"(?:(\d+)|\ba)[ -](third|quarter|fifth|tenth)s? of N", lambda m: f"({m[3]} * {m[1] or 1} / {_PARTS[m[2]]})"),
     (r"(?:double|twice) (?:of )?N|N doubled", r"(\1\2 * 2)"),
@@ -102,6 +103,7 @@ def with_digits(text: str, spelt: bool = True) -> str:
         return match[0].replace(",", " , ")
 
     text = re.sub("[²³]", lambda m: " ^ 2" if m[0] == "²" else " ^ 3", text)
+    text = re.sub(r"\b[1-9]\d{0,2}(\.000|(\.\d{3}){2,})\b(?![.,]\d)", lambda m: m[0].replace(".", ""), text)
     text = re.sub(r"\d[\d.]*,[\d,.]*\d", separators, english(text))
     return _SPELT_NUMBER.sub(_spelt_value, text) if spelt else text
 

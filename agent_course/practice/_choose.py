@@ -24,6 +24,7 @@ _OPERATORS = {"+": "add", "-": "subtract", "*": "product", "/": "divide", "**": 
 _IMPLIED = {  # A turn of phrase, and the word that it stands for.
     r"\b(pick|choose|think of|give me|any) .*\bnumber\b|\bnumber (from|between)\b": "random",
     r"\bwho\b.* \w+er\b.* or ": "compare",
+    r"\bhow (is|are) .* doing\b": "marks",
     r"\bget(ting)? in(to)?\b": "recommend",
 }
 

@@ -17,7 +17,7 @@ COMMANDS = wordset(
     "add calculate check choose compare compute convert count create describe divide double draft draw evaluate "
     "explain extract fetch find generate get give halve list look make multiply order pick print put read recommend "
     "ask bring build display grab help judge name pair pull rank run "
-    "roll save search see send show sort square subtract sum suggest summarise take tell work write"
+    "roll save say search see send show sort square subtract sum suggest summarise take tell work write"
 )
 PREPOSITIONS = wordset("about among at between by for from in into of on to with versus vs than")
 FILLER = (QUESTION_WORDS | PREPOSITIONS) | wordset(
@@ -26,7 +26,7 @@ FILLER = (QUESTION_WORDS | PREPOSITIONS) | wordset(
     "just know let like ll look m many may me might mind more most much multiple must my need no not ok okay one or "
     "our out output please pls plz print provide quick quickly re really result return returns right s see shall she "
     "should show so some something specific string t take tell thank thanks that the their them then there these they "
-    "actually after already before both either else everything lately maybe ones only over overall someone too whether "
+    "actually after already before both either else everything lately maybe ones only over overall someone say too whether "
     "this those tool u up us use used useful using ve very want was we were will would you your"
 )
 # A word matches any other in its group, though less well than it matches itself.

@@ -104,6 +104,8 @@ def test_everyday_rewordings(general, row):
         ("三百二十乘以十二等于多少", "3840"),
         ("What's two hundred and five minus 1,000?", "-795"),
         ("2,5 vezes 4", "10"),
+        ("quanto é 1.000 + 250?", "1250"),
+        ("calculate 7!", "5040"),
         ("What is the square root of 144 plus 5?", "17"),
         ("What's 20% off 80?", "64"),
         ("300*25%+10", "85"),
