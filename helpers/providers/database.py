@@ -1,0 +1,112 @@
+"""A school in a SQLite file, and back again."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from urllib.parse import quote
+
+from helpers._paths import DATA
+from helpers.school import Contact, DataError, School, Student, University
+
+FORMAT_VERSION = 1
+SCHEMA = """\
+students(id INTEGER PRIMARY KEY, name TEXT, username TEXT, graduation_year INTEGER, city TEXT,
+    favourite_areas JSON, favourite_countries JSON, favourite_universities JSON);
+marks(student_id INTEGER, subject TEXT, mark REAL);
+languages(student_id INTEGER, language TEXT, level REAL);
+universities(id INTEGER PRIMARY KEY, name TEXT, aliases JSON, country TEXT, city TEXT,
+    language TEXT, criteria JSON, exam TEXT, courses JSON, desired_profile JSON, ranking INTEGER);
+entry_marks(university_id INTEGER, subject TEXT, mark REAL);
+contacts(id INTEGER PRIMARY KEY, name TEXT, university TEXT, department TEXT, email TEXT)"""
+
+# Each record's table, and the tables of its marks. A subject is a value in a row, so it never becomes part of any SQL.
+_TABLES: dict[str, tuple[type, dict[str, str]]] = {
+    "students": (Student, {"scores": "marks", "languages": "languages"}),
+    "universities": (University, {"entry_marks": "entry_marks"}),
+    "contacts": (Contact, {}),
+}
+
+
+def read_only_address(path: str | Path) -> str:
+    """SQLite's address for a file, with spaces, accents, ? and # escaped."""
+    return f"file:{quote(str(Path(path).expanduser().absolute()), safe='')}?mode=ro"
+
+
+@contextmanager
+def opened(path: str | Path) -> Iterator[sqlite3.Connection]:
+    """A read-only connection to a file that save_database wrote."""
+    try:
+        with closing(sqlite3.connect(read_only_address(path), uri=True)) as database:
+            if database.execute("SELECT format_version FROM about").fetchall() != [(FORMAT_VERSION,)]:
+                raise ValueError(f"it is not in format {FORMAT_VERSION}")
+            yield database
+    except (sqlite3.Error, ValueError, TypeError, LookupError) as error:
+        fix = "Check the path, or write a new file with save_database."
+        raise DataError(f"Cannot read {Path(path).name} as a school's database: {error}. {fix}") from None
+
+
+def save_database(school: School, path: str | Path) -> Path:
+    """Write a school to a file. An earlier save is replaced in one step; any other file is left alone."""
+    path = Path(path).expanduser()
+    try:
+        if path.exists():
+            with opened(path):
+                pass
+        with TemporaryDirectory(dir=path.parent) as folder:
+            draft = Path(folder, "draft.db")
+            with closing(sqlite3.connect(draft)) as database, database:
+                _write(school, database)
+            draft.replace(path)
+    except DataError:
+        raise DataError(f"{path.name} exists and is no format {FORMAT_VERSION} school. Choose another name.") from None
+    except (OSError, sqlite3.Error) as error:
+        problem = getattr(error, "strerror", error)
+        raise DataError(f"Cannot write {path.name}: {problem}. Choose a folder that exists and has room.") from None
+    return path
+
+
+def _columns(database: sqlite3.Connection, table: str) -> dict[str, bool]:
+    """Each column after the id, and whether it holds a list."""
+    return {
+        name: kind == "JSON" for _, name, kind, *_ in database.execute(f"PRAGMA table_info({table})") if name != "id"
+    }
+
+
+def _write(school: School, database: sqlite3.Connection) -> None:
+    for table in [*SCHEMA.split(";"), "about(format_version INTEGER, is_sample INTEGER)"]:
+        database.execute(f"CREATE TABLE {table}")
+    is_sample = bool(school.folder and school.folder.resolve() == (DATA / "school").resolve())
+    database.execute("INSERT INTO about VALUES (?, ?)", (FORMAT_VERSION, is_sample))
+    for table, (_, children) in _TABLES.items():
+        columns = _columns(database, table)
+        for number, record in enumerate(getattr(school, table), start=1):
+            fields = vars(record)
+            row = [json.dumps(fields[c], ensure_ascii=False) if many else fields[c] for c, many in columns.items()]
+            database.execute(f"INSERT INTO {table} VALUES (?{', ?' * len(row)})", [number, *row])
+            for field, child in children.items():
+                marks = [(number, *item) for item in fields[field].items()]
+                database.executemany(f"INSERT INTO {child} VALUES (?, ?, ?)", marks)
+
+
+def load_database(path: str | Path) -> School:
+    """Read back a school that save_database wrote."""
+    with opened(path) as database:
+        tables = {}
+        for table, (record, children) in _TABLES.items():
+            columns = _columns(database, table)
+            rows: dict[int, dict[str, Any]] = {}
+            for number, *row in database.execute(f"SELECT * FROM {table} ORDER BY id"):
+                cells = zip(columns, row, strict=True)
+                rows[number] = {c: tuple(json.loads(value)) if columns[c] else value for c, value in cells}
+            for field, child in children.items():
+                for number, subject, mark in database.execute(f"SELECT * FROM {child} ORDER BY rowid"):
+                    rows[number].setdefault(field, {})[subject] = mark
+            tables[table] = [record(**fields) for fields in rows.values()]
+        # The tools go by the folder to say that the sample's rankings and professors are made up.
+        (is_sample,) = database.execute("SELECT is_sample FROM about").fetchone()
+        folder = DATA / "school" if is_sample else None
+        return School(tables["students"], tables["universities"], tables["contacts"], folder)

@@ -1,0 +1,66 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from helpers.providers import load_database, save_database, sql_tool
+from helpers.school import DataError, School, Student
+
+AWKWARD = "x'); DROP TABLE students; --"
+
+
+def edit(path, statement):
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute(statement)
+
+
+@pytest.mark.parametrize("name", ["my school.db", "São João 学校.db", "a#b.db", "100%20.db", "what?mode=rw.db"])
+def test_any_file_name_works(tmp_path, name):
+    try:
+        (tmp_path / name).mkdir()
+    except OSError:
+        pytest.skip("This system does not allow the name")
+    path = save_database(School([Student("Lia")]), tmp_path / name / name)
+    assert load_database(path).students == (Student("Lia"),)
+    assert sql_tool(path).invoke("SELECT name FROM students") == "name\nLia"
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_awkward_subjects_zeros_blanks_and_namesakes_come_back(tmp_path):
+    students = (Student("007", scores={AWKWARD: 0, "art": 7.25}, favourite_areas=("a; b", 'c"')), Student("007"))
+    again = load_database(save_database(School(students), tmp_path / "s.db"))
+    assert again.students == students
+    assert again.subjects == (AWKWARD, "art")
+
+
+def test_saving_again_replaces_the_school_and_a_failed_save_keeps_it(tmp_path):
+    path = save_database(School([Student("Lia")]), tmp_path / "s.db")
+    save_database(School([Student("Rui")]), path)
+    with pytest.raises(DataError, match="Cannot write"):
+        save_database(School([Student("Eva", scores={"art": object()})]), path)
+    assert load_database(path).students == (Student("Rui"),)
+
+
+def test_another_file_is_neither_read_nor_overwritten(tmp_path):
+    path = tmp_path / "students.csv"
+    path.write_text("name\nLia\n", encoding="utf-8")
+    with pytest.raises(DataError, match="another name"):
+        save_database(School(), path)
+    with pytest.raises(DataError, match="save_database"):
+        load_database(path)
+    assert path.read_text(encoding="utf-8") == "name\nLia\n"
+
+
+@pytest.mark.parametrize("use", [load_database, sql_tool])
+def test_a_missing_file_or_another_format_is_refused(tmp_path, use):
+    with pytest.raises(DataError, match="Check the path"):
+        use(tmp_path / "s.db")
+    assert list(tmp_path.iterdir()) == []
+    edit(save_database(School(), tmp_path / "s.db"), "UPDATE about SET format_version = 2")
+    with pytest.raises(DataError, match="not in format 1"):
+        use(tmp_path / "s.db")
+
+
+def test_a_missing_folder_is_named_as_the_cause(tmp_path):
+    with pytest.raises(DataError, match="folder that exists"):
+        save_database(School(), tmp_path / "absent" / "s.db")
