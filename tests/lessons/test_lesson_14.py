@@ -1,0 +1,87 @@
+import re
+
+import pytest
+from langchain_core.tools import StructuredTool
+
+from agent_course import check
+from tests.support.lessons import ran
+
+
+def test_the_trace_nests_the_specialists_look_up_inside_the_supervisors_call():
+    shown = ran("14").output_of("simple =")
+    assert re.search(r"^Tool +university_specialist", shown, re.MULTILINE)
+    assert re.search(r"^ +\| Result .*helena\.prado@example\.org", shown, re.MULTILINE)
+
+
+def test_the_supervisor_and_the_specialist_are_offered_different_tools():
+    offered = re.findall("offered: (.*)", ran("14").output_of("offered:"))
+    assert ["find_contacts" in tools for tools in offered] == [False, True, True, False]
+
+
+def test_a_specialist_does_not_know_who_her_is():
+    assert "cannot work out `student`" in ran("14").output_of("university_specialist.invoke")
+
+
+def test_names_are_carried_from_one_specialist_to_the_next():
+    assert re.findall("^    (.*)", ran("14").output_of("long ="), re.MULTILINE) == [
+        "student_data {'name': 'Ana'}",
+        "recommend_universities {'student': 'Ana'}",
+        "find_contacts {'university': 'UNICAMP'}",
+    ]
+
+
+def test_the_team_makes_more_calls_and_writes_more_tokens():
+    rows = [list(map(int, row)) for row in re.findall(r"answered +(\d+) +\d+ +(\d+)", ran("14").output_of("costs ="))]
+    calls, tokens_out = zip(*rows, strict=True)
+    assert calls == (2, 4, 4, 10)
+    assert tokens_out[0] < tokens_out[1] and tokens_out[2] < tokens_out[3]
+
+
+def wrapper(pick=lambda messages: messages[-1].text, asked=str):
+    def as_tool(agent, name, description):
+        def ask(question: str):
+            return pick(agent.invoke({"messages": asked(question)})["messages"])
+
+        return StructuredTool.from_function(ask, name=name, description=description)
+
+    return as_tool
+
+
+def pricer(count=lambda tokens: tokens, per=1e6, calls=slice(None)):
+    def cost(run, price_in, price_out):
+        chosen = run.model_calls[calls]
+        return sum(count(c.input_tokens) * price_in + count(c.output_tokens) * price_out for c in chosen) / per
+
+    return cost
+
+
+@pytest.mark.parametrize(
+    ("exercise", "answer", "hint"),
+    [
+        ("14.1", lambda agent, name, description: agent, "return the tool"),
+        ("14.1", wrapper(pick=lambda messages: messages[-1]), "not text"),
+        ("14.1", wrapper(pick=lambda messages: messages[0].text), "last message only"),
+        ("14.1", wrapper(pick=str), "last message only"),
+        ("14.1", wrapper(asked=lambda question: "question"), "never got the question"),
+        ("14.2", 3, "as text"),
+        ("14.2", "A helpful specialist.", "did not reach"),
+        ("14.2", "Which books to borrow.", "When does the library open?"),
+        ("14.3", pricer(per=1), "divide by"),
+        ("14.3", pricer(calls=slice(1)), "every call"),
+        ("14.3", pricer(), "cost is unknown"),
+        ("14.3", pricer(count=lambda tokens: tokens or 0), "cost is unknown"),
+        ("14.3", lambda run, price_in, price_out: "4", "as a number"),
+    ],
+)
+def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
+    result = check(exercise, answer)
+    assert result.status == "failed"
+    assert hint in result.message
+
+
+@pytest.mark.parametrize(
+    "description",
+    ["Knows the school library, its books and opening hours.", "Answers questions about books and the library."],
+)
+def test_a_plain_description_in_other_words_passes(description):
+    assert check("14.2", description)
