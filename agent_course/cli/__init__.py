@@ -6,6 +6,7 @@ import sys
 import typer
 
 from agent_course.cli._ask import ask
+from agent_course.cli._chat import chat
 from agent_course.cli._doctor import doctor
 from agent_course.cli._eval import evaluate
 from agent_course.cli._lab import lab
@@ -25,6 +26,7 @@ _app = typer.Typer(
 _app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(lab)
 _app.command()(run)
 _app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(ask)
+_app.command()(chat)
 _app.command()(doctor)
 _app.command("eval")(evaluate)
 _app.command()(record)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from typing import Annotated, Any, TypedDict
+from uuid import uuid4
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, AnyMessage, SystemMessage, ToolMessage
@@ -28,7 +29,7 @@ def build_graph(
 ) -> Any:
     """An agent that answers every tool call, and calls the model at most `max_steps` times for each question.
 
-    Every result goes back to the model, even from a tool marked `return_direct`.
+    Every result goes back to the model, even from a tool marked `return_direct`. Tools cannot change the state.
     """
     if not isinstance(max_steps, int) or max_steps < 1:
         raise ValueError(f"max_steps must be a whole number, 1 or more, not {max_steps!r}.")
@@ -43,7 +44,8 @@ def build_graph(
         if steps_taken(state["messages"]) >= max_steps:
             return {"messages": [AIMessage(f"{STEP_LIMIT}: no answer after {max_steps}. Try a smaller question.")]}
         reply = model.invoke([*rules, *without_gaps(state["messages"])])
-        for call in calls_in(reply):  # An invented name with a space or a dot would spoil every later request.
+        for call in calls_in(reply):  # A missing id, or a name with a space in it, would spoil every later request.
+            call["id"] = call["id"] or uuid4().hex
             call["name"] = re.sub(r"[^a-zA-Z0-9_-]", "-", call["name"] or "unnamed")[:64]
         return {"messages": [reply]}
 
@@ -72,7 +74,7 @@ def run_tool(call: Any, by_name: dict[str, BaseTool]) -> ToolMessage:
     if call["type"] == "invalid_tool_call":
         return failure(call, "the arguments were not valid JSON. Call the tool again with a JSON object.")
     try:
-        return by_name[call["name"]].invoke({**call, "id": call["id"] or ""})
+        return by_name[call["name"]].invoke(call)
     except GraphBubbleUp:  # interrupt() pauses the graph by raising this. It is not a failure.
         raise
     except Exception as error:
@@ -80,7 +82,7 @@ def run_tool(call: Any, by_name: dict[str, BaseTool]) -> ToolMessage:
 
 
 def failure(call: Any, problem: str) -> ToolMessage:
-    return ToolMessage(f"Error: {problem}", tool_call_id=call["id"] or "", name=call["name"], status="error")
+    return ToolMessage(f"Error: {problem}", tool_call_id=call["id"], name=call["name"], status="error")
 
 
 def calls_in(message: AnyMessage) -> list[Any]:
@@ -93,7 +95,7 @@ def waiting_calls(messages: list[AnyMessage]) -> list[Any]:
     answered = []
     for message in reversed(messages):
         if not isinstance(message, ToolMessage):
-            return [call for call in calls_in(message) if (call["id"] or "") not in answered]
+            return [call for call in calls_in(message) if call["id"] not in answered]
         answered.append(message.tool_call_id)
     return []
 

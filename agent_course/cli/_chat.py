@@ -1,0 +1,152 @@
+"""`agent-course chat`."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+import sys
+import unicodedata
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from agent_course.cli._ask import MAX_QUESTION_CHARS
+from agent_course.cli._errors import refuse
+
+if TYPE_CHECKING:
+    from agent_course.cli._memory import Memory
+    from agent_course.cli._screen import Screen
+
+MAX_THREAD_CHARS = 100
+
+
+def chat(
+    thread: Annotated[str | None, typer.Option(metavar="NAME", help="Keep the conversation, or resume it.")] = None,
+    tools: Annotated[Literal["all", "general", "advisor"], typer.Option(help="Which tools the agent gets.")] = "all",
+    model: Annotated[str | None, typer.Option(help="Who answers: any value that COURSE_MODEL takes.")] = None,
+    data: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder with your school's tables.")] = None,
+) -> None:
+    """Talk with an agent that remembers what was said. Type q to leave."""
+    if thread is not None:
+        thread = unicodedata.normalize("NFC", thread.strip())
+        if not (0 < len(thread) <= MAX_THREAD_CHARS and thread.isprintable()):
+            refuse(f"A thread's name is 1 to {MAX_THREAD_CHARS} printable characters, as in: --thread homework")
+    if data and tools == "general":
+        refuse("--data is for the advisor's tools. Use it with --tools advisor or --tools all.")
+    from agent_course import settings
+    from agent_course.classroom._course import CourseError
+
+    if model:
+        os.environ["COURSE_MODEL"] = model  # So that it also decides between live and offline look-ups.
+    try:
+        choice = settings.choose_model()  # A wrong setting is refused before the slow imports.
+        from agent_course.cli._memory import Memory
+        from agent_course.cli._screen import Screen
+
+        memory = Memory(thread)
+        graph = _graph(tools, data)
+    except (ValueError, CourseError) as problem:
+        refuse(problem)
+    screen = Screen()
+    screen.say(f"Model: {choice.label}", "bold")
+    for doubt in settings.env_problems():
+        if not (model and "COURSE_MODEL" in doubt):
+            screen.warn(f"Check: {doubt}")
+    if thread is None:
+        screen.say("Nothing is kept after you leave. To keep a conversation, add --thread NAME.")
+    elif memory.turns:
+        screen.say(f"Thread: {thread} (resumed)")
+        screen.step("Last", memory.turns[-1][0].text, "dim")
+    else:
+        screen.say(f"Thread: {thread} (new)")
+    screen.say("Type q or quit to leave. Ctrl-C stops an answer.")
+    all_answered = _converse(graph, memory, screen)
+    raise typer.Exit(0 if all_answered or sys.stdin.isatty() else 1)
+
+
+def _graph(tools: str, data: Path | None) -> Any:
+    from agent_course import load_model, setup
+    from helpers.agents import build_graph
+    from helpers.agents.build import INSTRUCTIONS
+    from helpers.school import School
+    from helpers.tools import advisor_tools, general_tools
+
+    setup(quiet=True)
+    chosen = [] if tools == "advisor" else general_tools()
+    if tools != "general":
+        chosen += advisor_tools(School.load(data))
+    llm = load_model()
+    # Tokens come through a callback. LangGraph's "messages" stream would run the model in a thread, deaf to Ctrl-C.
+    llm.streaming = True
+    return build_graph(llm, chosen, system_prompt=INSTRUCTIONS)
+
+
+def _converse(graph: Any, memory: Memory, screen: Screen) -> bool:
+    """Take questions until the user leaves, and return whether each one got an answer."""
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    if sys.stdin.isatty():
+        with suppress(ImportError):
+            import readline  # noqa: F401 (gives input() the arrow keys; Windows has them already)
+    all_answered = True
+    while True:
+        question = ""
+        try:
+            question = input("\nYou: " if sys.stdin.isatty() else "").lstrip("\ufeff").strip()
+            if question.lower() in ("q", "quit"):
+                return all_answered
+            if len(question) > MAX_QUESTION_CHARS:
+                screen.warn(f"The question is longer than {MAX_QUESTION_CHARS:,} characters. Shorten it.")
+                all_answered = False
+            elif question:
+                if not sys.stdin.isatty():
+                    screen.say(f"\nYou: {question}")
+                all_answered &= _turn(graph, question, memory, screen)
+        except EOFError:
+            print()
+            return all_answered
+        except KeyboardInterrupt:
+            screen.warn("\nStopped. Ask something else, or type q to leave.")
+            all_answered &= not question
+
+
+def _turn(graph: Any, question: str, memory: Memory, screen: Screen) -> bool:
+    """Run one question, showing each step. The memory gets the whole turn or none of it."""
+    from langchain_core.messages import HumanMessage
+
+    from agent_course.cli._memory import StoreError
+    from agent_course.tracing._messages import fault_in
+    from helpers.agents.graph import STEP_LIMIT, calls_in
+
+    turn: list[Any] = [HumanMessage(question)]
+    try:
+        inputs = {"messages": [*memory.messages(), *turn]}
+        for update in graph.stream(inputs, {"callbacks": [screen]}, stream_mode="updates"):
+            ((node, change),) = update.items()
+            turn.append(message := change["messages"][0])
+            if node == "tool_node":
+                failed = message.text.startswith("Error:")
+                screen.step("Failed" if failed else "Result", message.text, "red" if failed else "cyan")
+            elif message.text and calls_in(message):
+                screen.reply(message.text)
+            for call in calls_in(message):
+                screen.step("Tool", f"{call['name']} {json.dumps(call['args'], ensure_ascii=False)}")
+    except BrokenPipeError:  # The reader has gone, as `head` does. typer ends quietly.
+        raise
+    except Exception as error:
+        screen.warn(error)
+        screen.warn("That question is left out of the conversation. Ask again, or type q to leave.")
+        return False
+    answer = turn[-1]
+    if not answer.text.strip():  # The model has printed a note on why.
+        screen.warn("No answer came, so that question is left out of the conversation.")
+        return False
+    try:
+        memory.add(turn)  # Before it is shown, so that an answer on the screen is an answer on the disk.
+    except StoreError as problem:
+        screen.warn(f"This turn is remembered only until you leave. {problem}")
+    screen.reply(answer.text)
+    return not (answer.text.startswith(STEP_LIMIT) or fault_in(answer, answer.response_metadata))
