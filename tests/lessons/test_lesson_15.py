@@ -1,0 +1,68 @@
+import re
+
+import pytest
+
+from agent_course import check
+from agent_course.evaluation import interval
+from tests.support.lessons import ran
+
+QUESTION = "Which city does Marcos live in?"
+
+
+def test_the_recorded_model_gives_ten_different_answers():
+    model, *answers = ran("15").output_of("small_agent = ").splitlines()
+    assert "recording of SmolLM2-1.7B-Instruct" in model
+    assert len({answer.partition(". ")[2] for answer in answers}) == 10
+
+
+def test_the_compared_runs_part_at_the_calculators_argument():
+    shown = ran("15").output_of(".compare(")
+    assert '"* (25 / 100) * 300"' in shown.splitlines()[0]
+    assert "25 * 300 / 100 = 75" in shown
+
+
+def test_the_practice_model_is_named_and_never_varies():
+    model, answer = ran("15").output_of("Counter(").splitlines()
+    assert "not a language model" in model
+    assert re.fullmatch(r"5 of 5: .* = 75", answer)
+
+
+def test_the_recorded_runs_score_as_the_prose_says():
+    assert "[2, 5, 6, 10]" in ran("15").output_of("def passes")
+    report = ran("15").output_of("repeat=10")
+    for part in ("10 of 20 (50%)", "from 2 questions", "The reply was empty", "called no tool"):
+        assert part in report
+
+
+def test_the_ab_test_names_a_winner_only_when_the_intervals_part():
+    assert ran("15").output_of("reports = {}").splitlines()[1:] == ["A: 0 of 6 (0% to 39%)", "B: 6 of 6 (61% to 100%)"]
+    verdicts = [line.partition(":")[2].strip() for line in ran("15").output_of("def verdict").splitlines()]
+    assert verdicts == ["B is better", "too close to call", "B is better"]
+
+
+def fewest(target):
+    return next(total for total in range(1, 500) if interval(total, total)[0] >= target)
+
+
+@pytest.mark.parametrize(
+    ("exercise", "answer", "hint"),
+    [
+        ("15.1", lambda results: results, "result.question"),
+        ("15.1", lambda results: {r.question for r in results if not r.passed}, "always fails"),
+        ("15.1", lambda results: {r.question for r in results if r.passed}, "always passes"),
+        ("15.1", lambda results: set(), "You missed"),
+        ("15.2", [{"question": QUESTION}], "one dict"),
+        ("15.2", {"question": QUESTION, "facts": ["Campinas"]}, "guessed"),
+        ("15.2", {"question": QUESTION, "tools": ["lookup"]}, "Atlantis"),
+        ("15.2", {"question": QUESTION, "tools": ["lookup"], "facts": ["lives in Campinas"]}, "city alone"),
+        ("15.2", {"question": QUESTION, "tools": ["student_data"], "facts": ["Campinas"]}, "cannot use"),
+        ("15.3", lambda target: 10, "Keep counting"),
+        ("15.3", lambda target: 0, "one question"),
+        ("15.3", lambda target: fewest(target) + 1, "fewer would do"),
+        ("15.3", lambda target: 35, "fewer would do"),
+    ],
+)
+def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
+    result = check(exercise, answer)
+    assert result.status == "failed"
+    assert hint in result.message
