@@ -26,8 +26,8 @@ FILLER = (QUESTION_WORDS | PREPOSITIONS) | wordset(
     "just know let like ll look m many may me might mind more most much multiple must my need no not ok okay one or "
     "our out output please pls plz print provide quick quickly re really result return returns right s see shall she "
     "should show so some something specific string t take tell thank thanks that the their them then there these they "
-    "actually after already before both either else everything lately maybe ones only over overall someone say too whether "
-    "this those tool u up us use used useful using ve very want was we were will would you your"
+    "actually after already before both either else everything lately maybe ones only over overall someone too "
+    "say whether this those tool u up us use used useful using ve very want was we were will would you your"
 )
 # A word matches any other in its group, though less well than it matches itself.
 _SYNONYMS = """
