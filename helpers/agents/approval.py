@@ -15,6 +15,7 @@ def approval_agent(llm: BaseChatModel, tools: Sequence[Any], outbox: str | Path,
     """`build_agent`, plus a `save_email` tool that waits to be approved, edited or rejected.
 
     Resume with `Command(resume={"decisions": [...]})`, giving one decision for each call that `waiting` lists.
+    A mistyped decision is saved too. To be asked afresh, call `agent.invoke(None, agent.get_state(thread).config)`.
     """
     if not checkpointer:
         raise ValueError("A paused run needs somewhere to wait. Give a checkpointer, such as InMemorySaver().")

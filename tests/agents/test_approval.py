@@ -82,6 +82,17 @@ def test_going_back_to_decide_differently_keeps_the_first_mail(tmp_path):
     assert subjects(tmp_path) == ["Subject: Ana", "Subject: Edited"]
 
 
+@pytest.mark.parametrize("mistake", [[], [{"type": "aprove"}]])
+def test_a_mistyped_decision_writes_nothing_and_the_pause_can_be_asked_afresh(tmp_path, mistake):
+    agent = paused(tmp_path)
+    with pytest.raises(ValueError, match="decision"):
+        decide(agent, *mistake)
+    agent.invoke(None, agent.get_state(THREAD).config)
+    assert subjects(tmp_path) == []
+    decide(agent, APPROVE)
+    assert subjects(tmp_path) == ["Subject: Ana"]
+
+
 def test_a_pause_survives_into_another_process(tmp_path):
     with SqliteSaver.from_conn_string(str(tmp_path / "memory.sqlite")) as memory:
         paused(tmp_path / "outbox", memory)
