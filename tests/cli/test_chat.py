@@ -226,3 +226,11 @@ def test_a_terminal_sees_a_reply_grow_but_never_half_a_key(monkeypatch):
     finally:
         screen.clear()
     assert "So far" in terminal.getvalue() and KEY[:12] not in terminal.getvalue()
+
+
+@pytest.mark.parametrize("arguments", ["[6, 7]", "six times seven"])
+def test_streamed_arguments_that_are_no_json_object_go_back_to_the_model(arguments, monkeypatch):
+    script(monkeypatch, {"name": "calculator", "args": arguments}, "Sorry")
+    result = chat("Go")
+    assert result.exit_code == 0
+    assert "Failed Error: the arguments were not valid JSON" in result.stdout and "Sorry" in result.stdout

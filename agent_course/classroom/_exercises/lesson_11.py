@@ -19,7 +19,7 @@ def _answer(call_id: str) -> ToolMessage:
 
 
 def exercise_1(unanswered: Any) -> str:
-    for messages, wanted, hint in [
+    cases: list[tuple[list[Any], list[str], str]] = [
         ([_asks("a")], ["a"], 'Collect call["id"] for each call in a message\'s tool_calls.'),
         ([_asks("a"), _answer("a")], [], "Leave out each id that is a tool message's tool_call_id."),
         ([_asks("a", "b", "c"), _answer("b")], ["a", "c"], "One reply can hold several calls. Match them by id."),
@@ -29,7 +29,8 @@ def exercise_1(unanswered: Any) -> str:
             "Look at every reply, not only the last.",
         ),
         ([AIMessage("Hello")], [], "A reply with no calls leaves nothing to answer."),
-    ]:
+    ]
+    for messages, wanted, hint in cases:
         got = unanswered([HumanMessage("Go"), *messages])
         attempted(got)
         expect(isinstance(got, list | set | tuple), f"Return a list of ids. You returned {got!r}.")
