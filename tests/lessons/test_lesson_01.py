@@ -91,3 +91,8 @@ def test_a_likely_mistake_gets_a_hint_aimed_at_it(label, answer, hint):
 )
 def test_other_right_answers_pass(label, answer):
     assert check(label, answer)
+
+
+def test_a_real_models_thoughts_stand_beside_the_students_model():
+    shown = " ".join(ran("01").output_of("thoughts.jsonl").split())
+    assert "recording of SmolLM2" in shown and "practice model" in shown and "Answer: 1942" in shown

@@ -80,3 +80,9 @@ def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
 
 def test_a_handler_that_measures_chat_messages_passes_too():
     assert check("03.3", meter("on_chat_model_start", lambda total, sent: total + len(sent[0][0].content)))
+
+
+def test_the_recorded_model_fails_for_the_reason_that_the_lesson_gives():
+    reply = ran("03").output_of("failed.model_calls[0]")
+    assert "Action:" in reply and "Action Input:" not in reply
+    assert "step limit" in ran("03").output_of("run.compare(failed)")

@@ -17,7 +17,7 @@ def test_the_chart_is_drawn():
 
 def test_a_recommendation_names_both_exams():
     shown = ran("10").output_of("Dentre USP e UFRJ")
-    for fact in ("recommend_universities(", "FUVEST", "ENEM", "mathematics"):
+    for fact in ("recommend_universities {", "FUVEST", "ENEM", "mathematics"):
         assert fact in shown
 
 
