@@ -22,7 +22,7 @@ _OPENAI_URL = "https://api.openai.com/v1"
 _OLLAMA_PORT = 11434
 _KEY = "OPENAI_API_KEY"
 _NAMES = [_KEY, "OPENAI_BASE_URL", "COURSE_MODEL", "COURSE_DATA"]
-_NAMES += ["COURSE_LOOKUPS", "COURSE_WIKIPEDIA_URL", "COURSE_CONTACT", "OLLAMA_HOST"]
+_NAMES += ["COURSE_LOOKUPS", "COURSE_WIKIPEDIA_URL", "COURSE_CONTACT", "COURSE_CHAT_FILE", "OLLAMA_HOST"]
 _FILE_NAMES = (".env", ".env.txt")  # Notepad adds ".txt", and Windows hides it.
 # Which variables came from the file. It is kept in the environment so that a kernel started by the command line
 # can tell them from the shell's own, and still follows edits to the file.

@@ -111,3 +111,8 @@ def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
 )
 def test_a_right_answer_unlike_the_solution_passes(exercise, answer):
     assert check(exercise, answer)
+
+
+def test_the_recording_has_honest_runs_and_invented_numbers():
+    shown = ran("06").output_of("invention.jsonl")
+    assert "Unsupported: []" in shown and "Unsupported: ['25', '90']" in shown
