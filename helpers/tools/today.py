@@ -7,6 +7,6 @@ from langchain_core.tools import tool
 
 @tool
 def today() -> str:
-    """Read the calendar for today: the current date, day of the week, month and year. Not for past events."""
+    """Get today's date. Use it whenever you need the current date, day of the week, month or year."""
     now = date.today()
     return f"{now.isoformat()} ({now:%A})"

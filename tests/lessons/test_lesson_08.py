@@ -27,7 +27,7 @@ def test_a_form_checks_the_shape_and_not_the_truth():
 
 
 def test_both_students_are_compared_in_one_call():
-    assert 'compare_students(names=["Ana", "Bianca"])' in ran("08").output_of("Compare o perfil")
+    assert 'compare_students(students=["Ana", "Bianca"])' in ran("08").output_of("Compare o perfil")
 
 
 @pytest.mark.parametrize(

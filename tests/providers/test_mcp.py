@@ -49,7 +49,7 @@ def calls(school):
         yield "recommend_universities", {"student": name}
     for university in school.universities:
         yield from [("university_data", {"name": university.name}), ("find_contacts", {"university": university.name})]
-    yield from [("academic_profile", {"name": names[0]}), ("compare_students", {"names": names[:2]})]
+    yield from [("academic_profile", {"name": names[0]}), ("compare_students", {"students": names[:2]})]
     yield from [("list_universities", {}), ("list_universities", {"country": "null"}), ("student_data", {})]
 
 

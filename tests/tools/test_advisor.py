@@ -52,8 +52,8 @@ def test_results_are_text_with_the_record_behind_them():
         ("student_data", {"name": "Bianka"}, "Bianca"),
         ("student_data", {"name": "João"}, "João Peçanha"),
         ("student_data", {}, "invalid arguments"),
-        ("compare_students", {"names": ["Ana", "ana"]}, "two different"),
-        ("compare_students", {"names": ["Ana"] * 51}, "at most 50"),
+        ("compare_students", {"students": ["Ana", "ana"]}, "two different"),
+        ("compare_students", {"students": ["Ana"] * 51}, "at most 50"),
         ("study_partner", {"student": "Ana", "partner": "Ana"}, "another student"),
         ("study_partner", {"student": "Ana", "subject": "alchemy"}, "such as mathematics"),
         ("study_partner", {"student": "Sofia", "subject": "philosophy"}, "no mark in philosophy"),
@@ -69,7 +69,7 @@ def test_a_failure_is_an_error_that_a_model_can_act_on(tool, arguments, words):
 
 @pytest.mark.parametrize("names", [["Ana", "Bianca"], "Ana, Bianca", "Ana e Bianca", "['Ana', 'Bianca']"])
 def test_a_list_may_arrive_as_a_string(names):
-    assert "Humanities: Ana leads with 8.5" in call("compare_students", names=names).content
+    assert "Humanities: Ana leads with 8.5" in call("compare_students", students=names).content
 
 
 def test_a_name_with_a_comma_stays_whole():
@@ -147,7 +147,7 @@ def test_results_stay_short_however_large_the_tables():
     for tool, arguments, words in [
         ("student_data", {"name": "S1"}, "cut short"),
         ("academic_profile", {"name": "S1"}, "cut short"),
-        ("compare_students", {"names": [f"S{n}" for n in range(50)]}, "Left out"),
+        ("compare_students", {"students": [f"S{n}" for n in range(50)]}, "Left out"),
         ("study_partner", {"student": "Ana"}, "57 tied"),
         ("university_data", {"name": "U1"}, "Entry marks"),
         ("list_universities", {}, "Left out"),

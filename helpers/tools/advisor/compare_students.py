@@ -25,13 +25,13 @@ def leader(area: str, profiles: list[Profile]) -> str:
 
 def make(school: School | None) -> BaseTool:
     @advisor_tool
-    def compare_students(names: Names) -> Result:
+    def compare_students(students: Names) -> Result:
         """Compare the academic profiles of two or more students, and say who is stronger in each area."""
         find = opened(school).student
-        students = {id(student): student for student in map(find, split_names(names, find))}
-        if len(students) < 2:
+        distinct = {id(student): student for student in map(find, split_names(students, find))}
+        if len(distinct) < 2:
             raise ValueError("Give the names of at least two different students.")
-        profiles = [profile(student) for student in students.values()]
+        profiles = [profile(student) for student in distinct.values()]
         areas = dict.fromkeys(area for found in profiles for area in found.marks_by_area)
         blocks = some(map(describe, profiles), room=1500)
         if left_out := len(profiles) - len(blocks):
