@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import langchain_openai
@@ -53,6 +53,15 @@ class ChatOpenAI(langchain_openai.ChatOpenAI):
                 chunks.append(chunk)
                 yield chunk
             self._check_stream(chunks)
+
+    def _create_chat_result(self, response: Any, generation_info: dict | None = None) -> ChatResult:
+        # LangChain raises on arguments such as [6, 7]. As an unreadable call, they can go back to the model.
+        for choice in getattr(response, "choices", None) or []:
+            for call in getattr(choice.message, "tool_calls", None) or []:
+                with suppress(ValueError, TypeError, AttributeError):
+                    if (value := json.loads(call.function.arguments)) and not isinstance(value, dict):
+                        call.function.arguments += " (not a JSON object)"
+        return super()._create_chat_result(response, generation_info)
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

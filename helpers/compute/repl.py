@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from io import StringIO
 
-from pydantic import PrivateAttr
+from pydantic import Field, PrivateAttr
 
 from helpers.compute import limits
 from helpers.compute.limits import CodeFailed, ProcessLost
@@ -32,12 +32,13 @@ class SeparateREPL(PythonREPL):
     """Calls take turns. The process starts at the first, and ends when this object or the program does."""
 
     full: bool = False
+    seconds: float | None = Field(default=None, gt=0, le=3600)
     _runner: Sandbox | Worker | None = None
     _cleanup: ExitStack = PrivateAttr(default_factory=ExitStack)
     _lock: threading.Lock = PrivateAttr(default_factory=threading.Lock)
 
     def run(self, command: str, timeout: int | None = None) -> str:
-        """Run the code and return its output. `timeout` is LangChain's argument; `limits.MAX_SECONDS` applies."""
+        """Run the code and return its output. `timeout` is LangChain's argument; `seconds` applies."""
         printed = StringIO()
 
         def write(text: str) -> None:
@@ -57,7 +58,7 @@ class SeparateREPL(PythonREPL):
             try:
                 if self._runner is None:
                     weakref.finalize(self, self._cleanup.close)
-                    self._runner = (Worker if self.full else Sandbox)(self._cleanup)
+                    self._runner = (Worker if self.full else Sandbox)(self._cleanup, self.seconds or limits.MAX_SECONDS)
                 self._runner.run(code, write)
             except CodeFailed:
                 raise

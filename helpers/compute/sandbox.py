@@ -17,11 +17,12 @@ MAYBE_MISSING = (ImportError, NameError, SyntaxError, AttributeError, TypeError,
 class Sandbox:
     """One Monty process. Closing `cleanup` ends it."""
 
-    def __init__(self, cleanup: ExitStack) -> None:
+    def __init__(self, cleanup: ExitStack, seconds: float) -> None:
+        self.seconds = seconds
         try:
             from pydantic_monty import Monty
 
-            pool = Monty(min_processes=0, max_processes=1, checkout_timeout=30, request_timeout=limits.MAX_SECONDS + 2)
+            pool = Monty(min_processes=0, max_processes=1, checkout_timeout=30, request_timeout=self.seconds + 2)
             cleanup.enter_context(pool)
         except (ImportError, FileNotFoundError):
             problem = "the sandbox (pydantic-monty) is not installed; there is none for Windows on ARM."
@@ -29,8 +30,8 @@ class Sandbox:
         offset = datetime.now().astimezone().utcoffset()
         session = pool.checkout(
             limits={
-                "max_feed_duration_secs": limits.MAX_SECONDS,
-                "max_total_sleep_secs": limits.MAX_SECONDS,
+                "max_feed_duration_secs": self.seconds,
+                "max_total_sleep_secs": self.seconds,
                 "max_memory": limits.SANDBOX_MEGABYTES * 2**20,
                 "max_suspensions": MAX_HOST_CALLS,
             },
@@ -49,7 +50,7 @@ class Sandbox:
         except (MontyRuntimeError, MontySyntaxError) as error:
             cause = error.exception()
             if isinstance(cause, TimeoutError):
-                raise ProcessLost(f"the code passed the time limit of {limits.MAX_SECONDS:g} seconds.") from None
+                raise ProcessLost(f"the code passed the time limit of {self.seconds:g} seconds.") from None
             if isinstance(cause, MemoryError):
                 raise ProcessLost(f"the code passed the memory limit of {limits.SANDBOX_MEGABYTES} MB.") from None
             if str(cause).startswith("suspension limit"):

@@ -23,7 +23,8 @@ KEPT_VARIABLES = ("PATH", "HOME", "LANG", "TZ", "TMPDIR", "TEMP", "TMP", "SYSTEM
 class Worker:
     """One Python process, running worker_main.py. Closing `cleanup` ends it."""
 
-    def __init__(self, cleanup: ExitStack) -> None:
+    def __init__(self, cleanup: ExitStack, seconds: float) -> None:
+        self.seconds = seconds
         self.marker = uuid.uuid4().hex  # printed after each run, to show where its output ends
         script = str(Path(__file__).with_name("worker_main.py"))
         self.process = psutil.Popen(
@@ -43,10 +44,10 @@ class Worker:
         replies: list[str] = []
         self.reader = threading.Thread(target=self._exchange, args=(code, write, replies), daemon=True)
         self.reader.start()
-        deadline = time.monotonic() + limits.MAX_SECONDS
+        deadline = time.monotonic() + self.seconds
         while self.reader.is_alive():
             if time.monotonic() > deadline:
-                raise ProcessLost(f"the code passed the time limit of {limits.MAX_SECONDS:g} seconds.")
+                raise ProcessLost(f"the code passed the time limit of {self.seconds:g} seconds.")
             with suppress(psutil.Error):
                 if sum(process.memory_info().rss for process in self._family()) > limits.FULL_MEGABYTES * 2**20:
                     raise ProcessLost(f"the code passed the memory limit of {limits.FULL_MEGABYTES} MB.")

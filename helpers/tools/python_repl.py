@@ -17,15 +17,16 @@ class PythonCode(BaseModel):
     query: str = Field(description="The Python code to run")
 
 
-def python_repl(full: bool = False) -> BaseTool:
+def python_repl(full: bool = False, *, seconds: float | None = None) -> BaseTool:
     """A fresh `PythonREPLTool` with variables of its own. Its process starts at the first call.
 
     The code runs in the Monty sandbox. With `full=True` it runs in ordinary Python, which is no sandbox.
+    `seconds` changes the time limit for one call.
     """
     from helpers.compute.repl import PythonREPLTool, SeparateREPL  # slow to import, so left until needed
 
     return PythonREPLTool(
-        python_repl=SeparateREPL(full=full),
+        python_repl=SeparateREPL(full=full, seconds=seconds),
         description=DESCRIPTION + (FULL if full else SANDBOX),
         args_schema=PythonCode,
         sanitize_input=False,  # LangChain's clean-up would turn `python_score` into `_score`

@@ -272,6 +272,14 @@ def test_arguments_that_stop_half_way_are_malformed_in_a_stream_too():
     assert run.stopped == "error" and "not valid JSON" in run.reason
 
 
+@pytest.mark.parametrize("arguments", ["[6, 7]", '"six"', "42"])
+def test_arguments_that_are_no_object_go_back_to_the_model(arguments):
+    call = BAD_CALL | {"function": {"name": "multiply", "arguments": arguments}}
+    with serving((200, completion(None, "tool_calls", tool_calls=[call])), (200, completion("Sorry."))):
+        run = trace(build_agent(load_model(), [multiply]), "Go")
+    assert run.answer == "Sorry." and not run.tool_calls[0].ok
+
+
 def test_a_recording_is_found_from_a_folder_below_and_replays_with_the_server_stopped(tmp_path, monkeypatch):
     os.environ["_COURSE_RECORD_TO"] = str(tmp_path / "run.jsonl")
     with serving((200, completion("Hello\nEND more"))):

@@ -124,6 +124,11 @@ def test_what_the_sandbox_lacks_points_to_full_python(code):
     assert reply.startswith("Error: ") and "full=True" in reply
 
 
+@pytest.mark.parametrize("full", [False, True])
+def test_the_time_limit_can_be_chosen(full):
+    assert "time limit of 0.3 seconds" in python_repl(full, seconds=0.3).invoke("while True: pass")
+
+
 def test_a_typo_is_no_reason_to_leave_the_sandbox():
     assert python_repl().invoke("prnt(1)") == "Error: NameError: name 'prnt' is not defined (line 1)"
 
