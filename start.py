@@ -39,11 +39,15 @@ RECORD = "agent-course-install.json"  # In the environment: what was installed, 
 RECORD_VERSION = 1
 LOCK = "agent-course-install.lock"
 NETWORK_SECONDS = 15
+NEWEST_PYTHON = (3, 14)  # The newest for which the pins have wheels. Without wheels, installing needs a C compiler.
 
 INSTALL_FAILED = """
 The packages could not be installed. If the lines above speak of a connection, the network is the cause.
 Installing needs the internet and about 1 GB of free disk space. Check both, then run the same command again.
 Behind a proxy, set HTTPS_PROXY first. docs/setup.md has more."""
+TOO_NEW = """Python {this} is too new for the course: some of its packages are not yet built for it.
+The course needs Python 3.11 to {newest}. Install {newest} from https://www.python.org/downloads/ (you can keep both),
+open a new terminal and run: python{newest} start.py (on Windows: py -{newest} start.py)"""
 NO_VENV = """This Python cannot make a virtual environment: its venv or ensurepip module is missing.
 On Debian or Ubuntu, run: sudo apt install python{}.{}-venv
 Elsewhere, install Python from https://www.python.org/downloads/. Then run the same command again."""
@@ -198,10 +202,17 @@ def only_installer(env):
         yield
 
 
+def refuse_a_python_too_new():
+    # type: () -> None
+    if sys.version_info[:2] > NEWEST_PYTHON:
+        sys.exit(TOO_NEW.format(this="{}.{}".format(*sys.version_info[:2]), newest="{}.{}".format(*NEWEST_PYTHON)))
+
+
 def make_venv(env):
     # type: (Path) -> None
     if env != ROOT / ".venv":
         sys.exit("The active conda environment is broken. Remove it, then run: conda env create -f environment.yml")
+    refuse_a_python_too_new()
     if not (importlib.util.find_spec("venv") and importlib.util.find_spec("ensurepip")):
         sys.exit(NO_VENV.format(*sys.version_info[:2]))
     for path in env.iterdir():
@@ -283,6 +294,7 @@ def prepare(env, dev):
     if not reason_to_install(read_record(env), inspect(env), dev):
         return
     if not env.is_dir():
+        refuse_a_python_too_new()  # Before anything is made. An existing environment has its own Python.
         with contextlib.suppress(OSError):  # A stray file or a dead link; or another start has just made the folder.
             env.unlink()
     env.mkdir(exist_ok=True)

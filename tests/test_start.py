@@ -199,6 +199,20 @@ def test_an_old_python_can_read_the_file_and_is_told_what_to_do(start):
     assert "3.11 or newer, and this is Python 3.9" in refusal(start, "sys.version_info = (3, 9, 6)")
 
 
+def test_a_python_too_new_for_the_pins_is_told_which_to_use_and_nothing_is_made(start):
+    major, minor = start.NEWEST_PYTHON
+    said = refusal(start, f"sys.version_info = ({major}, {minor + 1}, 0)")
+    assert f"Python {major}.{minor + 1} is too new" in said and f"python{major}.{minor} start.py" in said
+    assert not (start.ROOT / ".venv").exists()
+
+
+def test_a_python_too_new_can_still_start_and_update_an_environment_made_by_another(start, installs):
+    prepare(start)
+    start.NEWEST_PYTHON = (3, 0)
+    prepare(start, dev=True)
+    assert installs == [(False, False), (True, False)]
+
+
 def test_a_python_without_venv_is_told_what_to_install(start):
     assert "-venv" in refusal(start, "sys.modules['ensurepip'] = None")
 
@@ -206,7 +220,8 @@ def test_a_python_without_venv_is_told_what_to_install(start):
 def test_every_dependency_has_a_pin_that_satisfies_it(start):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     pins = dict(start.pins())
-    for needed in map(Requirement, [*project["dependencies"], *project["optional-dependencies"]["dev"], "uv"]):
+    extras = [line for lines in project["optional-dependencies"].values() for line in lines]
+    for needed in map(Requirement, [*project["dependencies"], *extras, "uv"]):
         assert needed.specifier.contains(pins[needed.name.replace("_", "-")]), needed
 
 

@@ -1,10 +1,34 @@
-"""Find the course folder and the lessons in it."""
+"""Find the course folder and the lessons in it, or make a new one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from helpers._paths import SHIPPED
+
 FIRST_LESSON = "notebooks/00_start_here.ipynb"
-CHECKOUT = Path(__file__).resolve().parents[2]
+CHECKOUT = Path(__file__).resolve().parents[2]  # site-packages, if the course was installed from a wheel
+
+# What a course folder holds. pyproject.toml packs the same files.
+COURSE_FILES = (
+    ".env.example",
+    ".gitignore",
+    "LICENSE",
+    "README.md",
+    "notebooks/[0-9][0-9]_*.ipynb",
+    "notebooks/solutions/[0-9][0-9]_*.ipynb",
+    "notebooks/images/*.svg",
+    "data/questions.jsonl",
+    "data/*/README.md",
+    "data/samples/*.json",
+    "data/school/*.csv",
+    "data/school/*.txt",
+    "data/recordings/*.jsonl",
+    "data/recordings/Modelfile*",
+    "data/recordings/sources/*.ipynb",
+    "docs/*.md",
+    "docs/images/*.png",
+)
+READING_COPY = b"# A copy for reading. The lessons import the installed package, so changes here have no effect.\n"
 
 
 class CourseError(Exception):
@@ -12,14 +36,64 @@ class CourseError(Exception):
 
 
 def course_root() -> Path:
-    """The nearest course at or above the working folder, or else the one this package came in."""
+    """The nearest course at or above the working folder, or else the checkout that this package is in."""
     here = Path.cwd()
-    for folder in (here, *here.parents, CHECKOUT):
+    for folder in (here, *here.parents):
         if (folder / FIRST_LESSON).is_file():
             return folder
-    if (CHECKOUT / "notebooks").is_dir():
+    if SHIPPED == CHECKOUT and (CHECKOUT / "notebooks").is_dir():
         return CHECKOUT
-    raise CourseError(f"Cannot find {FIRST_LESSON}. Go to the course's folder and try again.")
+    raise CourseError(
+        f"There is no course in this folder or above it: cannot find {FIRST_LESSON}.\n"
+        "If you have a course folder, go to it and try again. To make one, run: agent-course init my-course"
+    )
+
+
+def copy_course(folder: Path) -> tuple[list[str], list[str]]:
+    """Give `folder` each course file that it lacks. Returns the names copied, and those kept that differ from ours."""
+    sources = (SHIPPED / "notebooks", SHIPPED / "data", SHIPPED / "docs", CHECKOUT / "helpers")
+    if folder == SHIPPED or any(folder.is_relative_to(source) for source in sources):
+        raise CourseError(f"{folder} holds the files that init copies from. Name a new folder, such as my-course.")
+    if not (SHIPPED / FIRST_LESSON).is_file():
+        raise CourseError(f"{SHIPPED / FIRST_LESSON} is missing. Download or install the course again.")
+    copied, kept = [], []
+    for name, content in sorted(_course_files()):
+        path = folder / name
+        if _create(path, content):
+            copied.append(name)
+        elif not path.is_file() or path.read_bytes() != content:
+            kept.append(name)
+    return copied, kept
+
+
+def _course_files() -> Iterator[tuple[str, bytes]]:
+    for pattern in COURSE_FILES:
+        for path in SHIPPED.glob(pattern):
+            if path.name == pattern or not (path.name.startswith(".") or path.match("*-Copy[0-9]*")):
+                yield path.relative_to(SHIPPED).as_posix(), path.read_bytes()
+    for path in CHECKOUT.glob("helpers/**/*.py"):
+        name = path.relative_to(CHECKOUT).as_posix()
+        # Python prefers any real package to a folder with no __init__.py, so the copy never hides the installed one.
+        if name != "helpers/__init__.py" and "/." not in name:
+            yield name, READING_COPY + path.read_bytes()
+
+
+def _create(path: Path, content: bytes) -> bool:
+    """Write a new file, or return False if the name is taken."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.is_dir() or path.is_symlink():
+        return False
+    try:
+        file = path.open("xb")
+    except FileExistsError:
+        return False
+    try:
+        with file:
+            file.write(content)
+    except BaseException:  # A full disk or Ctrl-C. The next run would keep half a file as the student's work.
+        path.unlink()
+        raise
+    return True
 
 
 def notebooks_in(folder: Path) -> list[Path]:

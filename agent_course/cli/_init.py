@@ -1,0 +1,50 @@
+"""`agent-course init`."""
+
+import os
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agent_course.classroom._course import CourseError, copy_course
+from agent_course.cli._errors import refuse
+
+
+def init(
+    folder: Annotated[str, typer.Argument(metavar="DIR", help="The folder to make or fill, such as my-course.")],
+) -> None:
+    """Copy the lessons and their data into a folder of your own.
+
+    Nothing is ever overwritten. To get a fresh copy of a file, rename yours and run this again.
+    """
+    if not folder.strip():
+        refuse("Name a folder for the course, as in: agent-course init my-course")
+    try:
+        path = Path(folder).expanduser().resolve()
+        copied, kept = copy_course(path)
+    except CourseError as problem:
+        refuse(problem)
+    except (FileExistsError, NotADirectoryError) as problem:
+        refuse(f"Cannot make the folder {problem.filename}: a file is in the way. Move it, or name another folder.")
+    except (OSError, RuntimeError) as problem:  # RuntimeError is an unknown ~name, or a loop of links.
+        refuse(
+            f"Cannot copy the course to {folder}: {problem}\n"
+            "Check that you can write there and that the disk is not full, then run the same command again."
+        )
+    print(f"Copied {_files(copied)} to {path}." if copied else f"Nothing to copy: {path} has every file.")
+    if kept:
+        print(
+            f"Kept {_files(kept)} of yours in place of the course's. For a fresh copy, rename yours and run this again."
+        )
+        print("".join(f"    {name}\n" for name in kept), end="")
+    place = f'"{path}"' if os.name == "nt" else shlex.quote(str(path))
+    print(
+        f"\nNext, open the first lesson:\n\n    cd {place}\n    agent-course lab\n\n"
+        "Wherever the course says `python3 start.py`, type `agent-course`.\n"
+        "The helpers folder is a copy for reading: the lessons import the installed package."
+    )
+
+
+def _files(names: list[str]) -> str:
+    return "1 file" if len(names) == 1 else f"{len(names)} files"

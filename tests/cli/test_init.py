@@ -1,0 +1,107 @@
+import errno
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from agent_course.classroom import _course
+from agent_course.cli import _app
+
+ROOT = Path(__file__).resolve().parents[2]
+LESSON = _course.FIRST_LESSON
+
+
+def command(*arguments):
+    return CliRunner().invoke(_app, [str(each) for each in arguments])
+
+
+def contents(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def course(tmp_path):
+    folder = tmp_path.resolve() / "new" / "meu curso \u00e9"
+    done = command("init", folder)
+    assert done.exit_code == 0 and "agent-course lab" in done.output and "Kept" not in done.output
+    return folder
+
+
+def test_whatever_a_lesson_links_to_or_opens_is_in_the_copy(course):
+    assert (course / LESSON).read_bytes() == (ROOT / LESSON).read_bytes()
+    named = {
+        notebook.parent / path
+        for notebook in course.glob("notebooks/**/*.ipynb")
+        for path in re.findall(r"(?:\]\((?!\w+:)|(?=(?:\.\./)+data/))([\w./-]*\w)", notebook.read_text("utf-8"))
+    }
+    assert course / "notebooks/../helpers/agents/build.py" in named
+    assert [path for path in named if not path.exists()] == []
+
+
+def test_a_second_run_keeps_work_names_it_and_restores_what_is_missing(course):
+    (course / LESSON).write_text("my work")
+    (course / ".env").write_text("mine")
+    before = contents(course)
+    (course / "data/school/students.csv").unlink()
+    done = command("init", course)
+    assert contents(course) == before
+    assert "Copied 1 file " in done.output and "Kept 1 file " in done.output and LESSON in done.output
+    assert "Nothing to copy" in command("init", course).output
+
+
+def test_stray_files_in_a_checkout_are_not_copied(course, tmp_path, monkeypatch):
+    wanted = contents(course).keys()
+    for name in (".env", "notebooks/Untitled.ipynb", "notebooks/00_a-Copy1.ipynb", "data/school/._students.csv"):
+        (course / name).write_text("stray")
+    monkeypatch.setattr(_course, "SHIPPED", course)
+    assert command("init", tmp_path / "second").exit_code == 0
+    assert contents(tmp_path / "second").keys() == wanted
+
+
+@pytest.mark.parametrize("inside", [".", "notebooks"])
+def test_in_the_copy_python_imports_the_installed_helpers_and_reads_the_copys_data(course, inside):
+    code = "import helpers.agents.build as b, helpers._paths as p; print(ascii([b.__file__, str(p.DATA)]))"
+    done = subprocess.run([sys.executable, "-c", code], cwd=course / inside, capture_output=True, text=True)
+    assert done.stdout.strip() == ascii([str(ROOT / "helpers/agents/build.py"), str(course / "data")]), done.stderr
+    assert (course / "helpers/agents/build.py").read_bytes().startswith(b"# A copy for reading.")
+
+
+def test_a_file_in_the_way_is_named_and_left_alone(tmp_path):
+    (tmp_path / "taken").write_text("mine")
+    done = command("init", tmp_path / "taken")
+    assert done.exit_code == 2 and "a file is in the way" in done.output
+    assert contents(tmp_path) == {"taken": b"mine"}
+
+
+@pytest.mark.parametrize("inside", [".", "notebooks/mine", "data"])
+def test_the_course_is_not_copied_into_itself(course, monkeypatch, inside):
+    monkeypatch.setattr(_course, "SHIPPED", course)
+    before = contents(course)
+    done = command("init", course / inside)
+    assert done.exit_code == 2 and "Name a new folder" in done.output and contents(course) == before
+
+
+def test_a_full_disk_leaves_no_half_file_to_be_kept_as_work(tmp_path, monkeypatch):
+    def open_on_a_full_disk(path, mode="r", *rest, real=Path.open, **options):
+        def write(content):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+        file = real(path, mode, *rest, **options)
+        if mode == "xb":
+            file.write = write
+        return file
+
+    monkeypatch.setattr(Path, "open", open_on_a_full_disk)
+    done = command("init", tmp_path)
+    assert done.exit_code == 2 and "No space left" in done.output and contents(tmp_path) == {}
+
+
+@pytest.mark.parametrize("arguments", [["run"], ["run", "00"], ["lab"]])
+def test_with_no_course_nearby_an_installed_package_says_to_run_init(tmp_path, monkeypatch, arguments):
+    monkeypatch.setattr(_course, "CHECKOUT", tmp_path / "site-packages")
+    monkeypatch.chdir(tmp_path)
+    done = command(*arguments)
+    assert done.exit_code == 2 and "agent-course init" in done.output

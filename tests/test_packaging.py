@@ -1,0 +1,107 @@
+"""The source archive, the wheel built from it, and the course installed from that wheel outside the checkout."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tarfile
+import venv
+import zipfile
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+
+from agent_course.classroom._course import FIRST_LESSON, copy_course
+from tests.support.browser import running_lab
+
+ROOT = Path(__file__).resolve().parents[1]
+STRAYS = (
+    ".env",
+    "notebooks/.env",
+    "notebooks/Untitled.ipynb",
+    "notebooks/00_start_here-Copy1.ipynb",
+    "notebooks/.ipynb_checkpoints/00_start_here-checkpoint.ipynb",
+    "scratch/lesson_12/README.md",
+    "data/recordings/some-model/weights.bin",
+    "helpers/__pycache__/stray.pyc",
+)
+
+
+def run(folder, *command, status=0):
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | {"PYTHONUTF8": "1"}
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, encoding="utf-8", errors="replace")
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stderr if status else done.stdout
+
+
+def files_in(folder):
+    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """The sdist of an untidy checkout, and the wheel of that sdist."""
+    folder = tmp_path_factory.mktemp("build")
+    unwanted = shutil.ignore_patterns(".git", ".venv", ".env", ".*cache", "__pycache__", "tests", "SmolLM2-*", "dist")
+    checkout = shutil.copytree(ROOT, folder / "checkout", ignore=unwanted)
+    for name in STRAYS:
+        (checkout / name).parent.mkdir(parents=True, exist_ok=True)
+        (checkout / name).write_text("stray")
+    run(checkout, sys.executable, "-m", "hatchling", "build", "-t", "sdist", "-d", folder)
+    (sdist,) = folder.glob("*.tar.gz")
+    with tarfile.open(sdist) as archive:
+        archive.extractall(folder, filter="data")
+    source = folder / sdist.name.removesuffix(".tar.gz")
+    run(source, sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder)
+    (wheel,) = folder.glob("*.whl")
+    return checkout, source, wheel
+
+
+def test_the_archives_hold_the_whole_course_and_nothing_stray(built, tmp_path):
+    checkout, source, wheel = built
+    assert not files_in(source) & set(STRAYS)
+    assert {"start.py", "requirements.txt", "environment.yml"} <= files_in(source)
+
+    with zipfile.ZipFile(wheel) as archive:
+        packed = {name for name in archive.namelist() if ".dist-info/" not in name}
+    tidy = {name for name in files_in(checkout) - set(STRAYS) if "/." not in name}
+    code = {name for name in tidy if name.startswith(("agent_course/", "helpers/"))}
+    copied = {name for name in copy_course(tmp_path)[0] if not name.startswith("helpers/")}
+    assert packed == code | {f"agent_course_files/{name}" for name in copied}
+    assert {name for name in tidy if name.startswith(("data/", "docs/", "notebooks/images/"))} <= copied
+
+
+@pytest.mark.slow
+def test_an_installed_wheel_runs_init_a_lesson_ask_and_lab(built, tmp_path, monkeypatch):
+    tmp_path = tmp_path.resolve()
+    env = tmp_path / "env"
+    venv.create(env, symlinks=os.name != "nt")
+    paths = sysconfig.get_paths("venv", vars={"base": env, "platbase": env})
+    python, command = Path(paths["scripts"], Path(sys.executable).name), Path(paths["scripts"], "agent-course")
+    run(tmp_path, sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", "--no-index", built[2])
+    # Borrow the dependencies. A folder added this way has its .pth files, which lead to the checkout, ignored.
+    borrow = f"import sys; sys.path.append({sysconfig.get_path('purelib')!a})\n"
+    Path(paths["purelib"], "borrowed.pth").write_text(borrow, encoding="ascii")
+    monkeypatch.setenv("JUPYTERLAB_DIR", str(Path(sys.prefix, "share/jupyter/lab")))
+
+    assert "agent-course init" in run(tmp_path, command, "run", "00", status=2)
+    answer = json.loads(run(tmp_path, command, "ask", "What is 17*6?", "--json"))
+    assert answer["tool_calls"][0]["result"].endswith("= 102")
+
+    run(tmp_path, command, "init", "my course")
+    course = tmp_path / "my course"
+    probe = "import agent_course, helpers, sys; print(agent_course.__file__, helpers.__file__, *sys.path, sep='\\n')"
+    first, second, *search_path = map(Path, run(course, python, "-c", probe).splitlines())
+    assert first.is_relative_to(env) and second.is_relative_to(env) and ROOT not in search_path
+    assert "1 of 1 passed" in run(course, command, "run", "00")
+
+    monkeypatch.setattr(sys, "executable", str(python))
+    with running_lab(course) as lab:
+        opener = build_opener(ProxyHandler({}))
+        with opener.open(f"{lab.url}/api/contents/{FIRST_LESSON}?token={lab.token}", timeout=60) as reply:
+            assert json.load(reply)["content"]["cells"]
+        with opener.open(lab.link, timeout=60) as reply:
+            assert b"jupyter-config-data" in reply.read()
