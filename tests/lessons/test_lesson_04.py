@@ -22,6 +22,12 @@ def test_with_the_tool_both_kinds_of_agent_give_todays_date(cell):
     assert (date.today() - given).days in (0, 1)  # The lesson may have run just before midnight.
 
 
+def test_the_date_tool_survives_an_action_with_no_input():
+    names = {"date": date}
+    exec(next(cell["source"] for cell in ran("04").code_cells if "def time(" in cell["source"]), names)
+    assert re.fullmatch(DATE, names["time"].invoke({}))  # What the chat parser sends in that case.
+
+
 def test_the_docstring_appears_in_the_prompt():
     assert "Returns today's date. Use it for" in ran("04").output_of("instructions.splitlines()")
 
