@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 
@@ -48,9 +49,13 @@ def test_the_fork_asks_about_bianca_and_the_old_branch_remains():
 
 
 @pytest.mark.slow
-def test_the_lesson_carries_on_in_a_new_kernel_from_where_it_invites_a_restart(tmp_path):
+def test_the_lesson_carries_on_after_a_restart_and_clears_only_old_desks(tmp_path):
     shutil.copytree(ROOT / "data" / "school", tmp_path / "data" / "school")
     (tmp_path / "notebooks").mkdir()
+    old, recent = (tmp_path / "scratch" / "lesson_12" / name for name in ("desk_old", "desk_recent"))
+    for desk in (old, recent):
+        desk.mkdir(parents=True)
+    os.utime(old, (1e9, 1e9))
     notebook = nbformat.read(path_of("12"), as_version=4)
     cells, path = notebook.cells, tmp_path / "notebooks" / "half.ipynb"
     restart = next(index for index, cell in enumerate(cells) if "Restart Kernel" in cell.source)
@@ -63,6 +68,7 @@ def test_the_lesson_carries_on_in_a_new_kernel_from_where_it_invites_a_restart(t
     assert "Waiting: ['Recommendation: Ana']" in after.text
     assert "Saved as" in after.text
     assert len(list(tmp_path.rglob("*.eml"))) == 2
+    assert recent.exists() and not old.exists()
 
 
 def reviewer(reject=lambda to: [{"type": "reject", "message": f"Who is {to}?"}], order=list):
