@@ -1,0 +1,45 @@
+"""A JupyterHub for one class on one Linux machine. Start it in the folder that holds students.txt: see docs/hub.md."""
+
+import os
+import sys
+from pathlib import Path
+
+c = get_config()  # noqa: F821 (JupyterHub supplies it)
+
+
+def class_list(path: Path) -> set[str]:
+    """The account names in the file, one to a line. A # starts a comment."""
+    fix = "Write each student's account name in it, one to a line, as UTF-8 text. Then start the hub again."
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except (OSError, UnicodeDecodeError) as problem:
+        sys.exit(f"Cannot read {path}: {getattr(problem, 'strerror', 'it is not UTF-8')}. {fix}")
+    names = [line.partition("#")[0].strip() for line in lines]
+    for number, name in enumerate(names, start=1):
+        # JupyterHub lowers the case of every name, so "Ana" would let in the account "ana" instead.
+        if name != name.lower() or not name.isprintable() or set(name) & set(" ,;:/"):
+            sys.exit(f"Line {number} of {path} is not one account name in lower case. {fix}")
+    if not any(names):
+        sys.exit(f"{path} names nobody. {fix}")
+    return set(names) - {""}
+
+
+# Only this machine can connect. To serve others, give --ip together with --ssl-key and --ssl-cert.
+c.JupyterHub.ip = "127.0.0.1"
+c.JupyterHub.hub_ip = "127.0.0.1"
+c.Spawner.ip = "127.0.0.1"
+
+# To sign in takes a system account, its password, and a line in students.txt.
+c.JupyterHub.authenticator_class = "pam"
+c.Authenticator.allowed_users = class_list(Path("students.txt").absolute())
+c.Authenticator.allow_existing_users = False  # Or a name taken off the list would still be let in.
+c.JupyterHub.cookie_max_age_days = 1
+
+# Each server runs under its student's account, on their own copy of the course.
+c.JupyterHub.spawner_class = "localprocess"
+c.Spawner.cmd = [sys.executable, str(Path(__file__).resolve().with_name("student_server.py"))]
+c.Spawner.http_timeout = 180  # A whole class starts at the same moment.
+
+# Students can read every variable that they are given, so none of these holds a key.
+c.Spawner.env_keep = ["LANG", "LC_ALL"]
+c.Spawner.environment = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), "/usr/local/bin", os.defpath])}
