@@ -61,7 +61,8 @@ def grade_notebook(path: Path, course: Path, seconds: float, cancel: threading.E
         cells = _code_cells(path)
         marks.verdicts = dict.fromkeys(_LABEL.findall("\n".join(cells.values())), "")
         with TemporaryDirectory(prefix="grading-", ignore_cleanup_errors=True) as scratch:
-            root = Path(scratch).resolve()
+            root = Path(scratch).resolve() / "course"
+            shutil.copytree(course / "data", root.parent / "data")  # The solutions read ../../data.
             for name in ("notebooks", "data"):
                 shutil.copytree(course / name, root / name, ignore=shutil.ignore_patterns(".*", "solutions"))
             log = root / "verdicts.txt"
