@@ -9,6 +9,8 @@ from agent_course.cli._ask import ask
 from agent_course.cli._chat import chat
 from agent_course.cli._doctor import doctor
 from agent_course.cli._eval import evaluate
+from agent_course.cli._grade import grade
+from agent_course.cli._init import init
 from agent_course.cli._lab import lab
 from agent_course.cli._record import record
 from agent_course.cli._run import run
@@ -30,6 +32,8 @@ _app.command()(chat)
 _app.command()(doctor)
 _app.command("eval")(evaluate)
 _app.command()(record)
+_app.command()(grade)
+_app.command()(init)
 
 
 def main() -> None:

@@ -4,6 +4,8 @@ import os
 import re
 import subprocess
 import sys
+import subprocess
+import sys
 from urllib.parse import unquote
 
 import nbformat
@@ -99,3 +101,10 @@ def test_the_network_guard_stops_and_logs_all_but_loopback(tmp_path, host, logge
     finished = subprocess.run([sys.executable, "-c", announce], env=env, capture_output=True)
     assert bool(finished.returncode) == bool(logged)
     assert log.read_text(encoding="utf-8").split() == logged
+
+
+@pytest.mark.parametrize("lesson", lessons())
+def test_the_wrong_kernel_gets_its_fix_in_the_first_cell(lesson):
+    first = "".join(committed(lesson).code_cells[0]["source"])
+    done = subprocess.run([sys.executable, "-I", "-S", "-c", first], capture_output=True, text=True)
+    assert done.stderr.endswith("ImportError: Wrong kernel. Close Jupyter, then run: python3 start.py\n")
