@@ -4,8 +4,6 @@ import os
 import re
 import subprocess
 import sys
-import subprocess
-import sys
 from urllib.parse import unquote
 
 import nbformat
