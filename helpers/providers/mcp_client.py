@@ -9,6 +9,7 @@ from pathlib import Path
 from langchain_core._api import suppress_langchain_beta_warning
 from langchain_core.tools import BaseTool
 
+from helpers._paths import DATA
 from helpers.school import School
 
 SERVER = "helpers.providers.mcp_server"
@@ -27,7 +28,7 @@ async def mcp_tools(folder: str | Path | None = None) -> AsyncIterator[list[Base
     transport = StdioTransport(
         sys.executable,
         ["-m", SERVER, str(folder)],
-        cwd=str(Path(__file__).parents[2]),
+        cwd=str(DATA.parent),
         keep_alive=False,
         log_file=Path(os.devnull),  # A notebook's standard error is not a file that a process can inherit.
     )
