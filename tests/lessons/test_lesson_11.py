@@ -67,7 +67,7 @@ def solution(number, old="", new=""):
         (3, "llm.bind_tools(tools)", "llm", "bind_tools"),
         (3, 'add_edge("tool_node", "call_llm")', 'add_edge("tool_node", END)', "edge back"),
         (3, "Annotated[list, add_messages]", "list", "add_messages"),
-        (3, ".tool_calls]}", ".tool_calls[-1:]]}", "every call"),
+        (3, "in calls]}", "in calls[-1:]]}", "every call"),
         (3, "except Exception", "except KeyError", "raised an error"),
         (3, "except Exception", "except ValueError", "invented a tool"),
     ],
