@@ -232,6 +232,7 @@ def test_a_fresh_copy_fails_plainly_with_no_index_then_installs_and_survives_a_m
         command = [sys.executable, str(folder / "start.py"), *arguments]
         return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True, errors="replace")
 
+    # No hidden files: a student may have renamed .env.example.
     folder = shutil.copytree(ROOT, tmp_path / FOLDER, ignore=shutil.ignore_patterns(".*", "__pycache__"))
     failed = run(folder, "doctor", PIP_NO_INDEX="1", PIP_FIND_LINKS=str(tmp_path))
     assert failed.returncode == 1 and "needs the internet" in failed.stderr and "Traceback" not in failed.stderr
