@@ -18,6 +18,8 @@ from agent_course.models._recording import REMAKE, RecordingError, label_of, rea
 from agent_course.models._transports import Body
 
 MAX_LISTED = 12
+# What depends on Python's version: 3.13 dedents docstrings, and 3.14 drops "typing." from printed signatures.
+_BY_PYTHON = re.compile(r"(?<=\\n) +|\btyping\.")
 MAX_QUOTED = 200
 
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
@@ -154,8 +156,8 @@ def _change(call: _Call, asked: Conversation, request: Body) -> str:
     pairs = [pair for pair in pairs if pair[0] != "`messages`"]
     pairs += [(name, getattr(call.asked, name), getattr(asked, name)) for name in ("prompt", "questions", "results")]
     for name, then, now in [*pairs, ("results", call.asked.earlier_results, asked.earlier_results)]:
-        if then != now:
-            old, new = (json.dumps(each, ensure_ascii=False, sort_keys=True) for each in (then, now))
+        old, new = (_BY_PYTHON.sub("", json.dumps(each, ensure_ascii=False, sort_keys=True)) for each in (then, now))
+        if old != new:
             start = max(0, len(os.path.commonprefix([old, new])) - 40)
             return f"the {name} changed from {_quoted(old[start:])} to {_quoted(new[start:])}."
     return ""
