@@ -113,7 +113,10 @@ def run_all_cells(page):
     The server needs --expose-app-in-browser, because JupyterLab draws only the cells in view.
     """
     panel = "window.jupyterapp?.shell.currentWidget"
-    page.wait_for_function(f"() => {panel}?.sessionContext?.session?.kernel?.status === 'idle'")
+    kernel = f"{panel}?.sessionContext?.session?.kernel"
+    # Asking the kernel for its details makes it report its status again, should the page have missed the first report.
+    ready = f"() => {kernel}?.status === 'idle' || void {kernel}?.requestKernelInfo().catch(() => null)"
+    page.wait_for_function(ready, polling=1000)
     page.evaluate(f"() => {panel}.content.model.sharedModel.cells.forEach(cell => cell.clearOutputs?.())")
     page.evaluate("() => window.jupyterapp.commands.execute('notebook:run-all-cells')")
     return page.evaluate(f"() => {panel}.content.model.toJSON().cells")
