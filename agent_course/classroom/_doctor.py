@@ -2,7 +2,6 @@
 
 import os
 import platform
-import re
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
+from agent_course._redaction import Redactor
 from agent_course.classroom._course import CHECKOUT, FIRST_LESSON, CourseError, course_root, lessons
 
 PROBE_SECONDS = 90  # A local model may have to load first.
@@ -175,12 +175,5 @@ def examine() -> Iterator[tuple[str, Finding]]:
             findings = list(check())
         except Exception as problem:
             findings = [Finding(f"{type(problem).__name__}: {problem}", REINSTALL)]
-        yield from ((name, Finding(_without_keys(each.text), _without_keys(each.fix))) for each in findings)
-
-
-def _without_keys(text: str) -> str:
-    """People paste this report when they ask for help."""
-    for name, value in os.environ.items():
-        if re.search("(KEY|TOKEN|SECRET|PASSWORD)$", name, re.IGNORECASE) and len(value.strip()) >= 8:
-            text = text.replace(value.strip(), "[hidden]")
-    return text
+        hide = Redactor().hide  # People paste this report when they ask for help. A check may have just read .env.
+        yield from ((name, Finding(hide(each.text), hide(each.fix))) for each in findings)

@@ -10,6 +10,7 @@ import httpx2
 import openai
 from langchain_core.exceptions import ContextOverflowError, IncompleteStreamError
 
+from agent_course._redaction import Redactor
 from agent_course.settings import DEFAULT_MODEL, ModelChoice
 
 MAX_QUOTED_CHARS = 300
@@ -148,6 +149,6 @@ def _words(body: Any) -> str:
 
 def _tidy(value: object) -> str:
     """One short, printable line. OpenAI quotes both ends of a key that it refuses."""
-    text = " ".join(re.sub(r"\bsk-[\w*-]{8,}", "[hidden]", str(value)).split())
+    text = " ".join(Redactor().hide(str(value)).split())
     text = "".join(filter(str.isprintable, text))
     return text if len(text) <= MAX_QUOTED_CHARS else f"{text[:MAX_QUOTED_CHARS]}..."

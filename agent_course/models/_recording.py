@@ -2,16 +2,17 @@
 
 import codecs
 import json
-import os
 import re
 import threading
 import time
+from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 import httpx2
 
+from agent_course._redaction import Redactor
 from agent_course.models._conversation import read_conversation
 from agent_course.models._transports import Body, Transport, _json_object, _respond, _without_stop
 from agent_course.settings import SettingsError
@@ -22,9 +23,6 @@ MAX_BYTES = 50_000_000
 REMAKE = "Restore it from a fresh copy, or make one with: agent-course record LESSON --to FILE"
 
 _KEPT = ("messages", "tools", "tool_choice", "response_format", "temperature", "top_p", "seed")
-_KEY = re.compile(r"(?<![A-Za-z0-9])sk-[\w-]{16,}", re.ASCII)
-_SECRET_NAME = re.compile(r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
-_SHORTEST_SECRET = 8  # Local servers take dummy keys such as "ollama", which are ordinary words too.
 _WRITING = threading.Lock()
 
 
@@ -79,8 +77,8 @@ def header_line(model: str, command: str = "") -> bytes:
 
 
 def request_of(body: Body) -> Body:
-    """The part of a request that a recording keeps."""
-    return _without_keys({name: body[name] for name in _KEPT if body.get(name) is not None})
+    """The part of a request that a recording keeps, in the form in which a replay compares it."""
+    return in_strings({name: body[name] for name in _KEPT if body.get(name) is not None}, Redactor().finish)
 
 
 def read_label(path: Path) -> str:
@@ -128,24 +126,14 @@ def read_recording(path: Path) -> tuple[Body, list[tuple[int, str]]]:
 
 def _line(record: Body) -> bytes:
     # Half a surrogate pair has no UTF-8 form, and its backslash form is valid JSON.
-    return (json.dumps(_without_keys(record), ensure_ascii=False) + "\n").encode("utf-8", "backslashreplace")
+    text = json.dumps(in_strings(record, Redactor().hide), ensure_ascii=False)
+    return (text + "\n").encode("utf-8", "backslashreplace")
 
 
-def _without_keys(record: Body) -> Body:
-    """Hide whatever looks like an API key, and the value of every secret in the environment."""
-    values = (value.strip(" \"'") for name, value in os.environ.items() if _SECRET_NAME.search(name))
-    secrets = sorted((value for value in values if len(value) >= _SHORTEST_SECRET), key=len, reverse=True)
-
-    def hide(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {hide(name): hide(each) for name, each in value.items()}
-        if isinstance(value, list | tuple):
-            return [hide(each) for each in value]
-        if isinstance(value, str):
-            for secret in secrets:
-                value = value.replace(secret, "[hidden]")
-            # Tool arguments are JSON inside a string, where a key may follow the two characters of an escape.
-            return "".join(_KEY.sub("[hidden]", part) for part in re.split(r"(\\[nrt])", value))
-        return value
-
-    return hide(record)
+def in_strings(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy of JSON data, with a change made to each string."""
+    if isinstance(value, dict):
+        return {change(name): in_strings(each, change) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [in_strings(each, change) for each in value]
+    return change(value) if isinstance(value, str) else value

@@ -10,11 +10,12 @@ from typing import Any
 
 import httpx2
 
+from agent_course._redaction import HIDDEN, Redactor, spellings
 from agent_course.models._failures import kind_of_reply
 from agent_course.models._transports import Body, Transport, _json_object, _respond
 
-_SHORTEST_SECRET = 8  # Local servers take dummy keys such as "ollama"; hiding those would garble their messages.
-_SHORTEST_REAL_KEY = 20
+_SHORTEST_REAL_KEY = 20  # In an ordinary reply, a shorter secret may be just a word.
+_AN_ERROR = re.compile(r'"error"\s*:(?!\s*null)')
 
 
 class Remote(Transport):
@@ -25,7 +26,7 @@ class Remote(Transport):
         self.public_url = str(self._url.copy_with(userinfo=b"", query=None, fragment=None))
         self._basic = b64encode(f"{self._url.username}:{self._url.password}".encode()).decode()
         secrets = [key, self._basic, self._url.username, self._url.password, *self._url.params.values()]
-        self._secrets = [secret.encode() for secret in secrets if len(secret) >= _SHORTEST_SECRET]
+        self._redactor, self._real_keys = Redactor(also=secrets), spellings(secrets, _SHORTEST_REAL_KEY)
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         response = self._client.send(self._signed(request), stream=True)
@@ -66,12 +67,14 @@ class Remote(Transport):
         )
 
     def _hide(self, content: bytes) -> bytes:
-        """Some servers quote the key that they refuse. In an ordinary reply, a short secret may be just a word."""
-        ordinary = b'"choices"' in content and b'"error"' not in content
-        for secret in self._secrets:
-            if not ordinary or len(secret) >= _SHORTEST_REAL_KEY:
-                content = content.replace(secret, b"[hidden]").replace(secret.replace(b"/", rb"\/"), b"[hidden]")
-        return content
+        """Some servers quote the key that they refuse. A model's own words lose only a real key of this connection."""
+        text = content.decode("utf-8", "surrogateescape")
+        if '"choices"' in text and not _AN_ERROR.search(text):
+            for key in self._real_keys:
+                text = text.replace(key, HIDDEN)
+        else:
+            text = self._redactor.hide(text)
+        return text.encode("utf-8", "surrogateescape")
 
     def _headers(self, response: httpx2.Response) -> httpx2.Headers:
         stale = (b"content-length", b"content-encoding", b"transfer-encoding")

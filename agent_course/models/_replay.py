@@ -13,8 +13,9 @@ from pathlib import Path
 
 from openai import OpenAIError
 
+from agent_course._redaction import Redactor
 from agent_course.models._conversation import NOTE, Conversation, move_of, read_conversation
-from agent_course.models._recording import REMAKE, RecordingError, label_of, read_recording, request_of
+from agent_course.models._recording import REMAKE, RecordingError, in_strings, label_of, read_recording, request_of
 from agent_course.models._transports import Body
 
 MAX_LISTED = 12
@@ -58,6 +59,7 @@ class Replay:
         days = [date.fromisoformat(header["date"]) + timedelta(late) for late in (0, 1)]  # It may pass midnight.
         self._own_dates = {_plain_date(day.strftime(form)) for day in days for form in _DATE_FORMS}
         self._calls: dict[tuple, list[_Call]] = defaultdict(list)
+        self._hide = Redactor().finish
         for number, line in lines:
             try:
                 self._add(json.loads(line), number)
@@ -82,14 +84,15 @@ class Replay:
         return _with_differences(call, asked)
 
     def _add(self, line: Body, number: int) -> None:
-        request, reply = line["request"], {**line["reply"], "role": "assistant"}
+        # The file may have been made when less was hidden. It is matched with keys hidden, and played as it is.
+        request, reply = in_strings(line["request"], self._hide), {**line["reply"], "role": "assistant"}
         if not request["messages"] or not isinstance(reply["content"], str | None):
             raise ValueError
         choice = {"index": 0, "message": reply, "finish_reason": line["finish_reason"]}
         completion = {"id": f"chatcmpl-replay-{number}", "object": "chat.completion", "created": 0, "model": self.name}
         usage = {name: int(tokens) for name, tokens in (line.get("usage") or {}).items()}
-        asked = read_conversation(request)
-        call = _Call(asked, request, {**completion, "choices": [choice], "usage": usage or None}, move_of(reply))
+        asked, move = read_conversation(request), move_of(in_strings(reply, self._hide))
+        call = _Call(asked, request, {**completion, "choices": [choice], "usage": usage or None}, move)
         if asked.moves:
             questions, tools, moves = _key(asked)
             before = self._calls.get((questions if asked.step > 1 else questions[:-1], tools, moves[:-1]), [])

@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import re
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
@@ -10,14 +9,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
-REDACTED = "[redacted]"
-MIN_SECRET_LENGTH = 8  # Shorter values, such as "ollama" or "true", are placeholders and ordinary words.
+from agent_course._redaction import REDACTED, Redactor
+
 MAX_DEPTH = 40
 
-_SECRET_NAME = re.compile(
-    r"(KEYS?|TOKEN|SECRETS?|PASSWORD|PASSWD|_PASS|CREDENTIALS?)\d*(_|$)(?!(PATH|FILE|DIR)$)", re.I
-)
-_KEY = re.compile(r"sk-(?:(?<![A-Za-z0-9]...)|(?<=\\[nrt]...))[A-Za-z0-9_*-]{16,}")  # But not "risk-...".
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 
@@ -26,9 +21,7 @@ class Cleaner:
     """Copies values as plain JSON data, without the secrets that the environment holds now."""
 
     def __init__(self) -> None:
-        values = {value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name)}
-        values = {value for value in values if len(value) >= MIN_SECRET_LENGTH}
-        self._secrets = sorted(values | {json.dumps(value)[1:-1] for value in values}, key=len, reverse=True)
+        self._redactor = Redactor(REDACTED)
         self._seen: dict[str, str] = {}  # Each prompt repeats the one before it.
 
     def text(self, value: Any) -> str:
@@ -39,10 +32,7 @@ class Cleaner:
             data = self.data(value)
             return data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
         if value not in self._seen:
-            text = value
-            for secret in self._secrets:
-                text = text.replace(secret, REDACTED)
-            self._seen[value] = _SURROGATE.sub("\ufffd", _KEY.sub(REDACTED, text))
+            self._seen[value] = _SURROGATE.sub("\ufffd", self._redactor.hide(value))
         return self._seen[value]
 
     def data(self, value: Any, _inside: tuple[int, ...] = ()) -> Any:
