@@ -1,17 +1,15 @@
-"""The course's switches: read `.env`, say what is wrong with it, and work out who answers. Imports no LangChain."""
+"""The course's switches: load `.env`, say what is doubtful, and work out who answers. Imports no LangChain."""
 
-import codecs
-import io
 import json
 import os
 import re
 import zlib
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from dotenv.parser import parse_stream
+from agent_course._env_file import KEY, parse, unquoted
+from agent_course._text_files import TooLarge, read_text
 
 __all__ = ["DEFAULT_MODEL", "ModelChoice", "SettingsError", "choose_model", "env_problems", "load_env"]
 
@@ -20,9 +18,6 @@ DEFAULT_MODEL = "gpt-6-luna"
 _MAX_ENV_BYTES = 100_000
 _OPENAI_URL = "https://api.openai.com/v1"
 _OLLAMA_PORT = 11434
-_KEY = "OPENAI_API_KEY"
-_NAMES = [_KEY, "OPENAI_BASE_URL", "COURSE_MODEL", "COURSE_DATA"]
-_NAMES += ["COURSE_LOOKUPS", "COURSE_WIKIPEDIA_URL", "COURSE_CONTACT", "COURSE_CHAT_FILE", "OLLAMA_HOST"]
 _FILE_NAMES = (".env", ".env.txt")  # Notepad adds ".txt", and Windows hides it.
 # Which variables came from the file. It is kept in the environment so that a kernel started by the command line
 # can tell them from the shell's own, and still follows edits to the file.
@@ -84,13 +79,13 @@ def env_problems() -> list[str]:
         problems.append("There is both a .env and a .env.txt, and only .env is read. Move your settings into .env.")
     if "COURSE_ENV_FILE" not in os.environ and (example := _nearest(".env.example")):
         try:
-            key = _read(example)[0].get(_KEY)
+            key = _read(example)[0].get(KEY)
         except SettingsError:
             key = None
         if key and not _is_placeholder(key):
             problems.append("There is a key in .env.example, which is shared and never read. Move it to .env.")
-    if _is_placeholder(_get(_KEY)) and not _server_url():
-        problems.append(f"{_KEY} holds a placeholder, so it is not used. Put your real key in .env, or remove it.")
+    if _is_placeholder(_get(KEY)) and not _server_url():
+        problems.append(f"{KEY} holds a placeholder, so it is not used. Put your real key in .env, or remove it.")
     if _server_url() and not _get("COURSE_MODEL"):
         problems.append("OPENAI_BASE_URL is set, but no model is named. Add COURSE_MODEL=openai:NAME to .env.")
     return problems
@@ -101,7 +96,7 @@ def choose_model(spec: str | None = None) -> ModelChoice:
     load_env()
     if not isinstance(spec, str | None):
         raise SettingsError(f'Name the model with text, as in load_model("practice"), not a {type(spec).__name__}.')
-    key, url = _get(_KEY), _server_url()
+    key, url = _get(KEY), _server_url()
     has_key = bool(key) and (bool(url) or not _is_placeholder(key))
     spec = (spec or "").strip() or _get("COURSE_MODEL") or ("openai" if has_key else "practice")
     if spec.lower() == "practice":
@@ -115,7 +110,7 @@ def choose_model(spec: str | None = None) -> ModelChoice:
         shown = "That value" if _SECRET.search(spec) else repr(spec[:80])
         raise SettingsError(
             f"{shown} is not a valid COURSE_MODEL. Use practice, openai, openai:NAME "
-            f"(such as openai:{DEFAULT_MODEL}), ollama:NAME or replay:FILE. A key belongs in {_KEY}."
+            f"(such as openai:{DEFAULT_MODEL}), ollama:NAME or replay:FILE. A key belongs in {KEY}."
         )
     if kind == "ollama":
         url = _ollama_url()
@@ -123,29 +118,23 @@ def choose_model(spec: str | None = None) -> ModelChoice:
     if kind == "replay":
         from agent_course.models._recording import read_label
 
-        path = _recording_path(_unquoted(name))
+        path = _recording_path(unquoted(name))
         return ModelChoice("replay", str(path), read_label(path), False)
     name, url = name or DEFAULT_MODEL, url or _OPENAI_URL
     host = _host(url)
     at_openai = host == _host(_OPENAI_URL)
     if at_openai and (not key or _is_placeholder(key)):
         raise SettingsError(
-            f"OpenAI needs a key, and {_KEY} {'holds a placeholder' if key else 'is not set'}. Copy .env.example to "
-            f".env, put your key after {_KEY}= and run this again. To go on without one, set COURSE_MODEL=practice."
+            f"OpenAI needs a key, and {KEY} {'holds a placeholder' if key else 'is not set'}. Copy .env.example to "
+            f".env, put your key after {KEY}= and run this again. To go on without one, set COURSE_MODEL=practice."
         )
     if not re.fullmatch(r"[!-~]*", key):  # An HTTP library would refuse it, and quote it in the error.
-        raise SettingsError(f"{_KEY} holds a space or a character that no key has. Copy the key into .env again.")
+        raise SettingsError(f"{KEY} holds a space or a character that no key has. Copy the key into .env again.")
     return ModelChoice("openai", name, f"{name} (OpenAI)" if at_openai else f"{name} (at {host})", True, url, key)
 
 
 def _get(name: str) -> str:
-    return _unquoted(os.environ.get(name, ""))
-
-
-def _unquoted(value: str) -> str:
-    """Without the curly quotes of a word processor, or the plain ones that Windows' `set` keeps."""
-    value = value.strip()
-    return value[1:-1].strip() if re.fullmatch("[\"'“‘].*[\"'”’]", value) else value
+    return unquoted(os.environ.get(name, ""))
 
 
 def _server_url() -> str:
@@ -214,51 +203,15 @@ def _find() -> Path | None:
     return _nearest(*_FILE_NAMES) or (earlier if earlier.is_file() else None)
 
 
-def _text_of(path: Path) -> str:
+def _read(path: Path) -> tuple[dict[str, str], list[str]]:
     try:
-        with path.open("rb") as file:
-            data = file.read(_MAX_ENV_BYTES + 1)
+        text = read_text(path, _MAX_ENV_BYTES, lenient=True)
     except OSError as error:
         raise SettingsError(
             f"Cannot read the settings in {path}: {error.strerror}. Check the file, and COURSE_ENV_FILE if you set it."
         ) from None
-    if len(data) > _MAX_ENV_BYTES:
-        raise SettingsError(f"{path} is over {_MAX_ENV_BYTES:,} bytes. Replace it with a copy of .env.example.")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    # NULs come from PowerShell's >>, which appends UTF-16 to a UTF-8 file.
-    data = data.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"")
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
-
-
-def _read(path: Path) -> tuple[dict[str, str], list[str]]:
-    """The file's values that are not empty, and its faults."""
-    values: dict[str, str] = {}
-    problems = []
-    for name, value, original, failed in parse_stream(io.StringIO(_text_of(path), newline=None)):
-        blank_lines = original.string.removesuffix(original.string.lstrip()).count("\n")
-        where = f"Line {original.line + blank_lines} of {path.name}"
-        if failed or (name and (value is None or not re.fullmatch(r"\w+", name, re.ASCII))):
-            problems.append(f"{where} is ignored. Write it as NAME=value, such as {_KEY}=sk-..., and close any quotes.")
-        elif name and (value := _unquoted(value or "")):
-            if not value.isprintable() and (name in _NAMES or "\0" in value):
-                problems.append(f"{where} is ignored: {name} holds a hidden character. Retype it without quotes.")
-                continue
-            if name not in _NAMES and (meant := _meant(name)):
-                problems.append(f"{where} sets {name}, which the course does not read. Did you mean {meant}?")
-            if name == "COURSE_DATA":  # Notebooks run from notebooks/, so a relative folder starts beside the file.
-                value = str(path.parent / os.path.expanduser(value))  # noqa: PTH111 (Path's version can raise)
-            if values.get(name, value) != value:
-                problems.append(f"{where} sets {name} a second time, and the last one wins. Remove one of them.")
-            values[name] = value
-    return values, problems
-
-
-def _meant(name: str) -> str | None:
-    """The setting that a misspelt name was probably meant to be."""
-    if name == "OPENAI_API_BASE" or (os.name == "nt" and name.upper() in _NAMES):
-        return None
-    return next(iter(get_close_matches(name.upper(), _NAMES, n=1, cutoff=0.83)), None)
+    except TooLarge:
+        raise SettingsError(
+            f"{path} is over {_MAX_ENV_BYTES:,} bytes. Replace it with a copy of .env.example."
+        ) from None
+    return parse(text, path)

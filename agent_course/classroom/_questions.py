@@ -1,6 +1,5 @@
 """Read a question set. docs/evaluation.md describes the format."""
 
-import codecs
 import json
 import re
 from collections.abc import Collection, Sequence
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from agent_course._text_files import TooLarge, read_text
 from agent_course.classroom._facts import Choices, words
 
 FORMAT_VERSION = 1
@@ -68,11 +68,9 @@ def spread(questions: list[Question], size: int) -> list[Question]:
 
 def _rows_in(path: Path) -> list[tuple[str, Any]]:
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise QuestionError(f"{path.name} is over {MAX_FILE_BYTES:,} bytes. Split it into smaller files.")
-        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8")
+        text = read_text(path, MAX_FILE_BYTES)
+    except TooLarge:
+        raise QuestionError(f"{path.name} is over {MAX_FILE_BYTES:,} bytes. Split it into smaller files.") from None
     except OSError as error:
         raise QuestionError(f"Cannot read {path}: {error.strerror}. Give the path of a .jsonl file.") from None
     except UnicodeError:

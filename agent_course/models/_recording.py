@@ -1,6 +1,5 @@
 """Write and read recordings of a real model. docs/recordings.md describes the file. Imports no LangChain."""
 
-import codecs
 import json
 import re
 import threading
@@ -13,6 +12,7 @@ from typing import Any
 import httpx2
 
 from agent_course._redaction import Redactor
+from agent_course._text_files import TooLarge, read_text
 from agent_course.models._conversation import read_conversation
 from agent_course.models._transports import Body, Transport, _json_object, _respond, _without_stop
 from agent_course.settings import SettingsError
@@ -92,14 +92,11 @@ def label_of(header: Body) -> str:
 def read_recording(path: Path) -> tuple[Body, list[tuple[int, str]]]:
     """The checked header, and every later line with its number."""
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+        text = read_text(path, MAX_BYTES)
     except OSError as error:
         raise RecordingError(f"Cannot open the recording {path}: {error.strerror}. Check the file's name.") from None
-    if len(data) > MAX_BYTES:
-        raise RecordingError(f"{path.name} is over {MAX_BYTES:,} bytes. Record fewer lessons in one file.")
-    try:
-        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+    except TooLarge:
+        raise RecordingError(f"{path.name} is over {MAX_BYTES:,} bytes. Record fewer lessons in one file.") from None
     except UnicodeDecodeError:
         raise RecordingError(f"{path.name} is not UTF-8 text, so it is damaged or not a recording. {REMAKE}") from None
     lines = [(number, line) for number, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip()]

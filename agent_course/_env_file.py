@@ -1,0 +1,49 @@
+"""Parse the text of a `.env` file, and say which of its lines are wrong."""
+
+import io
+import os
+import re
+from difflib import get_close_matches
+from pathlib import Path
+
+from dotenv.parser import parse_stream
+
+KEY = "OPENAI_API_KEY"
+_NAMES = [KEY, "OPENAI_BASE_URL", "COURSE_MODEL", "COURSE_DATA"]
+_NAMES += ["COURSE_LOOKUPS", "COURSE_WIKIPEDIA_URL", "COURSE_CONTACT", "COURSE_CHAT_FILE", "OLLAMA_HOST"]
+
+
+def parse(text: str, path: Path) -> tuple[dict[str, str], list[str]]:
+    """The values that are not empty, and the faults, in the text of the file at `path`."""
+    values: dict[str, str] = {}
+    problems = []
+    for name, value, original, failed in parse_stream(io.StringIO(text, newline=None)):
+        blank_lines = original.string.removesuffix(original.string.lstrip()).count("\n")
+        where = f"Line {original.line + blank_lines} of {path.name}"
+        if failed or (name and (value is None or not re.fullmatch(r"\w+", name, re.ASCII))):
+            problems.append(f"{where} is ignored. Write it as NAME=value, such as {KEY}=sk-..., and close any quotes.")
+        elif name and (value := unquoted(value or "")):
+            if not value.isprintable() and (name in _NAMES or "\0" in value):
+                problems.append(f"{where} is ignored: {name} holds a hidden character. Retype it without quotes.")
+                continue
+            if name not in _NAMES and (meant := _meant(name)):
+                problems.append(f"{where} sets {name}, which the course does not read. Did you mean {meant}?")
+            if name == "COURSE_DATA":  # Notebooks run from notebooks/, so a relative folder starts beside the file.
+                value = str(path.parent / os.path.expanduser(value))  # noqa: PTH111 (Path's version can raise)
+            if values.get(name, value) != value:
+                problems.append(f"{where} sets {name} a second time, and the last one wins. Remove one of them.")
+            values[name] = value
+    return values, problems
+
+
+def _meant(name: str) -> str | None:
+    """The setting that a misspelt name was probably meant to be."""
+    if name == "OPENAI_API_BASE" or (os.name == "nt" and name.upper() in _NAMES):
+        return None
+    return next(iter(get_close_matches(name.upper(), _NAMES, n=1, cutoff=0.83)), None)
+
+
+def unquoted(value: str) -> str:
+    """Without the curly quotes of a word processor, or the plain ones that Windows' `set` keeps."""
+    value = value.strip()
+    return value[1:-1].strip() if re.fullmatch("[\"'“‘].*[\"'”’]", value) else value
