@@ -1,9 +1,10 @@
 """Find facts in an answer, word by word, however its numbers and dates are written."""
 
 import re
-import unicodedata
 from datetime import date
 from decimal import Context, Decimal
+
+from agent_course._folding import fold
 
 Choices = tuple[str, ...]  # Any one of them will do.
 Word = frozenset[str | Decimal]  # Its readings: "1.102" is a decimal in English and a thousand in Portuguese.
@@ -18,9 +19,8 @@ _PORTUGUESE = "janeiro fevereiro marco abril maio junho julho agosto setembro ou
 def words(text: str) -> list[Word]:
     text = re.sub(r"(?<=\d)(?:[\u00a0\u2009\u202f]|\\,|\{,\})(?=\d{3})", ",", text)  # Typeset thousands.
     text = re.sub("[，、]", " ", text.replace("\u2212", "-"))
-    text = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
     found: list[Word] = []
-    for number, word in _WORD.findall(text):
+    for number, word in _WORD.findall(fold(text)):
         if word:
             found.append(frozenset([word]))
         elif readings := _readings(number):

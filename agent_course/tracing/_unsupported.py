@@ -5,7 +5,6 @@ from __future__ import annotations
 
 import json
 import re
-import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from rapidfuzz import fuzz, process
 
+from agent_course._folding import fold
 from agent_course.tracing._steps import ModelCall, Step, ToolCall
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ def _names(text: str, sources: _Sources) -> Iterator[tuple[int, int]]:
     translated = bool(re.search(r"\b(é|foi|em|são|que|uma|dos|nasceu|tem)\b", text))
     spans: list[tuple[int, int]] = []
     for word in re.finditer(rf"{_LETTER}(?:{_LETTER}|[\u0300-\u036f])+", text):
-        if word[0][0].isupper() and not sources.has_name(_fold(word[0]), translated):
+        if word[0][0].isupper() and not sources.has_name(fold(word[0]), translated):
             joined = spans and text[spans[-1][1] : word.start()] in (" ", "-")
             spans.append((spans.pop()[0] if joined else word.start(), word.end()))
     for start, end in spans:
@@ -89,10 +89,6 @@ def _names(text: str, sources: _Sources) -> Iterator[tuple[int, int]]:
         opens = before in ".!?\n。！？|]\\" or (before == ":" and re.match(r"[,!'’]| [a-z]", text[end:]))
         if not opens or " " in text[start:end] or text[start:end].isupper():
             yield start, end
-
-
-def _fold(text: str) -> str:
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
 
 
 def _readings(token: str) -> Iterator[tuple[float, float]]:
@@ -128,10 +124,10 @@ class _Sources:
         text = "\n".join({item if isinstance(item, str) else json.dumps(item) for item in given})
         self.text = re.sub(r"\\u([0-9a-fA-F]{4})|\\[nt]", lambda m: chr(int(m[1] or "20", 16)), text)
         self.tokens = set(re.findall(_NUMBER, self.text))
-        self.words = set(_WORDS.findall(_fold(" ".join(set(self.text.split())))))
+        self.words = set(_WORDS.findall(fold(" ".join(set(self.text.split())))))
         # A model may name itself and its tools, but a description's example numbers support nothing.
         about = json.dumps([run.model, [call.tools for call in run.model_calls]], ensure_ascii=False)
-        self.names = self.words | _ORDINARY | set(_WORDS.findall(_fold(about.replace("\\n", " "))))
+        self.names = self.words | _ORDINARY | set(_WORDS.findall(fold(about.replace("\\n", " "))))
         for date in set(_DATE.findall(self.text)):
             self.names.update(_MONTHS[int(n) - 1] for n in date if n and 1 <= int(n) <= 12)
         for counting in _COUNTING[2:]:
