@@ -60,21 +60,11 @@ def load_model(spec: str | None = None, **chat_openai_options: Any) -> ChatOpenA
 
             replay = Replay(Path(choice.name))
             far_end, name = InProcess(replay.answer), replay.name
-        options |= {"max_retries": 0, "custom_get_token_ids": _estimated_tokens}
+        options |= {"max_retries": 0, "custom_get_token_ids": estimated_tokens}
     options |= chat_openai_options
     options["metadata"] = {**(options.get("metadata") or {}), "course_model": choice.label}
-    transport = CutAtStop(far_end)
-    build = partial(
-        _chat.ChatOpenAI if choice.live else ChatOpenAI,
-        model=name,
-        base_url=base_url,
-        api_key=choice._key or NO_KEY,  # type: ignore[arg-type]
-        http_client=httpx2.Client(transport=transport),
-        http_async_client=httpx2.AsyncClient(transport=transport),
-        http_socket_options=(),
-        openai_proxy=None,
-        use_responses_api=False,
-    )
+    chat = _chat.ChatOpenAI if choice.live else ChatOpenAI
+    build = partial(chat, model=name, base_url=base_url, **wiring(far_end, choice._key))
     model = build(**options)
     # Reasoning makes each step slower and dearer. Only some models can switch it off; the rest refuse the parameter.
     if "none" in (model.profile or {}).get("reasoning_effort_levels", ()):
@@ -84,6 +74,19 @@ def load_model(spec: str | None = None, **chat_openai_options: Any) -> ChatOpenA
     return model
 
 
-def _estimated_tokens(text: str) -> list[int]:
+def wiring(far_end: Transport, key: str = "") -> dict[str, Any]:
+    """The options that make a ChatOpenAI send its requests to this far end, and nowhere else."""
+    transport = CutAtStop(far_end)
+    return {
+        "api_key": key or NO_KEY,
+        "http_client": httpx2.Client(transport=transport),
+        "http_async_client": httpx2.AsyncClient(transport=transport),
+        "http_socket_options": (),
+        "openai_proxy": None,
+        "use_responses_api": False,
+    }
+
+
+def estimated_tokens(text: str) -> list[int]:
     """About four characters a token. ChatOpenAI's own counter would download a vocabulary."""
     return list(range((len(text) + 3) // 4))

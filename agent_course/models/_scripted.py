@@ -4,11 +4,10 @@ import json
 from itertools import count, cycle
 from typing import Any
 
-import httpx2
 from langchain_openai import ChatOpenAI
 
-from agent_course.models._load import NO_KEY, _estimated_tokens
-from agent_course.models._transports import Body, CutAtStop, InProcess
+from agent_course.models._load import estimated_tokens, wiring
+from agent_course.models._transports import Body, InProcess
 
 LABEL = "scripted replies (written out beforehand, not a language model)"
 _FORMS = 'text, a tool call such as {"name": "add", "args": {"a": 1}}, or a list of tool calls'
@@ -36,17 +35,13 @@ def scripted_model(*replies: str | dict[str, Any] | list[dict[str, Any]]) -> Cha
         head = {"id": f"chatcmpl-scripted-{next(ids)}", "object": "chat.completion", "created": 0, "model": "scripted"}
         return {**head, "choices": [choice]}
 
-    transport = CutAtStop(InProcess(answer))
-    options: dict[str, Any] = {
-        "http_client": httpx2.Client(transport=transport),
-        "http_async_client": httpx2.AsyncClient(transport=transport),
-        "http_socket_options": (),
-        "custom_get_token_ids": _estimated_tokens,
-        "metadata": {"course_model": LABEL},
-        "api_key": NO_KEY,
-        "openai_proxy": None,
-    }
-    return ChatOpenAI(model="scripted", base_url="http://scripted.invalid/v1", use_responses_api=False, **options)
+    return ChatOpenAI(
+        model="scripted",
+        base_url="http://scripted.invalid/v1",
+        custom_get_token_ids=estimated_tokens,
+        metadata={"course_model": LABEL},
+        **wiring(InProcess(answer)),
+    )
 
 
 def _checked(reply: Any) -> str | list[Body]:
