@@ -6,7 +6,7 @@ from typing import Any
 
 import httpx2
 
-from agent_course.practice import as_chunks
+from agent_course.models._chunks import as_chunks
 
 Body = dict[str, Any]
 

@@ -12,6 +12,7 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import BaseModel, Field
 
 from agent_course import load_model, practice, trace
+from agent_course.models._chunks import as_chunks
 from helpers.tools import calculator
 from tests.support.outside import outside
 
@@ -83,7 +84,7 @@ def test_replies_and_chunks_fit_openais_schema(question):
     )
     jsonschema.validate(reply, {**schema, "$ref": "#/$defs/CreateChatCompletionResponse"})
     chunks = jsonschema.Draft202012Validator({**schema, "$ref": "#/$defs/CreateChatCompletionStreamResponse"})
-    assert all(chunks.is_valid(chunk) for chunk in practice.as_chunks(reply, include_usage=True))
+    assert all(chunks.is_valid(chunk) for chunk in as_chunks(reply, include_usage=True))
 
 
 def test_a_stream_adds_up_to_the_whole_reply():

@@ -6,7 +6,8 @@ import threading
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from agent_course.practice import as_chunks, complete
+from agent_course.models._chunks import as_chunks
+from agent_course.practice import complete
 from tests.support.outside import OUTSIDE
 
 KEY = "sk-strict-server-0123456789abcdef"
