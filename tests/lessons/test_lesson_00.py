@@ -6,7 +6,7 @@ from agent_course import check, load_model, trace
 from agent_course.classroom._exercises.lesson_00 import _run_with
 from helpers.agents import build_agent
 from helpers.tools import calculator, multiply, random_number, today
-from tests.support.lessons import ran
+from tests.support.lessons import assert_hint, ran
 
 
 def test_the_second_cell_shows_an_agent_using_the_calculator():
@@ -59,9 +59,7 @@ def test_without_a_clock_no_date_appears():
     ],
 )
 def test_a_likely_mistake_gets_a_hint_aimed_at_it(label, answer, hint):
-    result = check(label, answer)
-    assert result.status == "failed"
-    assert hint in result.message
+    assert_hint(label, answer, hint)
 
 
 @pytest.mark.parametrize("expression", ["(38 + 22 + 15% of (38 + 22)) / 3", "(22+38)/3*115/100", "1.15*(38+22)/3"])

@@ -8,7 +8,7 @@ from langchain_community.agent_toolkits.load_tools import load_tools
 from agent_course import check, load_model
 from helpers.agents import build_agent
 from helpers.tools import calculator, wikipedia
-from tests.support.lessons import ran
+from tests.support.lessons import assert_hint, ran
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
@@ -76,9 +76,7 @@ def names_no_tools(step, tools):
     ],
 )
 def test_a_likely_mistake_gets_a_hint_aimed_at_it(label, answer, hint):
-    result = check(label, answer)
-    assert result.status == "failed"
-    assert hint in result.message
+    assert_hint(label, answer, hint)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from agent_course import check
-from tests.support.lessons import ran
+from tests.support.lessons import assert_hint, ran
 
 ORDER = ["Ayai", "Chain", "Chase", "Elem", "Former", "Fusion", "Too"]
 
@@ -63,9 +63,7 @@ def in_order(customers):
     ],
 )
 def test_a_likely_mistake_gets_a_hint_aimed_at_it(label, answer, hint):
-    result = check(label, answer)
-    assert result.status == "failed"
-    assert hint in result.message
+    assert_hint(label, answer, hint)
 
 
 def test_another_way_to_sort_and_print_passes():

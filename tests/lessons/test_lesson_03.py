@@ -4,7 +4,7 @@ import pytest
 from langchain_core.callbacks import BaseCallbackHandler
 
 from agent_course import check
-from tests.support.lessons import ran
+from tests.support.lessons import assert_hint, ran
 
 SORTED = r"(?s)Ayai.*Chain.*Chase.*Elem.*Former.*Fusion.*Too"
 
@@ -73,9 +73,7 @@ def meter(method, update):
     ],
 )
 def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    result = check(exercise, answer)
-    assert result.status == "failed"
-    assert hint in result.message
+    assert_hint(exercise, answer, hint)
 
 
 def test_a_handler_that_measures_chat_messages_passes_too():

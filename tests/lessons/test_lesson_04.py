@@ -5,7 +5,7 @@ import pytest
 from langchain_core.tools import StructuredTool
 
 from agent_course import check
-from tests.support.lessons import ran
+from tests.support.lessons import assert_hint, ran
 
 DATE = r"\d{4}-\d\d-\d\d"
 COUNTS = "Counts the words in a text."
@@ -83,9 +83,7 @@ def day_counter(count=lambda start, end: (end - start).days, error="Error: write
     ],
 )
 def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    result = check(exercise, answer)
-    assert result.status == "failed"
-    assert hint in result.message
+    assert_hint(exercise, answer, hint)
 
 
 @pytest.mark.parametrize(

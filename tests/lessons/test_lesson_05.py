@@ -4,8 +4,7 @@ import re
 import pytest
 from langchain_core.tools import Tool
 
-from agent_course import check
-from tests.support.lessons import ran
+from tests.support.lessons import assert_hint, ran
 
 LEAP = "Says whether a year is a leap year."
 
@@ -78,6 +77,4 @@ def careful(is_leap):
     ],
 )
 def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    result = check(exercise, answer)
-    assert result.status == "failed"
-    assert hint in result.message
+    assert_hint(exercise, answer, hint)

@@ -7,7 +7,7 @@ from langchain_core.tools import BaseTool
 from pydantic import Field, create_model
 
 from agent_course import check
-from tests.support.lessons import ran
+from tests.support.lessons import assert_hint, ran
 
 
 def test_both_field_traps_are_shown_happening():
@@ -96,9 +96,7 @@ def results(run):
     ],
 )
 def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    result = check(exercise, answer)
-    assert result.status == "failed"
-    assert hint in result.message
+    assert_hint(exercise, answer, hint)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from langchain_core.tools import StructuredTool
 from agent_course import check
 from helpers._paths import DATA
 from helpers.school import School
-from tests.support.lessons import ran
+from tests.support.lessons import assert_hint, ran
 
 HEADER = "name,username,graduation_year,score_mathematics,score_physics\n"
 
@@ -114,9 +114,7 @@ def sheet(rui="Rui,rui,2029,8.5,9", eva="Eva,eva,2029,6,"):
     ],
 )
 def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    result = check(exercise, answer)
-    assert result.status == "failed"
-    assert hint in result.message
+    assert_hint(exercise, answer, hint)
 
 
 @pytest.mark.parametrize(

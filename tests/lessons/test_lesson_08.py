@@ -2,10 +2,9 @@ import pytest
 from langchain_core.tools import StructuredTool
 from pydantic import create_model
 
-from agent_course import check
 from helpers._paths import DATA
 from helpers.school import NotFound, School
-from tests.support.lessons import ran
+from tests.support.lessons import assert_hint, ran
 
 
 def test_the_artifact_is_a_record_and_the_agent_gets_its_numbers():
@@ -85,6 +84,4 @@ def graduation(direct=True, catches=NotFound, year=None):
     ],
 )
 def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    result = check(exercise, answer)
-    assert result.status == "failed"
-    assert hint in result.message
+    assert_hint(exercise, answer, hint)

@@ -2,12 +2,11 @@ from difflib import get_close_matches
 
 import pytest
 
-from agent_course import check
 from helpers._paths import DATA
 from helpers.school import School
 from helpers.school.names import fold
 from helpers.tools import advisor_tools
-from tests.support.lessons import ran
+from tests.support.lessons import assert_hint, ran
 
 
 def test_each_step_of_matching_finds_more_names():
@@ -77,6 +76,4 @@ def adapter(order=("student", "partner", "subject"), error="Error: write student
     ],
 )
 def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    result = check(exercise, answer)
-    assert result.status == "failed"
-    assert hint in result.message
+    assert_hint(exercise, answer, hint)

@@ -1,9 +1,8 @@
 import pytest
 
-from agent_course import check
 from helpers._paths import DATA
 from helpers.school import School, recommend
-from tests.support.lessons import ran
+from tests.support.lessons import assert_hint, ran
 
 
 def test_other_weights_reverse_the_advice():
@@ -67,6 +66,4 @@ def by_gap(has, needs):
     ],
 )
 def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    result = check(exercise, answer)
-    assert result.status == "failed"
-    assert hint in result.message
+    assert_hint(exercise, answer, hint)

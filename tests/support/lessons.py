@@ -16,7 +16,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from agent_course.classroom._check import RESULT_TYPE
+from agent_course.classroom._check import RESULT_TYPE, check
 from tests.support import network_guard
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -81,6 +81,13 @@ class Ran:
         """Each exercise's label and its last verdict: "passed", "failed" or "not_done"."""
         records = [output["data"][RESULT_TYPE] for output in self.outputs if RESULT_TYPE in output.get("data", {})]
         return {record["exercise"]: record["status"] for record in records}
+
+
+def assert_hint(exercise: str, answer: object, hint: str) -> None:
+    """A wrong answer fails, with a message that holds the hint."""
+    result = check(exercise, answer)
+    assert result.status == "failed", str(result)
+    assert hint in result.message, f"{hint!r} is not in {result.message!r}"
 
 
 def lessons() -> list[str]:
