@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 _SAME = "Both runs took the same steps and gave the same answer."
 _SET_UP = 2  # The question and the model come first. They are causes of a divergence, and never count as one.
+_Pair = tuple[Row | None, Row | None]
 
 
 class Comparison:
@@ -24,12 +27,16 @@ class Comparison:
 
     def __init__(self, first: Run, second: Run) -> None:
         self._runs = first, second
-        self._pairs = [pair for parts in zip(*map(_sections, self._runs), strict=True) for pair in zip_longest(*parts)]
+        self._pairs: list[_Pair] = []
+        upcoming: list[_Pair] = []  # The same lines by position. Up to the divergence, the two lists agree.
+        for lefts, rights in zip(_sections(first), _sections(second), strict=True):
+            upcoming += zip_longest(lefts, rights)
+            self._pairs += _aligned(first, lefts, second, rights)
         self._differs = [_key(first, left) != _key(second, right) for left, right in self._pairs]
         self._at = next((n for n, differs in enumerate(self._differs) if differs and n >= _SET_UP), None)
         self.divergence: str | None = None
         if self._at is not None:
-            left, right = (_brief(row, 80) for row in self._pairs[self._at])
+            left, right = (_brief(row, 80) for row in upcoming[self._at])
             unseen = " They differ in a part that is not shown here." if left == right else ""
             self.divergence = f"First divergence: A has {left}; B has {right}.{unseen}"
 
@@ -87,6 +94,17 @@ def _sections(run: Run) -> list[list[Row]]:
     ends = [[row for row in rows if row.label == label] for label in ("Answer", "Unsupported")]
     ends[0] = [row._replace(text=opening(row.whole, _story.MAX_LINE)) for row in ends[0]]
     return [rows[:_SET_UP], list(_story.walk(run, run.steps)), *ends, rows[-1:]]
+
+
+def _aligned(first: Run, lefts: list[Row], second: Run, rights: list[Row]) -> Iterator[_Pair]:
+    """Pair the lines that match, so that a step which only one run took stands beside a gap."""
+    a, b = [_key(first, row) for row in lefts], [_key(second, row) for row in rights]
+    # The common start is paired first, or a longer match further on could move the first divergence.
+    start = next((n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
+    yield from zip(lefts[:start], rights[:start], strict=True)
+    a, b = ([json.dumps(key, sort_keys=True) for key in keys[start:]] for keys in (a, b))
+    for _, a_from, a_to, b_from, b_to in SequenceMatcher(None, a, b).get_opcodes():
+        yield from zip_longest(lefts[start + a_from : start + a_to], rights[start + b_from : start + b_to])
 
 
 def _key(run: Run, row: Row | None) -> Any:

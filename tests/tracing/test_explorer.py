@@ -126,6 +126,22 @@ def test_a_comparison_names_the_first_divergence(echoed, texts, answer, found):
     assert html(comparison).count("FIRST DIVERGENCE") == str(comparison).count(">> A") == 1
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "lines"),
+    [("abc", "bc", 3), ("ac", "abc", 3), ("abcd", "ad", 6), ("aab", "ab", 3), ("abc", "axc", 2), ("abc", "bcd", 6)],
+)
+def test_only_the_steps_that_differ_are_marked(echoed, first, second, lines):
+    comparison = echoed(*first).compare(echoed(*second))
+    assert html(comparison).count(">≠</b>") == lines  # A step is a model call, a tool call and its result.
+    for text in set(first) & set(second):
+        assert f'= Tool: echo(text="{text}")' in str(comparison)
+
+
+def test_the_divergence_names_what_each_run_did_next_even_beside_a_gap(echoed):
+    comparison = echoed(*"axabc").compare(echoed(*"abc"))
+    assert comparison.divergence == 'First divergence: A has Tool: echo(text="x"); B has Tool: echo(text="b").'
+
+
 def test_the_question_alone_is_no_divergence_but_a_hidden_difference_is(echoed):
     assert echoed("a").compare(echoed("a", question="Start")).divergence is None
     assert "not shown" in echoed("a" * 999 + "b").compare(echoed("a" * 999 + "c")).divergence
