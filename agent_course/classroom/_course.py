@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from agent_course._commands import CHECKOUT, command
 from helpers._paths import SHIPPED
 
 FIRST_LESSON = "notebooks/00_start_here.ipynb"
-CHECKOUT = Path(__file__).resolve().parents[2]  # site-packages, if the course was installed from a wheel
 
 # What a course folder holds. pyproject.toml packs the same files.
 COURSE_FILES = (
@@ -45,7 +45,7 @@ def course_root() -> Path:
         return CHECKOUT
     raise CourseError(
         f"There is no course in this folder or above it: cannot find {FIRST_LESSON}.\n"
-        "If you have a course folder, go to it and try again. To make one, run: agent-course init my-course"
+        f"If you have a course folder, go to it and try again. To make one, run: {command('init my-course')}"
     )
 
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
+from agent_course._commands import reinstall
 from agent_course._redaction import Redactor
 from agent_course.classroom._course import CHECKOUT, FIRST_LESSON, CourseError, course_root, lessons
 
 PROBE_SECONDS = 90  # A local model may have to load first.
 PROBE_TOKENS = 1000
-REINSTALL = "Delete the .venv folder (or the conda environment) and run python3 start.py again."
 RESTORE = "Copy it from a fresh download of the course."
 
 
@@ -48,7 +48,7 @@ def check_packages(pins_file: Path = CHECKOUT / "requirements.txt") -> Iterator[
         if not wanted.specifier.contains(version, prereleases=True):
             faults[wanted.name] = f"is {version}, not {str(wanted.specifier).removeprefix('==')}"
     if faults:
-        yield Finding("; ".join(f"{name} {fault}" for name, fault in faults.items()), REINSTALL)
+        yield Finding("; ".join(f"{name} {fault}" for name, fault in faults.items()), reinstall())
     else:
         yield Finding(f"{count} match the pins" if pinned else f"{count} required packages are installed")
 
@@ -62,7 +62,7 @@ def check_kernel() -> Iterator[Finding]:
         path = Path(folder, "probe.ipynb")
         nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("import agent_course")]), path)
         result = run_notebook(path, timeout=PROBE_SECONDS)
-    fix = f"Let Python through your firewall for connections within this computer. Failing that: {REINSTALL}"
+    fix = f"Let Python through your firewall for connections within this computer. Failing that: {reinstall()}"
     yield Finding(result.error, fix) if result.error else Finding("starts, and can import the course")
 
 
@@ -125,7 +125,7 @@ def check_model() -> Iterator[Finding]:
             yield Finding(f"did not answer: {cause} ({details})", step)
             return
         fix = "Check the key, model and address in .env (see docs/models.md), or go on with COURSE_MODEL=practice."
-        yield Finding(f"{choice.label} did not answer: {problem}", fix if choice.live else REINSTALL)
+        yield Finding(f"{choice.label} did not answer: {problem}", fix if choice.live else reinstall())
         return
     if any(call["name"] == multiply.name for call in reply.tool_calls):
         state = "is running, is installed and " if choice.kind == "ollama" else ""
@@ -139,7 +139,7 @@ def check_sandbox() -> Iterator[Finding]:
     from helpers.tools import python_repl
 
     printed = python_repl().invoke("sum(range(5))")
-    fix = f"{REINSTALL} On Windows for ARM, use the x64 build of Python."
+    fix = f"{reinstall()} On Windows for ARM, use the x64 build of Python."
     yield Finding("runs code") if printed == "10" else Finding(printed, fix)
 
 
@@ -174,6 +174,6 @@ def examine() -> Iterator[tuple[str, Finding]]:
         try:
             findings = list(check())
         except Exception as problem:
-            findings = [Finding(f"{type(problem).__name__}: {problem}", REINSTALL)]
+            findings = [Finding(f"{type(problem).__name__}: {problem}", reinstall())]
         hide = Redactor().hide  # People paste this report when they ask for help. A check may have just read .env.
         yield from ((name, Finding(hide(each.text), hide(each.fix))) for each in findings)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from agent_course._commands import command
 from agent_course.classroom._course import notebooks_in
 from agent_course.classroom._scratch_kernel import Stopped, scratch_kernel
 
@@ -94,7 +95,7 @@ def _run(cells: dict[int, str], root: Path, log: Path, seconds: float, cancel: t
     try:
         with scratch_kernel(root, seconds, cancel) as execute:
             if error := execute(f"exec({_LOG_VERDICTS!r}, {{'path': {str(log)!r}}})"):
-                raise Stopped(f"could not load the course ({error}), so run: python3 start.py doctor")
+                raise Stopped(f"could not load the course ({error}), so run: {command('doctor')}")
             for number, source in cells.items():
                 place = f"in cell {number}"
                 if error := execute(source):

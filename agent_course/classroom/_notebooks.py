@@ -18,6 +18,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
+from agent_course._commands import command
 from agent_course.classroom._kernel import CourseKernels
 
 TIMEOUT_SECONDS = 900
@@ -102,7 +103,7 @@ def run_notebook(
     except DeadKernelError:
         failure = f"{place} ended the kernel. It may have run out of memory, or called exit()."
     except (RuntimeError, OSError) as problem:
-        failure = f"{place} could not start: {problem}. Run: python3 start.py doctor"
+        failure = f"{place} could not start: {problem}. Run: {command('doctor')}"
     for cell in notebook.cells:
         if cell.cell_type == "code":  # A trace's live view leaves an empty output behind.
             cell.outputs = [out for out in cell.outputs if out.output_type != "display_data" or out.data]

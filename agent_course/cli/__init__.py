@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from agent_course._commands import command
 from agent_course.cli._ask import ask
 from agent_course.cli._chat import chat
 from agent_course.cli._doctor import doctor
@@ -18,7 +19,7 @@ from agent_course.cli._run import run
 __all__ = ["main"]
 
 _app = typer.Typer(
-    help="A JupyterLab course on LangChain agents. Begin with: agent-course lab",
+    help=f"A JupyterLab course on LangChain agents. Begin with: {command('lab')}",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,

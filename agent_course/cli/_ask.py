@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from agent_course._commands import command
 from agent_course.cli._errors import refuse
 
 if TYPE_CHECKING:
@@ -29,10 +30,10 @@ def ask(
     """Ask an agent one question, and show its steps."""
     # Unknown options arrive as words, so that a question can start with a minus sign.
     if unknown := [word for word in words if re.fullmatch(r"--?[A-Za-z][\w-]*(=.*)?", word)]:
-        refuse(f"There is no option {unknown[0].partition('=')[0]}. See: agent-course ask --help")
+        refuse(f"There is no option {unknown[0].partition('=')[0]}. See: {command('ask --help')}")
     question = " ".join(words).strip().encode("utf-8", "replace").decode()
     if not question:
-        refuse('The question is empty. Try: agent-course ask "What is 17*6?"')
+        refuse(f'The question is empty. Try: {command("ask")} "What is 17*6?"')
     if len(question) > MAX_QUESTION_CHARS:
         refuse(f"The question is longer than {MAX_QUESTION_CHARS:,} characters. Shorten it.")
     if html and html.suffix.lower() not in (".html", ".htm"):

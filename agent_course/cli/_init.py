@@ -1,12 +1,11 @@
 """`agent-course init`."""
 
-import os
-import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from agent_course._commands import command, quoted
 from agent_course.classroom._course import CourseError, copy_course
 from agent_course.cli._errors import refuse
 
@@ -19,7 +18,7 @@ def init(
     Nothing is ever overwritten. To get a fresh copy of a file, rename yours and run this again.
     """
     if not folder.strip():
-        refuse("Name a folder for the course, as in: agent-course init my-course")
+        refuse(f"Name a folder for the course, as in: {command('init my-course')}")
     try:
         path = Path(folder).expanduser().resolve()
         copied, kept = copy_course(path)
@@ -38,10 +37,9 @@ def init(
             f"Kept {_files(kept)} of yours in place of the course's. For a fresh copy, rename yours and run this again."
         )
         print("".join(f"    {name}\n" for name in kept), end="")
-    place = f'"{path}"' if os.name == "nt" else shlex.quote(str(path))
     print(
-        f"\nNext, open the first lesson:\n\n    cd {place}\n    agent-course lab\n\n"
-        "Wherever the course says `python3 start.py`, type `agent-course`.\n"
+        f"\nNext, open the first lesson:\n\n    cd {quoted(path)}\n    {command('lab', path)}\n\n"
+        f"Wherever the course says `python3 start.py`, type `{command('', path)}`.\n"
         "The helpers folder is a copy for reading: the lessons import the installed package."
     )
 

@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from agent_course._commands import command
 from agent_course.classroom._course import CourseError, find_notebooks
 from agent_course.cli._errors import refuse
 
@@ -34,7 +35,7 @@ def record(
         refuse(f"Only a real model can be recorded, and this is the {choice.label}. Add --model openai or ollama:NAME.")
     spec, to = f"{choice.kind}:{choice.name}", Path(os.path.expanduser(to))  # noqa: PTH111 (Path's version can raise)
     named = [name if name.isdecimal() else _portable(name) for name in lessons]
-    command = shlex.join(["agent-course", "record", *named, "--to", _portable(to), "--model", spec])
+    made_by = shlex.join(["agent-course", "record", *named, "--to", _portable(to), "--model", spec])
     try:
         if to.is_dir() or to.suffix == ".ipynb":
             refuse(f"{to} is a folder or a notebook. Give --to the name of a recording, such as class.jsonl.")
@@ -42,7 +43,7 @@ def record(
             refuse(f"{to} already exists. Choose another name, or add --overwrite to replace it.")
         to.parent.mkdir(parents=True, exist_ok=True)
         draft = Path(tempfile.mkdtemp(prefix=".recording-", dir=to.parent)).absolute() / to.name
-        draft.write_bytes(header_line(choice.name, command))
+        draft.write_bytes(header_line(choice.name, made_by))
     except OSError as problem:
         refuse(f"Cannot write {to}: {problem.strerror}. Choose a place that you can write to.")
     print(f"Recording {choice.label}. The notebooks stay unchanged.")
@@ -88,7 +89,7 @@ def _keep(draft: Path, to: Path, replace: bool) -> bool:
         print(f"Saved {len(calls)} model call{'s' * (len(calls) > 1)}. To play back, set COURSE_MODEL=replay:{to}")
     else:
         draft.unlink()
-        print("The model gave no replies, so nothing was saved. To check the model, run: agent-course doctor")
+        print(f"The model gave no replies, so nothing was saved. To check the model, run: {command('doctor')}")
     draft.parent.rmdir()
     return bool(calls)
 

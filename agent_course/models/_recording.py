@@ -11,6 +11,7 @@ from typing import Any
 
 import httpx2
 
+from agent_course._commands import command
 from agent_course._redaction import Redactor
 from agent_course._text_files import TooLarge, read_text
 from agent_course.models._conversation import read_conversation
@@ -20,7 +21,6 @@ from agent_course.settings import SettingsError
 FORMAT = "agent-course recording"
 VERSION = 1
 MAX_BYTES = 50_000_000
-REMAKE = "Restore it from a fresh copy, or make one with: agent-course record LESSON --to FILE"
 
 _KEPT = ("messages", "tools", "tool_choice", "response_format", "temperature", "top_p", "seed")
 _WRITING = threading.Lock()
@@ -72,8 +72,12 @@ class Recorder(Transport):
         return _respond(completion, body)
 
 
-def header_line(model: str, command: str = "") -> bytes:
-    return _line({"format": FORMAT, "version": VERSION, "model": model, "date": str(date.today()), "command": command})
+def remake() -> str:
+    return f"Restore it from a fresh copy, or make one with: {command('record LESSON --to FILE')}"
+
+
+def header_line(model: str, made_by: str = "") -> bytes:
+    return _line({"format": FORMAT, "version": VERSION, "model": model, "date": str(date.today()), "command": made_by})
 
 
 def request_of(body: Body) -> Body:
@@ -98,14 +102,16 @@ def read_recording(path: Path) -> tuple[Body, list[tuple[int, str]]]:
     except TooLarge:
         raise RecordingError(f"{path.name} is over {MAX_BYTES:,} bytes. Record fewer lessons in one file.") from None
     except UnicodeDecodeError:
-        raise RecordingError(f"{path.name} is not UTF-8 text, so it is damaged or not a recording. {REMAKE}") from None
+        raise RecordingError(
+            f"{path.name} is not UTF-8 text, so it is damaged or not a recording. {remake()}"
+        ) from None
     lines = [(number, line) for number, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip()]
     try:
         header = json.loads(lines[0][1])
     except (IndexError, ValueError, RecursionError):
         header = None
     if not isinstance(header, dict) or header.get("format") != FORMAT:
-        raise RecordingError(f"{path.name} is not a recording: its first line is not a recording's header. {REMAKE}")
+        raise RecordingError(f"{path.name} is not a recording: its first line is not a recording's header. {remake()}")
     version = header.get("version")
     if isinstance(version, int) and version > VERSION:
         raise RecordingError(
@@ -117,7 +123,7 @@ def read_recording(path: Path) -> tuple[Body, list[tuple[int, str]]]:
     except (KeyError, TypeError, ValueError, AttributeError):
         sound = False
     if not sound:
-        raise RecordingError(f"The header of {path.name} needs a version, a model and a date (YYYY-MM-DD). {REMAKE}")
+        raise RecordingError(f"The header of {path.name} needs a version, a model and a date (YYYY-MM-DD). {remake()}")
     return header, lines[1:]
 
 

@@ -15,7 +15,7 @@ from openai import OpenAIError
 
 from agent_course._redaction import Redactor
 from agent_course.models._conversation import NOTE, Conversation, move_of, read_conversation
-from agent_course.models._recording import REMAKE, RecordingError, in_strings, label_of, read_recording, request_of
+from agent_course.models._recording import RecordingError, in_strings, label_of, read_recording, remake, request_of
 from agent_course.models._transports import Body
 
 MAX_LISTED = 12
@@ -64,9 +64,9 @@ class Replay:
             try:
                 self._add(json.loads(line), number)
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-                raise RecordingError(f"Line {number} of {path.name} is damaged. {REMAKE}") from None
+                raise RecordingError(f"Line {number} of {path.name} is damaged. {remake()}") from None
         if not self._calls:
-            raise RecordingError(f"{path.name} holds no model calls. {REMAKE}")
+            raise RecordingError(f"{path.name} holds no model calls. {remake()}")
 
     def answer(self, body: Body) -> Body:
         request = request_of(body)
@@ -80,7 +80,7 @@ class Replay:
             if call.previous and call.previous.waiting:
                 call.previous.waiting -= 1
         if os.environ.get("_COURSE_REPLAY_STRICT") == "1" and (change := _change(call, asked, request)):
-            raise _refusal(f"{self._file} is out of date for {_quoted(asked.questions[-1])}: {change} {REMAKE}")
+            raise _refusal(f"{self._file} is out of date for {_quoted(asked.questions[-1])}: {change} {remake()}")
         return _with_differences(call, asked)
 
     def _add(self, line: Body, number: int) -> None:

@@ -9,12 +9,12 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 from pydantic_core import from_json
 
+from agent_course._commands import command
 from agent_course.tracing import _html
 from agent_course.tracing._run import FORMAT_VERSION, MAX_FILE_BYTES, Run
 from agent_course.tracing._steps import Message, ModelCall, Step, ToolCall
 
 NO_DEBUG_TEXT = 'This file has no debug text. run.save("run.json") keeps it.'
-_FIX = 'Make the file again with run.save("run.json") or agent-course ask --json.'
 
 
 class _Timed(BaseModel, strict=True):
@@ -64,6 +64,10 @@ class _Run(_Timed):
     debug_text: str = NO_DEBUG_TEXT
 
 
+def _fix() -> str:
+    return f'Make the file again with run.save("run.json") or {command("ask --json")}.'
+
+
 def load_trace(path: str | Path) -> Run:
     """Load a file from `run.save("run.json")` or `agent-course ask --json`. No model is called.
 
@@ -84,12 +88,12 @@ def load_trace(path: str | Path) -> Run:
     try:
         data = from_json(raw.decode(json.detect_encoding(raw)))  # PowerShell's > writes UTF-16.
     except UnicodeError:
-        raise ValueError(f"{path.name} is not UTF-8 or UTF-16 text. {_FIX}") from None
+        raise ValueError(f"{path.name} is not UTF-8 or UTF-16 text. {_fix()}") from None
     except ValueError as problem:
-        raise ValueError(f"{path.name} is not JSON, or is damaged ({problem}). {_FIX}") from None
+        raise ValueError(f"{path.name} is not JSON, or is damaged ({problem}). {_fix()}") from None
     version: Any = data.get("version") if isinstance(data, dict) else None
     if type(version) not in (int, float) or version < 1 or (version <= FORMAT_VERSION and "stopped" not in data):
-        raise ValueError(f"{path.name} is not a saved trace. {_FIX}")
+        raise ValueError(f"{path.name} is not a saved trace. {_fix()}")
     if version > FORMAT_VERSION:
         raise ValueError(
             f"{path.name} has format version {version}, and this copy of the course reads up to {FORMAT_VERSION}. "
@@ -101,9 +105,9 @@ def load_trace(path: str | Path) -> Run:
     except ValidationError as problem:
         first = problem.errors()[0]
         where = ".".join(map(str, first["loc"]))
-        raise ValueError(f"{path.name} is damaged at {where}: {first['msg']}. {_FIX}") from None
+        raise ValueError(f"{path.name} is damaged at {where}: {first['msg']}. {_fix()}") from None
     except (LookupError, TypeError, AttributeError, RecursionError):
-        raise ValueError(f"{path.name} is damaged: its steps and messages do not fit together. {_FIX}") from None
+        raise ValueError(f"{path.name} is damaged: its steps and messages do not fit together. {_fix()}") from None
     return run
 
 
