@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from langchain.agents import AgentState, create_agent
-from langchain.agents.middleware import ModelCallLimitMiddleware, ToolErrorMiddleware, after_model
+from langchain.agents.middleware import AgentMiddleware, ModelCallLimitMiddleware, ToolErrorMiddleware, after_model
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, ToolMessage
+
+from helpers.agents.graph import mend_calls, without_gaps
 
 # The system prompt of the command line's agents.
 INSTRUCTIONS = (
@@ -33,6 +35,7 @@ def build_agent(
         report_unreadable_calls,
         ToolErrorMiddleware(describe_error),
         *create_agent_kwargs.pop("middleware", ()),
+        KeepConversationValid(),
         # Last, because after a reply the list runs backwards: the step is counted before anything can jump.
         ModelCallLimitMiddleware(run_limit=max_steps),
     ]
@@ -44,13 +47,27 @@ def describe_error(error: Exception, request: Any) -> str:
     return f"Error: {request.tool_call['name']} failed with {type(error).__name__}: {error}"
 
 
+class KeepConversationValid(AgentMiddleware):
+    """One unanswered or malformed call makes a server refuse the whole thread, for good. Mend it as the graph does."""
+
+    def wrap_model_call(self, request: Any, handler: Any) -> Any:
+        response = handler(request.override(messages=without_gaps(request.messages)))
+        mend_calls(response.result[0], request.tools)
+        return response
+
+    async def awrap_model_call(self, request: Any, handler: Any) -> Any:
+        response = await handler(request.override(messages=without_gaps(request.messages)))
+        mend_calls(response.result[0], request.tools)
+        return response
+
+
 @after_model(can_jump_to=["model"])
 def report_unreadable_calls(state: AgentState, runtime: Any) -> dict[str, Any] | None:
     """Answer tool calls whose arguments are not JSON. Left alone, they end the run without a word."""
     reply = next(message for message in reversed(state["messages"]) if isinstance(message, AIMessage))
     problem = "Error: the arguments were not valid JSON. Call the tool again with a JSON object."
     answers = [
-        ToolMessage(problem, tool_call_id=call["id"] or "", name=call["name"], status="error")
+        ToolMessage(problem, tool_call_id=call["id"], name=call["name"], status="error")
         for call in reply.invalid_tool_calls
     ]
     if not answers:

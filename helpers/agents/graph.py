@@ -44,9 +44,7 @@ def build_graph(
         if steps_taken(state["messages"]) >= max_steps:
             return {"messages": [AIMessage(f"{STEP_LIMIT}: no answer after {max_steps}. Try a smaller question.")]}
         reply = model.invoke([*rules, *without_gaps(state["messages"])])
-        for call in calls_in(reply):  # A missing id, or a name with a space in it, would spoil every later request.
-            call["id"] = call["id"] or uuid4().hex
-            call["name"] = re.sub(r"[^a-zA-Z0-9_-]", "-", call["name"] or "unnamed")[:64]
+        mend_calls(reply, tools)
         return {"messages": [reply]}
 
     def tool_node(state: State) -> State:
@@ -74,11 +72,14 @@ def run_tool(call: Any, by_name: dict[str, BaseTool]) -> ToolMessage:
     if call["type"] == "invalid_tool_call":
         return failure(call, "the arguments were not valid JSON. Call the tool again with a JSON object.")
     try:
-        return by_name[call["name"]].invoke(call)
+        result = by_name[call["name"]].invoke(call)
     except GraphBubbleUp:  # interrupt() pauses the graph by raising this. It is not a failure.
         raise
     except Exception as error:
         return failure(call, f"{call['name']} failed with {type(error).__name__}: {error}")
+    if not isinstance(result, ToolMessage) or result.tool_call_id != call["id"]:  # The call would wait for ever.
+        return failure(call, f"{call['name']} returned a {type(result).__name__} that does not answer this call.")
+    return result
 
 
 def failure(call: Any, problem: str) -> ToolMessage:
@@ -88,6 +89,17 @@ def failure(call: Any, problem: str) -> ToolMessage:
 def calls_in(message: AnyMessage) -> list[Any]:
     """All that a message asks for. LangChain keeps calls whose arguments are not JSON in a second list."""
     return [*message.tool_calls, *message.invalid_tool_calls] if isinstance(message, AIMessage) else []
+
+
+def mend_calls(reply: AnyMessage, tools: Sequence[Any]) -> None:
+    """A missing or shared id, or an invented name with a space in it, would spoil every later request."""
+    ids: list[str] = []
+    for call in calls_in(reply):
+        if not call["id"] or call["id"] in ids:
+            call["id"] = uuid4().hex
+        ids.append(call["id"])
+        if call["name"] not in [each.name for each in tools if isinstance(each, BaseTool)]:
+            call["name"] = re.sub(r"[^a-zA-Z0-9_-]", "-", call["name"] or "unnamed")[:64]
 
 
 def waiting_calls(messages: list[AnyMessage]) -> list[Any]:

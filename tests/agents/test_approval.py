@@ -1,13 +1,19 @@
+import os
 import subprocess
 import sys
 
 import pytest
+from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
-from langgraph.types import Command
+from langgraph.types import Command, interrupt
 
-from agent_course import scripted_model
+from agent_course import load_model, scripted_model
+from helpers.agents import build_agent
 from helpers.agents.approval import approval_agent, waiting
+from helpers.tools import multiply
+from helpers.tools.outbox import save_email
+from tests.support.strict_server import StrictServer
 
 MAIL = {"to": "helena@example.org", "subject": "Ana", "body": "Please meet Ana."}
 CALL = {"name": "save_email", "args": MAIL}
@@ -91,6 +97,48 @@ def test_a_mistyped_decision_writes_nothing_and_the_pause_can_be_asked_afresh(tm
     assert subjects(tmp_path) == []
     decide(agent, APPROVE)
     assert subjects(tmp_path) == ["Subject: Ana"]
+
+
+@pytest.mark.parametrize(("decision", "saved"), [(APPROVE, ["Subject: Ana"]), ({"type": "reject"}, [])])
+def test_after_any_number_of_mistyped_decisions_the_next_good_one_counts(tmp_path, decision, saved):
+    with SqliteSaver.from_conn_string(":memory:") as memory:
+        agent = paused(tmp_path, memory)
+        for mistake in [True, "approve", {"decisions": [{"type": "edit"}]}, {"decisions": [APPROVE, APPROVE]}]:
+            with pytest.raises(ValueError, match="Resume again"):
+                agent.invoke(Command(resume=mistake), THREAD)
+            assert (len(waiting(agent, THREAD)), subjects(tmp_path)) == (1, [])
+        assert decide(agent, decision)["messages"][-1].text == "Done."
+    assert subjects(tmp_path) == saved
+
+
+def test_a_pause_saved_by_langchains_own_middleware_is_resumed(tmp_path):
+    memory, gate = InMemorySaver(), HumanInTheLoopMiddleware({"save_email": True})
+    first = build_agent(scripted_model(CALL), [save_email(tmp_path)], middleware=[gate], checkpointer=memory)
+    first.invoke({"messages": "Write."}, THREAD)
+    decide(approval_agent(scripted_model("Done."), [], tmp_path, memory), APPROVE)
+    assert subjects(tmp_path) == ["Subject: Ana"]
+
+
+def test_a_new_question_drops_the_waiting_call_and_the_thread_goes_on(tmp_path):
+    memory = InMemorySaver()
+    paused(tmp_path, memory)
+    with StrictServer() as server:
+        os.environ.update(server.env)
+        agent = approval_agent(load_model(), [multiply], tmp_path, memory)
+        assert "42" in agent.invoke({"messages": "What is 6 times 7?"}, THREAD)["messages"][-1].text
+        decide(agent, APPROVE)
+    assert (server.refusals, waiting(agent, THREAD), subjects(tmp_path)) == ([], [], [])
+
+
+@pytest.mark.parametrize("question", ["May I?", {"ask": "May I?"}])
+def test_a_tools_own_pause_is_no_waiting_call(tmp_path, question):
+    def ask() -> str:
+        """Asks a person."""
+        return interrupt(question)
+
+    agent = approval_agent(scripted_model({"name": "ask"}), [ask], tmp_path, InMemorySaver())
+    assert agent.invoke({"messages": "Go"}, THREAD)["__interrupt__"]
+    assert waiting(agent, THREAD) == []
 
 
 def test_a_pause_survives_into_another_process(tmp_path):

@@ -1,11 +1,11 @@
 import pytest
-from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
 
 from agent_course import load_model, scripted_model, trace
-from helpers.agents import build_graph
+from helpers.agents import build_agent, build_graph
 from helpers.tools import calculator, multiply
 from tests.support.failing_server import completion, serving
 from tests.support.strict_server import StrictServer
@@ -69,13 +69,33 @@ def test_a_mistake_goes_back_to_the_model_and_leaves_a_valid_history(call, told,
     assert "42" in trace(build_graph(strict, [multiply]), later).answer
 
 
-def test_calls_that_arrive_without_ids_are_each_answered():
-    calls = [{"type": "function", "function": {"name": "multiply", "arguments": f'{{"a": {a}, "b": 3}}'}} for a in "12"]
+@pytest.mark.parametrize("build", [build_graph, build_agent])
+@pytest.mark.parametrize("call_id", [{}, {"id": ""}, {"id": "shared"}])
+def test_calls_that_arrive_without_ids_of_their_own_are_each_answered(build, call_id):
+    functions = [{"name": "multiply", "arguments": f'{{"a": {a}, "b": 3}}'} for a in "12"]
+    calls = [{"type": "function", "function": function, **call_id} for function in functions]
     with serving((200, completion(None, "tool_calls", tool_calls=calls)), (200, completion("Done"))) as seen:
-        build_graph(load_model(), [multiply]).invoke({"messages": ["Go"]})
+        build(load_model(), [multiply]).invoke({"messages": ["Go"]})
     _, reply, *results = seen[-1][2]["messages"]
     assert [result["content"] for result in results] == ["1 * 3 = 3", "2 * 3 = 6"]
     assert [result["tool_call_id"] for result in results] == [call["id"] for call in reply["tool_calls"]]
+    assert results[0]["tool_call_id"] != results[1]["tool_call_id"]
+
+
+@pytest.mark.parametrize("build", [build_graph, build_agent])
+def test_an_invented_name_is_mended_and_a_real_one_with_an_accent_is_not(build):
+    average = tool("média", description="Gives the mean.")(lambda: "7.5")
+    run = trace(build(scripted_model([{"name": "média"}, {"name": "no such.tool"}], "Done"), [average]), "Go")
+    assert results_sent(run)[0] == "7.5"
+    assert [call["name"] for call in run.output["messages"][1].tool_calls] == ["média", "no-such-tool"]
+
+
+@pytest.mark.parametrize("result", [Command(update={}), ToolMessage("Hello", tool_call_id="another")])
+def test_a_result_that_does_not_answer_its_call_is_an_error_and_the_tool_runs_once(result):
+    odd = tool("odd", description="Returns something odd.")(lambda: result)
+    run = trace(build_graph(scripted_model({"name": "odd"}, "Sorry"), [odd]), "Go", {"recursion_limit": 9})
+    assert (run.answer, len(run.tool_calls)) == ("Sorry", 1)
+    assert "does not answer this call" in results_sent(run)[0]
 
 
 def test_the_step_limit_is_for_each_turn_and_the_thread_goes_on(strict):
@@ -110,10 +130,11 @@ def test_an_interrupt_pauses_and_no_finished_tool_runs_twice():
     assert done == ["note"]
 
 
-def test_a_call_left_unanswered_is_never_sent_that_way(strict):
+@pytest.mark.parametrize("build", [build_graph, build_agent])
+def test_a_call_left_unanswered_is_never_sent_that_way(build, strict):
     cut_short = AIMessage("", tool_calls=[{**times(1, 2), "id": "a"}, {**times(3, 4), "id": "b"}])
     messages = ["Go", cut_short, multiply.invoke(cut_short.tool_calls[0]), "What is 6 times 7?"]
-    first, gap, last = results_sent(trace(build_graph(strict, [multiply]), {"messages": messages}))
+    first, gap, last = results_sent(trace(build(strict, [multiply]), {"messages": messages}))
     assert (first, last) == ("1 * 2 = 2", "6 * 7 = 42")
     assert "stopped" in gap
 
