@@ -119,21 +119,16 @@ def _turn(graph: Any, question: str, memory: Memory, screen: Screen) -> bool:
 
     from agent_course.cli._memory import StoreError
     from agent_course.tracing._messages import fault_in
-    from helpers.agents.graph import STEP_LIMIT, calls_in
+    from agent_course.tracing._text import count
+    from helpers.agents.graph import STEP_LIMIT
 
     turn: list[Any] = [HumanMessage(question)]
     try:
-        inputs = {"messages": [*memory.messages(), *turn]}
-        for update in graph.stream(inputs, {"callbacks": [screen]}, stream_mode="updates"):
-            ((node, change),) = update.items()
-            turn.append(message := change["messages"][0])
-            if node == "tool_node":
-                failed = message.text.startswith("Error:")
-                screen.step("Failed" if failed else "Result", message.text, "red" if failed else "cyan")
-            elif message.text and calls_in(message):
-                screen.reply(message.text)
-            for call in calls_in(message):
-                screen.step("Tool", f"{call['name']} {json.dumps(call['args'], ensure_ascii=False)}")
+        earlier = memory.turns
+        while not _ran(graph, earlier, turn, screen):
+            earlier = earlier[(len(earlier) + 1) // 2 :]
+            screen.warn(f"That is more than the model can hold. Trying with {count(len(earlier), 'earlier turn')}.")
+        memory.turns = earlier
     except BrokenPipeError:  # The reader has gone, as `head` does. typer ends quietly.
         raise
     except Exception as error:
@@ -150,3 +145,30 @@ def _turn(graph: Any, question: str, memory: Memory, screen: Screen) -> bool:
         screen.warn(f"This turn is remembered only until you leave. {problem}")
     screen.reply(answer.text)
     return not (answer.text.startswith(STEP_LIMIT) or fault_in(answer, answer.response_metadata))
+
+
+def _ran(graph: Any, earlier: list[list[Any]], turn: list[Any], screen: Screen) -> bool:
+    """Carry the turn on from where it stands. False means that it is worth trying with fewer earlier turns."""
+    from langchain_core.exceptions import ContextOverflowError
+
+    from agent_course.models._failures import kind_of_reply
+    from helpers.agents.graph import calls_in
+
+    try:
+        inputs = {"messages": [message for each in [*earlier, turn] for message in each]}
+        for update in graph.stream(inputs, {"callbacks": [screen]}, stream_mode="updates"):
+            ((node, change),) = update.items()
+            turn.append(message := change["messages"][0])
+            if node == "tool_node":
+                failed = message.text.startswith("Error:")
+                screen.step("Failed" if failed else "Result", message.text, "red" if failed else "cyan")
+            elif message.text and calls_in(message):
+                screen.reply(message.text)
+            for call in calls_in(message):
+                screen.step("Tool", f"{call['name']} {json.dumps(call['args'], ensure_ascii=False)}")
+    except Exception as error:
+        kind = kind_of_reply(getattr(error, "status_code", 0), str(getattr(error, "body", "")))
+        if earlier and (isinstance(error, ContextOverflowError) or kind in ("context", "too large")):
+            return False
+        raise
+    return True

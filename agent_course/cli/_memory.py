@@ -41,11 +41,8 @@ class Memory:
             except (ValueError, LookupError, TypeError):
                 raise sqlite3.DatabaseError("a saved turn is damaged") from None
 
-    def messages(self) -> list[BaseMessage]:
-        return [message for turn in self.turns[-MAX_TURNS:] for message in turn]
-
     def add(self, turn: list[BaseMessage]) -> None:
-        self.turns.append(turn)
+        self.turns = [*self.turns, turn][-MAX_TURNS:]
         if self.thread is not None:
             text = json.dumps(Cleaner().data(messages_to_dict(turn)))
             with self._open() as database:

@@ -3,6 +3,7 @@
 import re
 import string
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,24 +19,39 @@ from rich.text import Text
 from agent_course.tracing._text import Cleaner, opening, visible
 
 MAX_LINE_CHARS = 200
-_STAR = "\ue000"  # Stands in for the stars of 2*3*4, which Markdown would read as emphasis and remove.
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])  # rich's own drops <text>.
+# The signs in 2*x + 3*y, 2**3 and __init__, which Markdown would read as emphasis and remove.
+_NOT_EMPHASIS = re.compile(r"(?a)(?<=[^\W_]|\))(\*(?=[\w(]|[-.]\d)|\*\*(?=\d))|(?<=[\d)])\*\*(?=\()|__\w+__")
+_HIDE, _SHOW = str.maketrans("*_", "\ue000\ue001"), str.maketrans("\ue000\ue001", "*_")
+# rich's own parser drops <text>, and the backslash of C:\.env.
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("escape")
 
 
 class Reply:
-    """Markdown that loses none of its text."""
+    """Markdown that loses none of its text. Of a draft, only the end that fits on the screen."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, draft: bool = False) -> None:
+        self.text, self.draft = visible(text), draft
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
-        text = re.sub(r"(?<=[\d)])\*\*?(?=[\d(])", lambda stars: _STAR * len(stars[0]), visible(self.text))
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment | Text]:
         markdown = Markdown("", hyperlinks=False)
-        markdown.parsed = _PARSER.parse(text)
+        markdown.parsed = _PARSER.parse(_NOT_EMPHASIS.sub(lambda found: found[0].translate(_HIDE), self.text))
         for token in (child for block in markdown.parsed for child in block.children or []):
             token.type = "hardbreak" if token.type == "softbreak" else token.type
-        for piece in console.render(markdown, options):  # Again, since Markdown decodes &#x202e; and %1b.
-            yield Segment(visible(piece.text).replace(_STAR, "*"), piece.style)
+        pieces = [  # Made visible again, since Markdown decodes &#x202e; and %1b.
+            Segment(visible(piece.text).translate(_SHOW), piece.style) for piece in console.render(markdown, options)
+        ]
+        drawn = [piece.text for piece in pieces] + [block.info for block in markdown.parsed if block.type == "fence"]
+        if self.draft:
+            for line in list(Segment.split_lines(pieces))[-max(console.height - 2, 1) :]:
+                yield from (*line, Segment.line())
+        elif _letters(self.text) - _letters("".join(drawn)):  # As in "42.", an empty list item, or a table too wide.
+            yield Text(self.text)
+        else:
+            yield from pieces
+
+
+def _letters(text: str) -> Counter[str]:
+    return Counter(filter(str.isalnum, re.sub(r"&#?\w+;", "", text)))
 
 
 class Screen(BaseCallbackHandler):
@@ -57,7 +73,8 @@ class Screen(BaseCallbackHandler):
         if self._live and token and isinstance(token, str):
             self._draft += token
             # The last word waits until it is whole, since half a key could not be recognised and hidden.
-            self._live.update(Reply(Cleaner().text(self._draft.rstrip(string.ascii_letters + string.digits + "_-"))))
+            whole = self._draft.rstrip(string.ascii_letters + string.digits + "_-")
+            self._live.update(Reply(Cleaner().text(whole), draft=True))
 
     def clear(self) -> None:
         """Take away the draft."""

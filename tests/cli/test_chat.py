@@ -136,7 +136,37 @@ def test_the_usual_file_is_in_a_folder_that_git_ignores(tmp_path, monkeypatch):
 def test_only_the_latest_turns_are_sent(monkeypatch):
     monkeypatch.setattr(_memory, "MAX_TURNS", 2)
     in_thread("a", "one", "two", "three")
-    assert [message.text for message in _memory.Memory("a").messages()][::2] == ["two", "three"]
+    memory = _memory.Memory("a")
+    assert [turn[0].text for turn in memory.turns] == ["two", "three"]
+    memory.add(memory.turns[0])
+    assert [turn[0].text for turn in memory.turns] == ["three", "two"]
+
+
+class Small(StrictServer):
+    """This server's model holds eight messages, none of them long."""
+
+    def _answer(self, path, headers, body):
+        messages = json.loads(body)["messages"]
+        if len(messages) > 8 or len(messages[-1]["content"]) > 100:
+            return 400, "application/json", json.dumps({"error": {"message": "The prompt is too long"}})
+        return super()._answer(path, headers, body)
+
+
+def test_a_thread_that_outgrows_the_model_goes_on_with_its_latest_turns(store):
+    with Small() as server:
+        os.environ.update(server.env)
+        result = in_thread("a", FIRST, *[FOLLOW_UP] * 3)
+        resumed = in_thread("a", FOLLOW_UP)
+    assert (result.exit_code, resumed.exit_code, server.refusals) == (0, 0, [])
+    assert "Trying with 1 earlier turn." in result.stderr and "336 * 2 = 672" in resumed.stdout
+    assert result.stdout.count("  Tool ") == 4 and len(_memory.Memory("a").turns) == 5
+
+
+def test_a_question_too_big_for_the_model_costs_no_earlier_turn():
+    with Small() as server:
+        os.environ.update(server.env)
+        result = chat(FIRST, "word " * 50, FOLLOW_UP)
+    assert "left out" in result.stderr and "42 * 2 = 84" in result.stdout
 
 
 @pytest.mark.parametrize(
@@ -202,6 +232,14 @@ def test_escapes_and_markup_stay_text_in_a_pipe(monkeypatch):
     [
         ("**Ana**\n\n- one", "Ana\n\n • one"),
         ("2*3*4 and `2**3`", "2*3*4 and 2**3"),
+        ("2*x + 3*y, x**2 + y**2 and 2*-3*4", "2*x + 3*y, x**2 + y**2 and 2*-3*4"),
+        ("*so* 是**吴承恩**的 **USP**(SP)", "so 是吴承恩的 USP(SP)"),
+        (r"__init__ in C:\_a\.env", r"__init__ in C:\_a\.env"),
+        ("```python\nx = 1\n```", "\n x = 1\n"),
+        ("42.", "42."),
+        ("[Ana]: 9", "[Ana]: 9"),
+        ("1. USP\n3. UFRJ", "1. USP\n3. UFRJ"),
+        ("| a |\n|---|\n| 1 | 2 |", "| a |\n|---|\n| 1 | 2 |"),
         ("a list<int>\n[bold]b[/]", "a list<int>\n[bold]b[/]"),
         ("a\x1b[2J&#x202e;b", r"a\x1b[2J\u202eb"),
         ("<x-y:a%1b>", r"x-y:a\x1b (x-y:a%1b)"),
@@ -211,6 +249,13 @@ def test_markdown_is_drawn_and_loses_no_text(written, shown):
     console = Console(file=io.StringIO(), color_system=None, legacy_windows=False)
     console.print(Reply(written))
     assert "\n".join(line.rstrip() for line in console.file.getvalue().splitlines()) == shown
+
+
+def test_a_draft_taller_than_the_screen_shows_its_newest_lines():
+    console = Console(file=io.StringIO(), color_system=None, width=40, height=10)
+    console.print(Reply("".join(f"- line {number}\n" for number in range(50)), draft=True))
+    lines = console.file.getvalue().splitlines()
+    assert len(lines) < 10 and "line 49" in lines[-1]
 
 
 def test_a_terminal_sees_a_reply_grow_but_never_half_a_key(monkeypatch):
