@@ -62,7 +62,7 @@ def save_database(school: School, path: str | Path) -> Path:
                 _write(school, database)
             draft.replace(path)
     except DataError:
-        raise DataError(f"{path.name} exists and is no format {FORMAT_VERSION} school. Choose another name.") from None
+        raise DataError(f"{path.name} is not a save that this version can replace. Choose another name.") from None
     except (OSError, sqlite3.Error) as error:
         problem = getattr(error, "strerror", error)
         raise DataError(f"Cannot write {path.name}: {problem}. Choose a folder that exists and has room.") from None

@@ -36,7 +36,7 @@ def line(values: tuple[object, ...]) -> str:
 def answer(address: str, query: str) -> str:
     database = sqlite3.connect(address, uri=True, isolation_level=None)
     database.executescript(f"PRAGMA hard_heap_limit = {MAX_MEMORY_BYTES}; PRAGMA temp_store = MEMORY")
-    database.execute("SELECT * FROM json_each('[]')")  # Its first use looks like a write to the authorizer.
+    database.execute("SELECT * FROM json_each('[]'), json_tree('[]')")  # Their first use looks like a write.
     database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
     database.set_authorizer(only_reading)
     rows = database.execute(query)
@@ -66,6 +66,6 @@ if __name__ == "__main__":
     except (MemoryError, sqlite3.DataError):
         reply("Error: the query needs too much memory. Ask for fewer rows or shorter values.")
     except (sqlite3.Error, ValueError) as error:
-        if "authoriz" in str(error) or "may not be modified" in str(error):
+        if str(error).startswith(("not authorized", "authorization denied")) or "may not be modified" in str(error):
             reply("Error: not allowed. This database is read-only: send one SELECT statement.")
         reply(f"Error: SQLite says: {cut(str(error), MAX_CELL_CHARS)}")
