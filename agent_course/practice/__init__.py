@@ -4,6 +4,5 @@ Internal: get one with `load_model("practice")`. docs/practice-model.md lists al
 """
 
 from agent_course.practice._chat import complete
-from agent_course.practice._wire import as_chunks
 
-__all__ = ["as_chunks", "complete"]
+__all__ = ["complete"]

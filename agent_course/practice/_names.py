@@ -1,90 +1,64 @@
 """Find the names in a text, from capitals and position alone: the planner knows no person or place."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Container
+from typing import NamedTuple
 
-from agent_course.practice._words import COMMANDS, FILLER, ORDINARY, PREPOSITIONS, Token, stem, tokens, wordset
+from agent_course.practice._words import COMMANDS, FILLER, ORDINARY, PREPOSITIONS, Token, stem, tokens
 
-_STOPS = frozenset(".?!:\n")
-_AND = wordset("and or , & vs versus")
-_NOT_A_NAME = re.compile(r"(?:[a-z]{3}(?:ing|ed|ly|tion|ment|ad[ao]s?)|^.)$")
-_END = Token(".", ".", 0, 0)
 SURE = 3
+_NAME = r"U+(oU+)*|((?<=p)|(?<=pa))3?l+|l+(?=')|l"  # In the letters of _tag. A lower-case name may come in pieces.
+_TAGS = dict.fromkeys(PREPOSITIONS, "p") | dict.fromkeys('"“”', "q") | {"the": "a", "'": "'", "’": "'"}
+_JOINED = r"(['’] s )?(, )?(and|or|&|vs|versus)( (of|for|on|about))?"
+_AFTER_A_NAME = r"[.?!&\n]|and|or|vs|versus|is|has|was|\w{3,}[^s]s"
+_ENDING = r"([a-z]{3}(ing|ed|ly|tion|ment|ad[ao]s?)|^.)$"  # No name ends like this.
+_ACRONYM = r"\w\w?[A-Z]|(?!\w*(\w)\w*\1)[aeiou]?[b-df-hj-np-tv-xz]{2,}\b"  # Inner capitals, or unsayable letters.
 
 
-@dataclass(frozen=True)
-class Name:
+class Name(NamedTuple):
     text: str
     odds: int  # SURE for a capital in mid-sentence; less for a lower-case word, by where it stands.
     link: str = ""  # The preposition before it, or "'s" after it.
     label: str = ""  # The word before it, which may say what it is.
     group: int = -1  # Names joined by "and", "or" or commas share a group.
-
-    @property
-    def sure(self) -> bool:
-        return self.odds == SURE
-
-    @property
-    def acronym(self) -> bool:
-        """Capitals inside its first word, or letters that nobody could say."""
-        first = self.text.split()[0]
-        unsayable = first.islower() and re.fullmatch(r"[aeiou]?[^aeiouy]{2,}", first) and len(set(first)) == len(first)
-        return bool(unsayable or (first[1:3] != first[1:3].lower() and "'" not in first))
+    acronym: bool = False
+    place: bool = False  # An acronym, or a name after "at" or "in", is no person.
 
 
-def names_in(text: str, vocabulary: frozenset[str] = frozenset()) -> list[Name]:
-    """The names in order. `vocabulary` holds the stems that the tools use, which are ordinary words too."""
-    words = [_END, *tokens(text), _END, _END]
-    known = [all(stem(part) in ORDINARY or stem(part) in vocabulary for part in w.english.split()) for w in words]
+def names_in(text: str, vocabulary: Container[str] = ()) -> list[Name]:
+    """The names in order, once each. `vocabulary` holds the stems that the tools use, which are ordinary words too."""
+    words = [*tokens("."), *tokens(text), *tokens(". .")]
+    tags = "-" + "".join(_tag(*three, vocabulary) for three in zip(words, words[1:], words[2:], strict=False))
+    tags = re.sub(r"(?<=q)U[^q]{1,9}(?=q)", lambda m: "U" * len(m[0]), tags)  # A title in quotation marks is one name.
     found: list[Name] = []
-    at, last_end = 1, 0
-    while at < len(words) - 2:
-        before = [word.english for word in words[max(0, at - 4) : at] if word.english not in ("the", "a")] or [""]
-        link = before[-1] if before[-1] in PREPOSITIONS else ""
-        end, odds = _titled(words, known, at) if _capital(words[at]) else _lower_case(words, known, at, link)
-        if words[end].text in "'’" and words[end + 1].english == "s" and odds:
-            link, odds = "'s", SURE
-        if odds:
-            between = {word.english for word in words[last_end:at]} - {"the", "of", "for", "on", "about", "'", "’", "s"}
-            joined = bool(between) and between <= _AND and (between != {","} or words[end].english in _AND)
-            label = next((word for word in reversed(before) if word.isalpha() and word not in ("named", "called")), "")
-            group = found[-1].group + (not joined) if found else 0
-            found.append(Name(text[words[at].start : words[end - 1].end], odds, link, stem(label), group))
-            last_end = end
-        at = end
-    return [replace(name, odds=max(other.odds for other in found if other.group == name.group)) for name in found]
+    end = 0
+    for match in re.finditer(_NAME, tags):
+        before = " ".join(word.english for word in words[end : match.start()] if word.english not in ("the", "a"))
+        first, previous, end = words[match.start()], words[match.start() - 1].english, match.end()
+        after, link = words[end].english, next((word for word in before.split()[-1:] if word in PREPOSITIONS), "")
+        link = "'s" if after in "'’" and words[end + 1].text == "s" else link
+        odds = 2 if link not in ("", "to") or previous in ("the", "does", "can", "is", "should") else 1
+        # The capital of a sentence's first word proves little, unless a verb or the end comes next.
+        opens = match[0] == "U" and previous in ".?!:\n" and first.text.istitle()
+        if link == "'s" or ("U" in match[0] and (not opens or re.fullmatch(_AFTER_A_NAME, after))):
+            odds = SURE
+        joined = re.fullmatch(_JOINED, before) or (before == "," and after in (",", "and", "or"))
+        label = next((w for w in reversed(before.split()[-3:]) if w.isalpha() and w not in ("named", "called")), "")
+        typed, acronym = text[first.start : words[end - 1].end], bool(re.match(_ACRONYM, first.text))
+        group = found[-1].group + (not joined) if found else 0
+        found += [Name(typed, odds, link, stem(label), group, acronym, acronym or link in ("at", "in", "into"))]
+    best = {name.group: name.odds for name in sorted(found, key=lambda name: name.odds)}
+    return list({name.text: name._replace(odds=best[name.group]) for name in found if len(name.text) > 1}.values())
 
 
-def _capital(word: Token) -> bool:
-    return word.text != word.text.lower() and word.text != "I"
-
-
-def _titled(words: list[Token], known: list[bool], at: int) -> tuple[int, int]:
-    """Where a run of capitalised words ends, and its odds. The capital of a sentence's first word proves little."""
-    opens = words[at - 1].english in _STOPS
-    if opens and known[at] and (words[at].english in FILLER | COMMANDS or words[at + 1].text != "of"):
-        return at + 1, 0
-    end = at + 1
-    while _capital(words[end]) or (words[end].english == "of" and words[end + 1].text.istitle()):
-        end += 1
-    if end == at + 1 and (len(words[at].text) == 1 or (opens and (known[at] or words[end].text == ":"))):
-        return end, 0
-    subject = words[end].english in _STOPS | _AND - {","} | {"is", "has", "needs", "wants"}
-    return end, SURE if not opens or subject or end > at + 1 or not words[at].text.istitle() else 1
-
-
-def _lower_case(words: list[Token], known: list[bool], at: int, link: str) -> tuple[int, int]:
-    def unknown(index: int) -> bool:
-        word = words[index].text
-        return word[0].isalpha() and not (known[index] or _capital(words[index]) or _NOT_A_NAME.search(word))
-
-    piece = len(words[at].text) == 3 and words[at].text == words[at].english and words[at].text not in FILLER
-    if not (unknown(at) or (link and piece and unknown(at + 1))):  # A name may be typed in pieces.
-        return at + 1, 0
-    end = at + 1
-    while link and unknown(end):
-        end += 1
-    previous = words[at - 1]
-    if previous.text in ("the", "an", "my", "our") or previous.english == "a":
-        return end, 0
-    return end, 2 if link not in ("", "to") or previous.english in ("the", "does", "can", "is", "should") else 1
+def _tag(before: Token, word: Token, after: Token, vocabulary: Container[str]) -> str:
+    """U or l for a capitalised or lower-case part of a name, o for its "of", 3 for a short word, or one of _TAGS."""
+    known = all(stem(part) in ORDINARY or stem(part) in vocabulary for part in word.english.split())
+    if word.text != word.text.lower():
+        ordinary = after.text == ":" or (known and (after.text != "of" or word.english in FILLER | COMMANDS))
+        return _TAGS.get(word.english, "-") if word.text == "I" or (before.english in ".?!:\n" and ordinary) else "U"
+    if word.text[0].isalpha() and not known and not re.search(_ENDING, word.text):
+        return "-" if before.text in ("the", "an", "my", "our") or before.english == "a" else "l"
+    if word.english == "of" and after.text.istitle():
+        return "o"
+    return _TAGS.get(word.english, "3" if len(word.text) == 3 and word.english not in FILLER else "-")

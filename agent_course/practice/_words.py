@@ -3,9 +3,9 @@
 import json
 import re
 import unicodedata
-from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
+from typing import NamedTuple
 
 
 def wordset(text: str) -> frozenset[str]:
@@ -14,10 +14,10 @@ def wordset(text: str) -> frozenset[str]:
 
 QUESTION_WORDS = wordset("what whats which who whos whom when whens where wheres why how hows")
 COMMANDS = wordset(
-    "add calculate check choose compare compute convert count create describe divide double draft draw evaluate "
-    "explain extract fetch find generate get give halve list look make multiply order pick print put read recommend "
-    "ask bring build display grab help judge name pair pull rank run "
-    "roll save say search see send show sort square subtract sum suggest summarise take tell work write"
+    "add ask bring build calculate check choose compare compute convert count create describe display divide double "
+    "draft draw evaluate explain extract fetch find generate get give grab halve help judge list look make multiply "
+    "name order pair pick print pull put rank read recommend roll run save say search see send show sort square "
+    "subtract suggest sum summarise take tell work write"
 )
 PREPOSITIONS = wordset("about among at between by for from in into of on to with versus vs than")
 FILLER = (QUESTION_WORDS | PREPOSITIONS) | wordset(
@@ -44,7 +44,6 @@ _SYNONYMS = """
     weather forecast temperature rain | count length many | create make generate build
     search find lookup retrieve fetch
 """
-HAN = "\u4e00-\u9fff"
 
 
 def fold(text: str) -> str:
@@ -53,32 +52,25 @@ def fold(text: str) -> str:
 
 
 def stem(word: str) -> str:
-    word = re.sub(r"(?<=\w\w)ies$", "y", word)
-    word = re.sub(r"(?<=\w\w[^s])s$", "", word)
-    return re.sub(r"(?<=\w{4})(ing|ed|e|ly)$", "", word)[:7]
+    singular = re.sub(r"(?<=\w\w[^s])s$", "", re.sub(r"(?<=\w\w)ies$", "y", word))
+    return re.sub(r"(?<=\w{4})(ing|ed|e|ly)$", "", singular)[:7]
 
 
-def _root(word: str) -> str:
-    """A Portuguese word without its gender, number or verb ending."""
-    return re.sub(r"(?<=\w{4})(ando|aria|[aei]r|[aeo]s?|s)$", "", word)
-
-
+_INFLECTION = r"(?<=\w{4})(ando|aria|[aei]r|[aeo]s?|s)$"  # Portuguese endings for gender, number and verbs.
 _LISTED: dict[str, str] = json.loads(files(__package__).joinpath("glossary.json").read_text("utf-8"))["words"]
 _GLOSSARY = {**{fold(word): english for word, english in _LISTED.items()}, **_LISTED}
-_BY_ROOT = {_root(word): english for word, english in reversed(_GLOSSARY.items())}
+_BY_ROOT = {re.sub(_INFLECTION, "", word): english for word, english in reversed(_GLOSSARY.items())}
 _GROUPS = [frozenset(map(stem, group.split())) for group in re.split(r"[|\n]", _SYNONYMS)]
 RELATED = {word: group for group in _GROUPS for word in group}
 ORDINARY = frozenset(map(stem, [*FILLER, *COMMANDS, *" ".join(_LISTED.values()).split()])) | RELATED.keys()
 _ALSO_ENGLISH = wordset("a as do no me data some favor")
-_CHINESE = "|".join(sorted((word for word in _LISTED if re.match(f"[{HAN}]", word)), key=len, reverse=True))
-_TOKEN = re.compile(
-    rf"{_CHINESE}|(?:(?!{_CHINESE})[{HAN}])+|\d+(?:[.,]\d+)*(?:e[+-]?\d+)?|\.\d+"
-    rf"|(?:[A-Z][a-z]?\d+){{2,}}\w*|[^\W\d_{HAN}]+(?:[-._][^\W\d_{HAN}]{{2,}}|(?<=\b[A-Z])['’][A-Z]\w+)*|\*\*|//|\n|\S"
-)
+_HAN = "\u4e00-\u9fff"
+_CHINESE = "|".join(sorted((word for word in _LISTED if re.match(f"[{_HAN}]", word)), key=len, reverse=True))
+_WORD = rf"(?:[A-Z][a-z]?\d+){{2,}}\w*|[^\W\d_{_HAN}]+(?:[-._][^\W\d_{_HAN}]{{2,}}|(?<=\b[A-Z])['’][A-ZÀ-Þ]\w+)*"
+_TOKEN = rf"{_CHINESE}|(?:(?!{_CHINESE})[{_HAN}])+|\d+(?:[.,]\d+)*(?:e[+-]?\d+)?|\.\d+|{_WORD}|\*\*|//|\n|\S"
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     text: str
     english: str  # Folded; a gloss may be several words.
     start: int
@@ -87,18 +79,14 @@ class Token:
 
 @lru_cache(maxsize=512)
 def tokens(text: str) -> tuple[Token, ...]:
-    matches = list(_TOKEN.finditer(text))
+    matches = list(re.finditer(_TOKEN, text))
     plain = [fold(match[0]) for match in matches]
     clear = [word for word in plain if word not in _ALSO_ENGLISH]
-    portuguese = sum(word in _GLOSSARY for word in clear) > sum(word in FILLER for word in clear)
-
-    def gloss(typed: str, word: str) -> str:
-        if portuguese:
-            inflected = _BY_ROOT.get(_root(word), word)
-            return _GLOSSARY.get(typed.lower()) or _GLOSSARY.get(word) or inflected
-        return word if word.isascii() else _GLOSSARY.get(word, word)
-
-    return tuple(Token(m[0], gloss(m[0], word), *m.span()) for m, word in zip(matches, plain, strict=True))
+    if sum(word in _GLOSSARY for word in clear) > sum(word in FILLER for word in clear):  # Not English.
+        glosses = [_GLOSSARY.get(word) or _BY_ROOT.get(re.sub(_INFLECTION, "", word), word) for word in plain]
+        plain = [_LISTED.get(match[0].lower(), gloss) for match, gloss in zip(matches, glosses, strict=True)]
+    plain = [word if word.isascii() else _GLOSSARY.get(word, word) for word in plain]
+    return tuple(Token(match[0], word, *match.span()) for match, word in zip(matches, plain, strict=True))
 
 
 def english(text: str) -> str:
@@ -106,10 +94,10 @@ def english(text: str) -> str:
     return " ".join(token.english for token in tokens(text))
 
 
-def stems(text: str, keep: frozenset[str] = frozenset()) -> list[str]:
-    """The stems of the words that carry meaning."""
+def stems(text: str, keep: str = "") -> list[str]:
+    """The stems of the words that carry meaning, and of the filler word `keep`."""
     words = re.findall(r"[^\W\d_]+", english(text))
-    return [stem(word) for word in words if word in keep or (word not in FILLER and len(word) > 1)]
+    return [stem(word) for word in words if word == keep or (word not in FILLER and len(word) > 1)]
 
 
 def spaced(identifier: str) -> str:
@@ -117,6 +105,6 @@ def spaced(identifier: str) -> str:
     return re.sub(r"[_.-]+|(?<=[a-z])(?=[A-Z])", " ", identifier)
 
 
-def closeness(word: str, others: frozenset[str] | set[str]) -> float:
+def closeness(word: str, others: set[str]) -> float:
     """1 when the stem is among the others, less when only a synonym is, else 0."""
     return 1.0 if word in others else 0.75 if not RELATED.get(word, frozenset()).isdisjoint(others) else 0.0

@@ -146,6 +146,51 @@ def test_a_new_tool_gets_its_number_and_option(general):
     assert calls(run) == [("convert", {"amount": 12.5, "unit": "feet"})]
 
 
+@pytest.mark.parametrize(
+    "question", ["Convert 80 EUR to USD", "How many USD do I get if I convert 80 EUR?", "convert 80 to usd from eur"]
+)
+def test_two_parameters_with_the_same_options_get_one_each(question):
+    @tool
+    def exchange(amount: float, source: Literal["USD", "EUR"], target: Literal["USD", "EUR"]) -> str:
+        """Convert money."""
+        return "done"
+
+    assert calls(ask(question, [exchange])) == [("exchange", {"amount": 80, "source": "EUR", "target": "USD"})]
+
+
+@pytest.mark.parametrize(("wish", "flag"), [("with symbols", True), ("without symbols", False), ("no symbols", False)])
+def test_a_flag_can_be_denied(wish, flag):
+    @tool
+    def password(length: int, symbols: bool = True) -> str:
+        """Make a password."""
+        return "done"
+
+    assert calls(ask(f"A password of length 9, {wish}", [password])) == [("password", {"length": 9, "symbols": flag})]
+
+
+def test_from_and_to_say_which_name_goes_where():
+    @tool
+    def route(origin: str, destination: str) -> str:
+        """Plan a route."""
+        return "done"
+
+    run = ask("Plan a route to Lyon from Turin", [route])
+    assert calls(run) == [("route", {"origin": "Turin", "destination": "Lyon"})]
+
+
+@pytest.mark.parametrize(
+    ("question", "name"),
+    [
+        ("Get the data of Noor D'Ávila", "Noor D'Ávila"),
+        ("Noor seems tired. Get her data.", "Noor"),
+        ("get íris luz's data", "íris luz"),
+        ('Get the data of "Noor and Sons"', "Noor and Sons"),
+    ],
+)
+def test_a_name_is_found_whole(question, name):
+    assert calls(ask(question, [member_record])) == [("member_record", {"name": name})]
+
+
 def test_a_students_own_tools_beat_the_reference_tools(general):
     @tool
     def days_between(start: str, end: str) -> int:
@@ -213,5 +258,15 @@ def test_any_text_gets_the_same_well_formed_reply_twice(general, question):
     assert practice.complete(request) == reply
 
 
-def test_a_huge_question_is_refused(general):
-    assert "more than 4000 characters" in ask("1 + " * 2000 + "1", general).answer
+@pytest.mark.parametrize(
+    "question", ["1 + " * 2000 + "1", "What is 1 + 1, " + "add 1, " * 60], ids=["long", "many steps"]
+)
+def test_a_huge_question_is_refused(general, question):
+    run = ask(question, general)
+    assert not run.tool_calls
+    assert "more than 4000 characters or 50 steps" in run.answer
+
+
+@pytest.mark.parametrize("preamble", ["quick one: ", "x: " * 1300], ids=["number word", "many colons"])
+def test_a_preamble_is_no_part_of_the_sum(preamble):
+    assert ask(f"{preamble}56 x 43", [kit.calculator]).answer.endswith("= 2408")

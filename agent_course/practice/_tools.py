@@ -1,0 +1,89 @@
+"""What the planner knows of a tool: only what its name, description and schema say."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from agent_course.practice._words import english, spaced, stems
+
+Json = dict[str, Any]
+
+_VAGUE = ("__arg1", "text", "input", "tool_input", "query", "q", "s", "_", "args", "self")
+_PERSON = r"\b(person|people|student|pupil|user|customer|employee|friend|partner|author|player|first name)s?\b"
+_TAKES_A_NAME = r"(input|pass)\b(?![^.]*\b(question|query))[^.]*\bname"
+_WANTS = {  # What a string parameter wants, by the words that describe it. The first match wins.
+    "nothing": r"empty string|no input|ignored|unused",
+    "code": r"\b(python|repl|source code)\b",
+    "expression": r"\b(expression|arithmetic|math|maths|calculat\w+)\b",
+    "statement": r"\b(sql|body|letter|draft)\b",
+    "question": r"\b(query|question|request|task|keywords?|topic|search terms?)\b",
+    "address": r"\b(e-?mail|url)\b",
+    "date": r"^(\w+ )?(date|day)\b|yyyy",
+    "text": r"^(\w+ )?(text|sentence|phrase|word|message|string|note)\b",
+}
+
+
+@dataclass(frozen=True)
+class Call:
+    """A tool call. Two calls are equal when they ask for the same thing, whatever came back."""
+
+    name: str
+    arguments: Json
+    result: str = field(default="", compare=False)
+
+    @property
+    def failed(self) -> bool:
+        return self.result.lstrip().startswith("Error")
+
+
+class Tool:
+    """A tool, or the shape of a JSON reply. `title` and `purpose` are the stems of its name and description."""
+
+    def __init__(self, name: str, description: str, schema: Json, definitions: Json | None = None) -> None:
+        self.name, self.about = name, english(f"{description} {spaced(name)}")
+        self.definitions = schema.get("$defs", {}) if definitions is None else definitions
+        properties, required = schema.get("properties") or {}, schema.get("required", ())
+        self.parameters = [Parameter(self, key, spec, key in required) for key, spec in properties.items()]
+        self.wants = {p.wants for p in self.parameters if p.required}
+        self.title = set(stems(spaced(name)))
+        self.purpose = set(stems(re.sub(r"(?i)\b(not|never|don['’]t|cannot|não)\b[^.;\n]*", "", description)))
+        self.details = {word for p in self.parameters for word in p.title | p.purpose}
+        self.words = self.title | self.purpose
+
+
+class Parameter:
+    """`wants` is a key of _WANTS, or "person", "name", "option" or a JSON type. With `many`, it is a list of those."""
+
+    def __init__(self, tool: Tool, name: str, declared: Any, required: bool) -> None:
+        outer = _resolve(declared, tool.definitions)
+        self.name, self.description = name, str(outer.get("description", ""))
+        self.many, self.required = outer["type"] == "array", required and {"type": "null"} not in outer.get("anyOf", [])
+        self.schema = _resolve(outer.get("items"), tool.definitions) if self.many else outer
+        self.options = self.schema.get("enum") or []
+        self.title = set(stems(spaced(name)))
+        self.purpose = set(stems(spaced(f"{self.description} {self.options}")))
+        kind = "option" if self.options else self.schema["type"].replace("integer", "number")
+        self.wants = self._kind_of_string(tool.about) if kind == "string" else kind
+        examples = re.search(r"(?:such as|e\.g\.|for example|one of|like),? ([^.]+)", self.description)
+        if examples and self.wants == "name":  # Lower-case examples ("such as a, b or c") serve as options.
+            self.options = [item.strip(" '\"()") for item in re.split(r",| or ", examples[1]) if item.islower()]
+
+    def _kind_of_string(self, about: str) -> str:
+        own = english(f"{spaced(self.name)} {self.description}")
+        clues, otherwise = [(kind, own) for kind in _WANTS], "text" if self.name in ("text", "s") else "question"
+        if self.name in _VAGUE:  # The name says nothing, so the tool's description has to.
+            own = f"{english(self.description)} {about}"
+            clues = [] if re.search(_TAKES_A_NAME, own) else [(kind, own) for kind in ("nothing", "code", "expression")]
+        elif not re.search(f"{_PERSON}|name|city|place", own):
+            clues += [("code", about), ("date", about)]
+        if self.name not in _VAGUE or not clues:
+            otherwise = "person" if re.search(_PERSON, about if own in ("name", "names") else own) else "name"
+        return next((kind for kind, text in clues if re.search(_WANTS[kind], text)), otherwise)
+
+
+def _resolve(spec: Any, definitions: Json) -> Json:
+    """A schema with its reference followed, and the first of its types."""
+    spec = spec if isinstance(spec, dict) else {}
+    spec = next((each for each in spec.get("anyOf") or spec.get("allOf") or [] if each != {"type": "null"}), {}) | spec
+    spec = {"type": "string"} | definitions.get(spec.get("$ref", "").rpartition("/")[2], {}) | spec
+    return spec | {"type": spec["type"][0]} if isinstance(spec["type"], list) else spec
