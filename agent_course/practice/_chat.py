@@ -45,12 +45,12 @@ def _reply(request: Json) -> list[Call] | str:
         return text
     forced = [tool for tool in tools if "function" in choice and tool.name == choice["function"]["name"]]
     move = plan(question, [] if forced or choice == "none" else tools, made, memory)
-    evidence = "\n".join([question, *(call.result for call in made)])[-MAX_QUESTION:]
     if isinstance(move, list):
         return move
-    if tools and choice == "required":  # The answer itself has to be a call, to a tool that is only a schema.
-        fitting = {each.calls[0].name for each in rank(tools, Question(evidence, tools, memory))}
-        forced = [tools[-1], *(tool for tool in tools if tool.name in fitting - {call.name for call in made})]
+    evidence = "\n".join([question, *(call.result for call in made)])[-MAX_QUESTION:]
+    if tools and choice == "required":  # The answer has to be a call. LangChain lists the answer's schema last.
+        fitting = {tools[-1].name, *(each.calls[0].name for each in rank(tools, Question(evidence, tools, memory)))}
+        forced = [tool for tool in reversed(tools) if tool.name in fitting - {call.name for call in made}]
     schema = form.get("json_schema", {}).get("schema")
     if not forced and (instructions := re.search(_PARSER_INSTRUCTIONS, prompt)):
         schema, evidence = json.loads(instructions[1]), prompt.replace(instructions[0], "")[-MAX_QUESTION:]

@@ -1,6 +1,7 @@
 """Fill a schema from the request: a tool's arguments, or the fields of a JSON reply."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from itertools import product
 from typing import Any
@@ -59,6 +60,8 @@ def fill(tool: Tool, question: Question, known: Json | None = None) -> tuple[lis
 def extract(shape: Tool, text: str, depth: int = 3) -> tuple[Json, list[str]]:
     """The fields of a JSON reply that the text holds, and the required ones that it lacks."""
     known: Json = {}
+    labels = "|".join(re.escape(spaced(p.name)) for p in shape.parameters)
+    text = re.sub(rf"(?i)[,;] (?=({labels}): )", "\n", text)
     for p in shape.parameters:
         if "properties" in p.schema and depth and not p.many:
             inner, lacking = extract(Tool(p.name, "", p.schema, shape.definitions), text, depth - 1)
@@ -70,15 +73,20 @@ def extract(shape: Tool, text: str, depth: int = 3) -> tuple[Json, list[str]]:
 
 
 def _labelled(p: Parameter, text: str) -> Any:
-    """The value that follows the field's own name, as in `year: 2020` or `"year": 2020`."""
-    value = next((v for label, v in re.findall(_LABELLED, text) if p.title == set(stems(spaced(label))) != set()), "")
+    """The value that follows the field's own name, as in `year: 2020`. A sum's result follows its equals sign."""
+    found = [value for label, value in re.findall(_LABELLED, text) if p.title and p.title == set(stems(spaced(label)))]
+    found += re.findall(r" = (.+)", text)[-1:] if p.name in ("result", "answer", "value", "total") else []
+    if not found or p.wants == "boolean":
+        return found[0].lower().startswith(("true", "yes")) if found else None
     if p.wants == "object":
-        return {key: float(n) for key, n in re.findall(rf"""([^\W\d][\w ]*?)["':]* ({NUMBER})""", value)} or None
-    if p.wants == "boolean" and value:
-        return value.lower().startswith(("true", "yes"))
-    texts = [item.strip(" \"'") for item in re.split("[,;]", value.strip("[]."))] if p.many else [value.strip(' "')]
-    items = numbers_in(value) if p.wants == "number" else [t for t in texts if t in (p.schema.get("enum") or [t]) and t]
-    return None if not items else items if p.many else items[0]
+        return {key: float(n) for key, n in re.findall(rf"""([^\W\d][\w ]*?)["':]* ({NUMBER})""", found[0])} or None
+    items: list[Any] = [item.strip(" \"'") for item in re.findall("[^,;]+", found[0].strip("[]."))]
+    if p.schema["type"] in ("number", "integer"):
+        items = numbers_in(found[0] if p.many else re.sub(r",(?=\d{3}\b)", "", found[0]))
+    elif not p.many:
+        items = [found[0].strip(' "')]
+    items = [item for item in items if p.wants != "option" or item in p.options]
+    return items if p.many else next(iter(items), None)
 
 
 def _value(parameter: Parameter, question: Question, taken: list[Any]) -> Any:
@@ -88,13 +96,14 @@ def _value(parameter: Parameter, question: Question, taken: list[Any]) -> Any:
         return listed[0]
     match parameter.wants:
         case "option" | "name":
-            spelt = [(stems(spaced(str(o)), keep="all"), o) for o in parameter.options if o not in taken]
+            spent = [o for o in taken if question.said.count(english(str(o))) <= taken.count(o)]
+            spelt = [(stems(spaced(str(o)), keep="all"), o) for o in parameter.options if o not in spent]
             said = [(words, o) for words, o in spelt if words and all(closeness(w, question.words) for w in words)]
             # The longest comes first. Of two units, the first is the one that follows a number or "from".
             said.sort(key=lambda pair: (-len(pair[0]), not re.search(rf"(\d|from) {pair[0][0]}", question.said)))
             return None if not said else [o for _, o in said] if parameter.many else said[0][1]
         case "date" | "address":
-            return next((each for each in re.findall(_WRITTEN[parameter.wants], text) if each not in taken), None)
+            return next(iter(Counter(re.findall(_WRITTEN[parameter.wants], text)) - Counter(map(str, taken))), None)
         case "expression":
             return question.expression
         case "code" if question.code or question.expression:
@@ -137,7 +146,8 @@ def _numbers(parameters: list[Parameter], question: Question) -> Json:
     def pull(p: Parameter, at: int) -> float:
         own = p.title.difference(*(other.title for other in parameters if other is not p))
         near = [(abs(n - at), s) for n in range(max(0, at - 3), min(len(words), at + 3)) for s in stems(words[n])]
-        return sum((2 * closeness(s, own) + closeness(s, p.purpose) / 2) / far for far, s in near if far)
+        one_each = len(parameters) == len(numbers) > 1  # Then even the optional ones are meant.
+        return one_each + sum((2 * closeness(s, own) + closeness(s, p.purpose) / 2) / far for far, s in near if far)
 
     return {name: numbers[at] for name, at in _share(parameters, list(numbers), pull).items()}
 

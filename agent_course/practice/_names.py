@@ -7,7 +7,9 @@ from typing import NamedTuple
 from agent_course.practice._words import COMMANDS, FILLER, ORDINARY, PREPOSITIONS, Token, stem, tokens
 
 SURE = 3
-_NAME = r"U+(oU+)*|((?<=p)|(?<=pa))3?l+|l+(?=')|l"  # In the letters of _tag. A lower-case name may come in pieces.
+# Each word gets a letter from _tag. A name is a run of capitalised words (U), perhaps with "of" (o) inside. In lower
+# case (l) it is one word, or several after a preposition (p) and its article (a), or before an apostrophe.
+_NAME = r"U+(oU+)*|((?<=p)|(?<=pa))3?l+|l+(?=')|l"
 _TAGS = dict.fromkeys(PREPOSITIONS, "p") | dict.fromkeys('"“”', "q") | {"the": "a", "'": "'", "’": "'"}
 _JOINED = r"(['’] s )?(, )?(and|or|&|vs|versus)( (of|for|on|about))?"
 _AFTER_A_NAME = r"[.?!&\n]|and|or|vs|versus|is|has|was|\w{3,}[^s]s"

@@ -17,6 +17,8 @@ MAX_QUESTION, MAX_STEPS = 4000, 50  # characters, and requests in one question
 _SWITCH = "For a real model, set COURSE_MODEL in .env (docs/models.md shows how)."
 _JOINS = wordset(", ; . 。 ? ! \n and then also now next finally after afterwards please")
 _OPENERS = COMMANDS | QUESTION_WORDS | wordset("times plus minus divided can could result")
+_LITERAL = r"""(?s)\[(?:[^][]|\[[^][]*\])*\]|```.*?```|"[^"]*"|(?<!\w)'[^']*'"""  # A list, code or a quotation.
+_AGAIN = r"\b(another|again|other)\b"
 _ABOUT_THE_ANSWER = set(stems("explain final work steps language sentence briefly them list 中文"))
 
 
@@ -25,30 +27,30 @@ def plan(text: str, tools: list[Tool], made: list[Call], memory: Memory) -> list
     if len(text) > MAX_QUESTION or len(steps := _steps(text, tools, memory)) > MAX_STEPS:
         return _answer([f"I cannot read more than {MAX_QUESTION} characters or {MAX_STEPS} steps. {_SWITCH}"])
     said: list[str] = []
-    done: list[Call] = []
+    seen: list[Call] = []
     for step in steps:
         choices = _choices(Question(step, tools, memory), tools)
         if not choices or choices[0].missing:
-            unplanned = [_quote(call) for call in made if call not in done]
+            unplanned = [_quote(call) for call in made if call not in seen]
             return _answer(said + (unplanned or [_stuck(choices, f'"{step}"' if len(steps) > 1 else "that")]))
-        if choices[0].calls == done and not re.search(r"\b(another|again|other)\b", english(step)):
+        if choices[0].calls == seen[-len(choices[0].calls) :] and not re.search(_AGAIN, english(step)):
             continue
         errors: list[str] = []
-        for choice in choices:
-            while made and made[0] in done and made[0] not in choice.calls:  # A repeated call is no progress.
-                made = made[1:]
-            if len(made) < len(choice.calls):
-                return choice.calls[len(made) :]
-            done, made = made[: len(choice.calls)], made[len(choice.calls) :]
+        for score, wanted, _ in choices:
+            # A person may have edited the arguments, so any call to the tool counts, except a mere repeat.
+            done = [c for c in made if c.name == wanted[0].name and (c in wanted or c not in seen)][: len(wanted)]
+            if len(done) < len(wanted):
+                return [call for call in wanted if call not in done][: len(wanted) - len(done)]
+            seen, made = seen + done, [call for call in made if all(call is not each for each in done)]
             if not all(call.failed for call in done):
+                # An error stays in the answer when the second tool answered a different question.
+                said += [*(errors[1:] if score < choices[0].score * 0.6 else []), *map(_quote, done)]
                 break
             errors = errors or [f"I cannot answer that. `{done[0].name}` said:", *map(_quote, done)]
         else:
             return _answer(said + errors)
-        # An error stays in the answer when the second tool answered a different question.
-        said += [*(errors[1:] if choice.score < choices[0].score * 0.6 else []), *map(_quote, done)]
         remember(memory, done, tools)
-    return _answer(said + [_quote(call) for call in made if call not in done])
+    return _answer(said + [_quote(call) for call in made if call not in seen])
 
 
 def remember(memory: Memory, calls: list[Call], tools: list[Tool]) -> None:
@@ -78,7 +80,7 @@ def _choices(question: Question, tools: list[Tool]) -> list[Choice]:
 
 def _steps(text: str, tools: list[Tool], memory: Memory) -> list[str]:
     """Cut before each further request, unless it only adds to the one before."""
-    masked = re.sub(r"""(?s)\[.*\]|```.*?```|"[^"]*"|(?<!\w)'[^']*'""", lambda m: "_" * len(m[0]), text)
+    masked = re.sub(_LITERAL, lambda m: "_" * len(m[0]), text)
     cuts = [
         token.start
         for before, token in pairwise(tokens(masked))

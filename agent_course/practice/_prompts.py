@@ -9,7 +9,7 @@ from agent_course.practice._plan import LABEL, MAX_QUESTION, plan
 from agent_course.practice._tools import Call, Tool
 
 _LINE_ACTION = r"Action: (.*?)\nAction Input: ?(.*?)"
-_BLOB_ACTION = r'"action": "(.*?)",\s*"action_input": (.*?)\s*}\s*```'
+_BLOB_ACTION = r'"action": "(.*?)",\s*"action_input": "?(.*?)"?\s*}\s*```'
 
 
 def reply_to(prompt: str, last_message: str) -> str | None:
@@ -45,7 +45,9 @@ def _tools(prompt: str, listed: str) -> list[Tool]:
 def _react(question: str, tools: list[Tool], work: str, blob: bool) -> str:
     takes = {tool.name: p.name for tool in tools for p in tool.parameters}
     done = re.findall(rf"(?s){_BLOB_ACTION if blob else _LINE_ACTION}\s*\nObservation: (.*?)\nThought:", work)
-    made = [Call(name, {takes.get(name, ""): given.strip('"' * blob + " ")}, result) for name, given, result in done]
+    if blob:
+        done = [(name, re.sub(r"\\(.)", lambda m: m[1].replace("n", "\n"), given), got) for name, given, got in done]
+    made = [Call(name, {takes.get(name, ""): given.strip()}, result) for name, given, result in done]
     move = plan(question.strip(), tools, made, Memory())
     lead = "Thought: " if blob and not work else " " if not work or blob else ""
     if isinstance(move, str):

@@ -8,7 +8,7 @@ from agent_course.practice._words import english, spaced, stems
 
 Json = dict[str, Any]
 
-_VAGUE = ("__arg1", "text", "input", "tool_input", "query", "q", "s", "_", "args", "self")
+_VAGUE = ("__arg1", "text", "input", "tool_input", "query", "q", "s", "x", "_", "args", "self")
 _PERSON = r"\b(person|people|student|pupil|user|customer|employee|friend|partner|author|player|first name)s?\b"
 _TAKES_A_NAME = r"(input|pass)\b(?![^.]*\b(question|query))[^.]*\bname"
 _WANTS = {  # What a string parameter wants, by the words that describe it. The first match wins.
@@ -42,8 +42,8 @@ class Tool:
     def __init__(self, name: str, description: str, schema: Json, definitions: Json | None = None) -> None:
         self.name, self.about = name, english(f"{description} {spaced(name)}")
         self.definitions = schema.get("$defs", {}) if definitions is None else definitions
-        properties, required = schema.get("properties") or {}, schema.get("required", ())
-        self.parameters = [Parameter(self, key, spec, key in required) for key, spec in properties.items()]
+        self.properties, required = schema.get("properties") or {}, schema.get("required", ())
+        self.parameters = [Parameter(self, key, spec, key in required) for key, spec in self.properties.items()]
         self.wants = {p.wants for p in self.parameters if p.required}
         self.title = set(stems(spaced(name)))
         self.purpose = set(stems(re.sub(r"(?i)\b(not|never|don['’]t|cannot|não)\b[^.;\n]*", "", description)))
@@ -63,27 +63,31 @@ class Parameter:
         self.title = set(stems(spaced(name)))
         self.purpose = set(stems(spaced(f"{self.description} {self.options}")))
         kind = "option" if self.options else self.schema["type"].replace("integer", "number")
-        self.wants = self._kind_of_string(tool.about) if kind == "string" else kind
+        self.wants = self._kind_of_string(tool.about, len(tool.properties) == 1) if kind == "string" else kind
         examples = re.search(r"(?:such as|e\.g\.|for example|one of|like),? ([^.]+)", self.description)
         if examples and self.wants == "name":  # Lower-case examples ("such as a, b or c") serve as options.
             self.options = [item.strip(" '\"()") for item in re.split(r",| or ", examples[1]) if item.islower()]
 
-    def _kind_of_string(self, about: str) -> str:
+    def _kind_of_string(self, about: str, alone: bool) -> str:
         own = english(f"{spaced(self.name)} {self.description}")
-        clues, otherwise = [(kind, own) for kind in _WANTS], "text" if self.name in ("text", "s") else "question"
+        person = "person" if re.search(_PERSON, about if own in ("name", "names") else own) else "name"
         if self.name in _VAGUE:  # The name says nothing, so the tool's description has to.
-            own = f"{english(self.description)} {about}"
-            clues = [] if re.search(_TAKES_A_NAME, own) else [(kind, own) for kind in ("nothing", "code", "expression")]
-        elif not re.search(f"{_PERSON}|name|city|place", own):
-            clues += [("code", about), ("date", about)]
-        if self.name not in _VAGUE or not clues:
-            otherwise = "person" if re.search(_PERSON, about if own in ("name", "names") else own) else "name"
-        return next((kind for kind, text in clues if re.search(_WANTS[kind], text)), otherwise)
+            whole = f"{english(self.description)} {about}"
+            if re.search(_TAKES_A_NAME, whole):
+                return "person" if re.search(_PERSON, whole) else "name"
+            return _first(whole, "nothing code expression") or ("text" if self.name in ("text", "s") else "question")
+        told = not re.search(f"{_PERSON}|name|city|place", own) and _first(about, "code date" if alone else "date")
+        return _first(self.name, "question") or _first(own, " ".join(_WANTS)) or told or person
+
+
+def _first(text: str, kinds: str) -> str | None:
+    return next((kind for kind in kinds.split() if re.search(_WANTS[kind], text)), None)
 
 
 def _resolve(spec: Any, definitions: Json) -> Json:
     """A schema with its reference followed, and the first of its types."""
     spec = spec if isinstance(spec, dict) else {}
-    spec = next((each for each in spec.get("anyOf") or spec.get("allOf") or [] if each != {"type": "null"}), {}) | spec
-    spec = {"type": "string"} | definitions.get(spec.get("$ref", "").rpartition("/")[2], {}) | spec
-    return spec | {"type": spec["type"][0]} if isinstance(spec["type"], list) else spec
+    inner = [*(spec.get("anyOf") or spec.get("allOf") or []), definitions.get(spec.get("$ref", "").rpartition("/")[2])]
+    spec = next((_resolve(each, definitions) for each in inner if each and each != {"type": "null"}), {}) | spec
+    kinds = spec["type"] if isinstance(spec.get("type"), list) else [spec.get("type", "string")]
+    return spec | {"type": next((kind for kind in kinds if kind != "null"), "null")}

@@ -1,4 +1,5 @@
 import json
+from typing import Literal
 
 import jsonschema
 import pytest
@@ -9,7 +10,7 @@ from langchain_classic.chains import LLMMathChain
 from langchain_core.output_parsers import JsonOutputParser
 from langchain_core.tools import tool
 from langchain_core.utils.function_calling import convert_to_openai_tool
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from agent_course import load_model, practice, trace
 from agent_course.models._chunks import as_chunks
@@ -92,3 +93,41 @@ def test_a_stream_adds_up_to_the_whole_reply():
     pieces = [chunk.content for chunk in model.stream("Olá!")]
     assert len(pieces) > 5
     assert "".join(pieces) == model.invoke("Olá!").content
+
+
+def shaped(text, **fields):
+    return load_model("practice").with_structured_output(create_model("Shape", **fields)).invoke(text).model_dump()
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds", "values"),
+    [
+        ("level: 2", {"level": Literal[1, 2, 3]}, [2]),
+        ("marks: []", {"marks": list[int]}, [[]]),
+        ('{"name": "Noor", "note": ""}', {"name": str, "note": str}, ["Noor", ""]),
+        ("name: Noor, age: 17", {"name": str, "age": int}, ["Noor", 17]),
+        ("price: 1,200.50", {"price": float}, [1200.5]),
+        ("active: yes\nhobbies: ['go', 'chess']", {"active": bool, "hobbies": list[str]}, [True, ["go", "chess"]]),
+    ],
+)
+def test_a_labelled_value_is_copied_whole_and_as_its_type(text, kinds, values):
+    assert list(shaped(text, **{name: (kind, ...) for name, kind in kinds.items()}).values()) == values
+
+
+def test_a_structured_result_is_the_tools_and_not_a_number_from_the_question():
+    shape = ToolStrategy(create_model("Reply", result=(float, ...)))
+    agent = create_agent(load_model("practice"), [calculator], response_format=shape)
+    assert agent.invoke({"messages": "What is 2+3?"})["structured_response"].result == 5
+
+
+def test_the_chat_react_form_repeats_a_step_whose_input_has_quotes_and_lines():
+    shell = Tool("Shell", lambda code: "ran", "Runs Python code.")
+    agent = initialize_agent([shell], load_model("practice"), agent=AgentType.CHAT_ZERO_SHOT_REACT_DESCRIPTION)
+    run = trace(agent, """Sort ["it's", "a"]. Then sort ["it's", "a"] again.""")
+    assert (run.stopped, len(run.tool_calls)) == ("answered", 2)
+
+
+def test_a_classic_tool_made_from_a_lambda_is_read_by_its_description():
+    sums = Tool("Sums", lambda x: calculator.invoke(x), "Works out arithmetic.")
+    agent = initialize_agent([sums], load_model("practice"), agent=AgentType.ZERO_SHOT_REACT_DESCRIPTION)
+    assert trace(agent, "What is 6 times 7?").answer.endswith("= 42")
