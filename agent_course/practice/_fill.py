@@ -62,8 +62,8 @@ def extract(shape: Tool, text: str, depth: int = 3) -> tuple[Json, list[str]]:
     known: Json = {}
     labels = "|".join(re.escape(spaced(p.name)) for p in shape.parameters)
     text = re.sub(rf"(?i)[,;] (?=({labels}): )", "\n", text)
-    for p in shape.parameters:
-        if "properties" in p.schema and depth and not p.many:
+    for p in (p for p in shape.parameters if not (p.many and p.wants in ("object", "boolean"))):
+        if "properties" in p.schema and depth:
             inner, lacking = extract(Tool(p.name, "", p.schema, shape.definitions), text, depth - 1)
             known |= {} if lacking else {p.name: inner}
         elif (value := _labelled(p, text)) is not None:

@@ -114,6 +114,11 @@ def test_a_labelled_value_is_copied_whole_and_as_its_type(text, kinds, values):
     assert list(shaped(text, **{name: (kind, ...) for name, kind in kinds.items()}).values()) == values
 
 
+def test_a_list_of_records_is_refused_rather_than_garbled():
+    with pytest.raises(Exception, match="I only copy values.*`members`"):
+        shaped("members: Noor 17, Íris 18", members=(list[Member], ...))
+
+
 def test_a_structured_result_is_the_tools_and_not_a_number_from_the_question():
     shape = ToolStrategy(create_model("Reply", result=(float, ...)))
     agent = create_agent(load_model("practice"), [calculator], response_format=shape)
