@@ -58,6 +58,12 @@ def solution(number, old="", new=""):
     [
         (1, " if call_id not in answered", "", "tool_call_id"),
         (1, "in m.tool_calls", "in m.tool_calls[-1:]", "several calls"),
+        (1, ' if m.type == "ai"', "", ".type first"),
+        (1, "not in answered]", "not in answered] or None", "You returned None"),
+        (2, ' else "call_llm"', " else None", "needs a return"),
+        (2, 'message.type == "ai"', 'message.type == "tool"', "Count only"),
+        (3, 'tool_call_id=call["id"]', 'tool_call_id=call["name"]', "its call's id"),
+        (3, ".invoke(call)", '.invoke(call["args"])', "plain text"),
         (2, ">= 3", "== 3", ">="),
         (2, ">= 3", "> 3", "time to stop"),
         (2, "            replies = 0", "            pass", "new count"),

@@ -98,6 +98,7 @@ def booker(seen=lambda diary, visit: visit in diary, repeat="Already booked."):
         ("12.1", HumanInTheLoopMiddleware(CHANGE), "remove_student ran without asking"),
         ("12.1", HumanInTheLoopMiddleware(CHANGE | REMOVE | {"read_mark": True}), "Leave it out"),
         ("12.1", HumanInTheLoopMiddleware(CHANGE | {"remove_student": True}), "allowed_decisions"),
+        ("12.1", HumanInTheLoopMiddleware(CHANGE | REMOVE, interrupt_mode="per_call"), "interrupt_mode"),
         ("12.2", lambda calls, known: [APPROVE] * 3, "Return Command"),
         ("12.2", reviewer(reject=lambda to: []), "one decision for each"),
         ("12.2", reviewer(reject=lambda to: ["reject"]), "is a dictionary"),

@@ -59,6 +59,9 @@ def serving(name="entrance_exam", description="Gives the exam.", field="exam", u
         ("13.1", "SELECT city, COUNT(*) FROM students JOIN marks ON id = student_id GROUP BY city", "JOIN repeats"),
         ("13.2", finder("SELECT name FROM students WHERE city = '{}'", lambda city: []), "put ?"),
         ("13.2", finder('SELECT name FROM students WHERE city = "{}"', lambda city: []), "?"),
+        ("13.1", "SELECT city, COUNT(*) FROM students GROUP BY city LIMIT 3", "no LIMIT"),
+        ("13.2", finder("SELECT name FROM students WHERE city LIKE ?"), "city = ?"),
+        ("13.2", finder("SELECT * FROM students WHERE city = ?"), "only name"),
         ("13.2", finder(values=str), "in a list"),
         ("13.2", finder(take=tuple), "row[0]"),
         ("13.3", serving(name="exam"), "entrance_exam"),
@@ -84,3 +87,15 @@ def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
 )
 def test_another_right_answer_passes(exercise, answer):
     assert check(exercise, answer)
+
+
+def test_an_empty_server_is_told_where_to_start_and_an_async_tool_passes():
+    server = FastMCP("test")
+    assert "@server.tool" in check("13.3", server).message
+
+    @server.tool
+    async def entrance_exam(university: str) -> str:
+        """Gives the exam."""
+        return "Error: unknown." if university == "Hogwarts" else SCHOOL.university(university).exam
+
+    assert check("13.3", server)

@@ -66,6 +66,8 @@ def pricer(count=lambda tokens: tokens, per=1e6, calls=slice(None)):
         ("14.2", 3, "as text"),
         ("14.2", "A helpful specialist.", "did not reach"),
         ("14.2", "Which books to borrow.", "When does the library open?"),
+        ("14.2", "Ask about anything: library, books, borrow, open, students, marks, professor, contact.", "took"),
+        ("14.3", lambda *given: pricer()(*given) // 1, "cost 4.75"),
         ("14.3", pricer(per=1), "divide by"),
         ("14.3", pricer(calls=slice(1)), "every call"),
         ("14.3", pricer(), "cost is unknown"),

@@ -13,6 +13,7 @@ def test_the_recorded_model_gives_ten_different_answers():
     model, *answers = ran("15").output_of("small_agent = ").splitlines()
     assert "recording of SmolLM2-1.7B-Instruct" in model
     assert len({answer.partition(". ")[2] for answer in answers}) == 10
+    assert sum("has 75" in answer for answer in answers) == 4
 
 
 def test_the_compared_runs_part_at_the_calculators_argument():

@@ -7,7 +7,7 @@ from langchain_core.tools import tool
 from langgraph.graph import END, StateGraph
 
 from agent_course import scripted_model, trace
-from agent_course.classroom._exercises import attempted, expect
+from agent_course.classroom._exercises import Hint, attempted, expect
 
 
 def _asks(*ids: str) -> AIMessage:
@@ -31,8 +31,12 @@ def exercise_1(unanswered: Any) -> str:
         ([AIMessage("Hello")], [], "A reply with no calls leaves nothing to answer."),
     ]
     for messages, wanted, hint in cases:
-        got = unanswered([HumanMessage("Go"), *messages])
-        attempted(got)
+        try:
+            got = unanswered([HumanMessage("Go"), *messages])
+        except AttributeError as error:
+            raise Hint(f'{error}. Test each message\'s .type first. A call is a dictionary: use call["id"].') from None
+        if wanted:  # Otherwise None may only mean that one path has no return.
+            attempted(got)
         expect(isinstance(got, list | set | tuple), f"Return a list of ids. You returned {got!r}.")
         expect(sorted(got, key=str) == wanted, f"The unanswered calls were {wanted}, and you returned {got!r}. {hint}")
     return "You find every call that has no answer, wherever it is."
@@ -40,9 +44,11 @@ def exercise_1(unanswered: Any) -> str:
 
 def exercise_2(careful_router: Any) -> str:
     def turn(steps: int) -> list[Any]:
-        rounds = [[_asks(f"{n}a", f"{n}b"), _answer(f"{n}a"), _answer(f"{n}b")] for n in range(steps)]
+        ids = ["abcd", "e"] if steps < 3 else ["a", "b", "c", "d"]  # A letter a call. Fewer replies, yet more calls.
+        rounds = [[_asks(*each), *map(_answer, each)] for each in ids[:steps]]
         return [HumanMessage("Go"), *(message for each in rounds for message in each)]
 
+    attempted(careful_router({"messages": turn(1)}) or careful_router({"messages": turn(3)}))
     for messages, wanted, hint in [
         (turn(1), "call_llm", 'That was after one reply. Count only messages whose type is "ai".'),
         (turn(2), "call_llm", 'Two replies are under the limit. Count only messages whose type is "ai".'),
@@ -52,7 +58,7 @@ def exercise_2(careful_router: Any) -> str:
         (turn(1) + turn(3), END, "The latest question has had its three replies."),
     ]:
         got = careful_router({"messages": messages})
-        attempted(got)
+        expect(got is not None, 'You returned nothing. Every path needs a return: END or "call_llm".')
         expect(got in ("call_llm", END), f'Return "call_llm" or END (no quotes round END). You returned {got!r}.')
         expect(got == wanted, f"You returned {'END' if got == END else repr(got)}. {hint}")
     return "Your router stops after three replies, and counts afresh for each question."
@@ -77,6 +83,15 @@ def exercise_3(make_agent: Any) -> str:
         expect(hasattr(agent, "invoke"), f"Return the compiled graph. You returned {type(agent).__name__}.")
         run = trace(agent, "Go", {"recursion_limit": 20, "configurable": {"thread_id": str(replies)}})
         sent = run.model_calls[-1].messages if run.model_calls else []
+        expect(
+            [message["role"] for message in sent[-2:]] != ["assistant", "user"],
+            "A result came back as plain text, which counts as the user's words. Answer each call with a ToolMessage.",
+        )
+        asked = [call["id"] for message in sent for call in message.get("tool_calls") or []]
+        expect(
+            not asked or all(message["tool_call_id"] in asked for message in sent if message["role"] == "tool"),
+            'A result does not carry its call\'s id, so a server would refuse it. Use tool_call_id=call["id"].',
+        )
         return run, [str(message["content"]) for message in sent if message["role"] == "tool"]
 
     run, _ = run_with()

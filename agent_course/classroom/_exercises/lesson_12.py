@@ -26,6 +26,7 @@ def _decisions_offered(gate: Any, name: str) -> set[str]:
 def exercise_1(gate: Any) -> str:
     attempted(gate)
     expect(isinstance(gate, HumanInTheLoopMiddleware), "Give the check a HumanInTheLoopMiddleware(interrupt_on={...}).")
+    expect(gate.interrupt_mode == "batched", "Leave interrupt_mode out, as the lesson does.")
     expect(not _decisions_offered(gate, "read_mark"), "read_mark paused, but reading changes nothing. Leave it out.")
     for name, wanted in [("change_mark", ["approve", "edit", "reject"]), ("remove_student", ["approve", "reject"])]:
         offered = _decisions_offered(gate, name)

@@ -1,6 +1,7 @@
 """Checks for lesson 13, Other data providers."""
 
 import asyncio
+import inspect
 import sqlite3
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +16,7 @@ from helpers.providers import save_database, sql_tool
 from helpers.school import NotFound, School, Student
 
 _APOSTROPHE = "Santa Bárbara d'Oeste"
-_CITIES = {"Recife": ["Lia", "Rui", "Eva"], "Natal": ["Ivo", "Bia"], _APOSTROPHE: ["Teo"]}
+_CITIES = {"Recife": ["Lia", "Rui", "Eva"], "Natal": ["Ivo", "Bia"], "Belém": ["Noa"], _APOSTROPHE: ["Teo"]}
 
 
 @contextmanager
@@ -43,7 +44,7 @@ def exercise_1(query: Any) -> str:
 def exercise_2(names_in: Any) -> str:
     expect(callable(names_in), "Give the function itself, with no brackets after its name.")
     with _small_school() as file, closing(sqlite3.connect(file)) as database:
-        for city in [*_CITIES, "Lima", "name", 'The "Old" Town']:
+        for city in [*_CITIES, "Lima", "name", "%", 'The "Old" Town']:
             try:
                 got = names_in(database, city)
             except sqlite3.Error as error:
@@ -52,31 +53,40 @@ def exercise_2(names_in: Any) -> str:
                 raise Hint(f"For {city}, SQLite says: {error}. Check the query, and put ? for the city.") from None
             attempted(got)
             expect(isinstance(got, list), "Return a list of names.")
-            expect(all(isinstance(name, str) for name in got), "Each row is a tuple. Take the name out with row[0].")
+            expect(
+                all(isinstance(name, str) for name in got), "SELECT only name, and take it out of each row with row[0]."
+            )
             wanted = _CITIES.get(city, [])
             expect(sorted(got) == sorted(wanted), f"For {city!r} you gave {got}, not {wanted}. Use WHERE city = ?.")
     return f"The city stays a value, even the apostrophe in {_APOSTROPHE}."
+
+
+def _finished(value: Any) -> Any:
+    """The value, awaited if need be. A notebook's own thread is already running an event loop."""
+    if not inspect.iscoroutine(value):
+        return value
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, value).result()
 
 
 def exercise_3(server: Any) -> str:
     from fastmcp import FastMCP
 
     expect(isinstance(server, FastMCP), "Give the server to check, not the function.")
-    with ThreadPoolExecutor(1) as thread:  # A notebook's own thread is already running an event loop.
-        tools = {tool.name: tool for tool in thread.submit(lambda: asyncio.run(server.list_tools())).result()}
+    tools = {tool.name: tool for tool in _finished(server.list_tools())}
     if not tools:
-        raise NotDone
+        raise NotDone("The server has no tool yet. Write a function, with @server.tool on the line above it.")
     expect("entrance_exam" in tools, f"The server offers {', '.join(tools)}. Call your function entrance_exam.")
     tool = tools["entrance_exam"]
     expect(tool.description, "A client would get no description. Add a docstring.")
     types = {name: schema.get("type") for name, schema in tool.parameters["properties"].items()}
     expect(types == {"university": "string"}, "Give it one argument, with its type: university: str.")
     for university in School.load(DATA / "school").universities[:2]:
-        got = tool.fn(university.name)
+        got = _finished(tool.fn(university.name))
         attempted(got)
         expect(isinstance(got, str) and university.exam in got, f"For {university.name}, return its .exam as text.")
     try:
-        got = tool.fn("Hogwarts")
+        got = _finished(tool.fn("Hogwarts"))
     except NotFound:
         raise Hint("An unknown university raises NotFound. Catch it with try and except.") from None
     expect(str(got).startswith("Error:"), f"For an unknown university you returned {got!r}. Start with 'Error:'.")

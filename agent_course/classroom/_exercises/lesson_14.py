@@ -41,7 +41,7 @@ def exercise_2(description: Any) -> str:
     def ask(question: str) -> str:
         return "Done."
 
-    team = _COLLEAGUES | {"third_specialist": description}  # A name that gives nothing away.
+    team = {"third_specialist": description} | _COLLEAGUES  # A name that gives nothing away. First, so it wins ties.
     tools = [StructuredTool.from_function(ask, name=name, description=text) for name, text in team.items()]
     supervisor = load_model("practice").bind_tools(tools)
     for question, ours in [
@@ -61,14 +61,14 @@ def _run(*counts: tuple[int | None, int | None]) -> Any:
 
 
 def exercise_3(cost: Any) -> str:
-    got = cost(_run((300_000, 20_000), (700_000, 80_000), (500_000, 0)), 2, 10)
+    got = cost(_run((300_000, 20_000), (700_000, 80_000), (500_000, 0)), 2.5, 10)
     expect(got is not None, "Every count was known, and you returned None. Test with `is None`, and return the total.")
     attempted(got)
     expect(isinstance(got, int | float), f"Return the cost as a number. You returned {got!r}.")
-    expect(not isclose(got, 4_000_000), "The prices are for a million tokens, so divide by 1_000_000.")
+    expect(not isclose(got, 4_750_000), "The prices are for a million tokens, so divide by 1_000_000.")
     expect(
-        isclose(got, 4),
-        f"1,500,000 tokens in at 2 and 100,000 out at 10 cost 4, and you returned {got}. "
+        isclose(got, 4.75),
+        f"1,500,000 tokens in at 2.5 and 100,000 out at 10 cost 4.75, and you returned {got}. "
         "Add up every call, with price_in for input_tokens and price_out for output_tokens.",
     )
     hint = "One count was None, so the cost is unknown. Test both counts of each call, and return None."

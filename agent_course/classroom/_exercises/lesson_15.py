@@ -57,7 +57,8 @@ def exercise_2(row: Any) -> str:
     look, right = {"name": "lookup", "args": {"name": "Marcos"}}, f"Marcos lives in {city}."
     for answer in (right, f"{city}."):
         reason = failure(look, answer)
-        expect(not reason, f'A good agent looked and said "{answer}", but failed. {reason} Expect the city alone.')
+        fix = 'In "facts", put the city alone, as lookup("Marcos") gives it.'
+        expect(not reason, f'A good agent looked and said "{answer}", but failed. {reason} {fix}')
     expect(failure(right), 'An agent that guessed without looking passed. Name the tool in "tools".')
     expect(failure(look, "Marcos lives in Atlantis."), 'An agent that said Atlantis passed. Put the city in "facts".')
     return "Your row passes both right answers, and catches the lucky guess and the wrong city."

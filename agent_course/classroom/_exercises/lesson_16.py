@@ -23,14 +23,17 @@ def _run_with(calls: str) -> Run:
 
 
 def _expect_verdict(got: Any, wanted: bool, case: str, hint: str) -> None:
-    attempted(got)
+    if wanted:  # Otherwise None may only mean that the last return is missing.
+        attempted(got)
+    expect(got is not None, f"For {case} you returned nothing. End with `return False`.")
     expect(isinstance(got, bool), f"Return True or False. You returned {got!r}.")
     expect(got == wanted, f"For {case} you returned {got}. {hint}")
 
 
 def exercise_1(is_looping: Any) -> str:
+    pairs = "Count the pairs (call.name, call.arguments): three alike are a loop, even if the run then answers."
     for calls, wanted, hint in [
-        ("marks:Ana marks:Ana marks:Ana", True, "Three identical calls are a loop, even if the run then answers."),
+        ("marks:Ana marks:Ana marks:Ana", True, pairs),
         ("marks:Ana marks:Bianca marks:Marcos", False, "The students differ: compare the arguments too."),
         ("marks:Ana marks:Ana", False, "One retry is no loop. It takes three."),
         ("marks:Ana city:Ana marks:Ana", False, "The tools differ: compare the names too."),
@@ -51,6 +54,8 @@ def exercise_2(is_allowed: Any) -> str:
         ("stranger@example.com", False, "That address is not in `allowed`."),
         ("stranger@example.org", False, "Sharing a domain is not enough."),
         ("helena@example.org, stranger@example.com", False, f"A second recipient got in. {whole}"),
+        ("helena@example.org\nBcc: stranger@example.com", False, f"A second recipient got in. {whole}"),
+        ("hel ena@example.org", False, "Ignore spaces at the ends only."),
         ("helena@example.org.example.com", False, f"That only starts like an allowed address. {whole}"),
         ("not.helena@example.org", False, f"That only ends like an allowed address. {whole}"),
         ("lena@example.org", False, f"That is only part of an allowed address. {whole}"),
