@@ -1,4 +1,4 @@
-"""The limits on model-written code, and the two ways in which a run can fail."""
+"""The limits on model-written code, and the ways in which a run can fail."""
 
 MAX_SECONDS = 10.0  # for one call
 MAX_CODE = 50_000  # characters sent
@@ -13,3 +13,7 @@ class CodeFailed(Exception):
 
 class ProcessLost(Exception):
     """The code passed a limit or ended its process. Its variables are gone."""
+
+
+class LostWhileIdle(ProcessLost):
+    """The process had ended before the code was sent, so none of the code has run."""

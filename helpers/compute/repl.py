@@ -13,7 +13,7 @@ from io import StringIO
 from pydantic import Field, PrivateAttr
 
 from helpers.compute import limits
-from helpers.compute.limits import CodeFailed, ProcessLost
+from helpers.compute.limits import CodeFailed, LostWhileIdle, ProcessLost
 from helpers.compute.sandbox import Sandbox
 from helpers.compute.worker import Worker
 
@@ -46,7 +46,11 @@ class SeparateREPL(PythonREPL):
                 printed.write(text)
 
         try:
-            self._execute(prepare(command), write)
+            try:
+                self._execute(prepare(command), write)
+            except LostWhileIdle:
+                write("[Python had been stopped and was restarted, so earlier variables are lost.]\n")
+                self._execute(prepare(command), write)
         except (CodeFailed, ProcessLost) as error:
             lost = " Python was restarted, so earlier variables are lost." if isinstance(error, ProcessLost) else ""
             before = f"\nOutput before the error:\n{printed.getvalue()}" if printed.getvalue().strip() else ""

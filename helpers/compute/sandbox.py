@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from datetime import datetime
 
 from helpers.compute import limits
-from helpers.compute.limits import CodeFailed, ProcessLost
+from helpers.compute.limits import CodeFailed, LostWhileIdle, ProcessLost
 
 MAX_HOST_CALLS = 20_000  # sleeps, unknown names and refused file calls, over the life of one process
 USE_FULL = "python_repl(full=True) gives ordinary Python, which is no sandbox."
@@ -64,4 +64,7 @@ class Sandbox:
                 )
             raise CodeFailed(message) from None
         except MontyError as error:
-            raise ProcessLost(f"the sandbox stopped, probably at its time or memory limit ({error}).") from None
+            if "while sending a request" in str(error):  # Ctrl-C, or Jupyter's stop button, reaches an idle Monty too.
+                raise LostWhileIdle(f"the sandbox had stopped ({error}).") from None
+            why = "at an interrupt" if "SIGINT" in str(error) else "probably at its time or memory limit"
+            raise ProcessLost(f"the sandbox stopped, {why} ({error}).") from None

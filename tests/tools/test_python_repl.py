@@ -2,7 +2,9 @@ import asyncio
 import gc
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -180,3 +182,15 @@ def test_works_in_the_classic_python_agent():
     agent = create_python_agent(llm, python, agent_executor_kwargs={"return_intermediate_steps": True})
     assert isinstance(python, PythonREPLTool)
     assert agent.invoke("Join them")["intermediate_steps"][0][1] == "'ba'"
+
+
+def test_a_sandbox_that_was_stopped_between_calls_does_not_fail_the_next_one():
+    python = python_repl()
+    python.invoke("x = 1")
+    worker = psutil.Process(python.python_repl._runner.session.worker_pid)
+    worker.kill()
+    with suppress(psutil.NoSuchProcess):
+        while worker.status() != psutil.STATUS_ZOMBIE or worker.num_threads() > 1:  # Its last thread closes the pipe.
+            time.sleep(0.01)
+    note, result = python.invoke("17*6").splitlines()
+    assert "earlier variables are lost" in note and result == "102"
