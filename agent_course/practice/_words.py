@@ -51,6 +51,7 @@ def fold(text: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
 
 
+@lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     singular = re.sub(r"(?<=\w\w[^s])s$", "", re.sub(r"(?<=\w\w)ies$", "y", word))
     return re.sub(r"(?<=\w{4})(ing|ed|e|ly)$", "", singular)[:7]

@@ -9,7 +9,7 @@ from langgraph.types import Command
 
 from agent_course import check
 from agent_course.classroom._notebooks import run_notebook
-from tests.support.lessons import ROOT, Ran, path_of, ran
+from tests.support.lessons import ROOT, Ran, assert_hint, path_of, ran
 
 CHANGE = {"change_mark": {"allowed_decisions": ["approve", "edit", "reject"]}}
 REMOVE = {"remove_student": {"allowed_decisions": ["reject", "approve"]}}
@@ -111,9 +111,7 @@ def booker(seen=lambda diary, visit: visit in diary, repeat="Already booked."):
     ],
 )
 def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    result = check(exercise, answer)
-    assert result.status == "failed"
-    assert hint in result.message
+    assert_hint(exercise, answer, hint)
 
 
 @pytest.mark.parametrize(

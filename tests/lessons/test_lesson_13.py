@@ -4,7 +4,7 @@ from fastmcp import FastMCP
 from agent_course import check
 from helpers._paths import DATA
 from helpers.school import NotFound, School
-from tests.support.lessons import ran
+from tests.support.lessons import assert_hint, ran
 
 SCHOOL = School.load(DATA / "school")
 
@@ -72,9 +72,7 @@ def serving(name="entrance_exam", description="Gives the exam.", field="exam", u
     ],
 )
 def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    result = check(exercise, answer)
-    assert result.status == "failed"
-    assert hint in result.message
+    assert_hint(exercise, answer, hint)
 
 
 @pytest.mark.parametrize(

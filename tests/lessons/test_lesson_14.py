@@ -4,7 +4,7 @@ import pytest
 from langchain_core.tools import StructuredTool
 
 from agent_course import check
-from tests.support.lessons import ran
+from tests.support.lessons import assert_hint, ran
 
 
 def test_the_trace_nests_the_specialists_look_up_inside_the_supervisors_call():
@@ -76,9 +76,7 @@ def pricer(count=lambda tokens: tokens, per=1e6, calls=slice(None)):
     ],
 )
 def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    result = check(exercise, answer)
-    assert result.status == "failed"
-    assert hint in result.message
+    assert_hint(exercise, answer, hint)
 
 
 @pytest.mark.parametrize(

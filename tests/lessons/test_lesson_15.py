@@ -2,9 +2,8 @@ import re
 
 import pytest
 
-from agent_course import check
 from agent_course.evaluation import interval
-from tests.support.lessons import ran
+from tests.support.lessons import assert_hint, ran
 
 QUESTION = "Which city does Marcos live in?"
 
@@ -64,6 +63,4 @@ def fewest(target):
     ],
 )
 def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    result = check(exercise, answer)
-    assert result.status == "failed"
-    assert hint in result.message
+    assert_hint(exercise, answer, hint)

@@ -2,10 +2,9 @@ import shutil
 
 import pytest
 
-from agent_course import check
 from helpers._paths import DATA
 from helpers.school import School
-from tests.support.lessons import ran
+from tests.support.lessons import assert_hint, ran
 
 
 def lines_of(fragment):
@@ -110,6 +109,4 @@ def whole(call):
     ],
 )
 def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    result = check(exercise, answer)
-    assert result.status == "failed"
-    assert hint in result.message
+    assert_hint(exercise, answer, hint)
