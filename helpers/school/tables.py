@@ -107,7 +107,7 @@ def check_size(path: Path, rows: int, columns: int) -> None:
 
 
 def _fit(path: Path, text: str, separator: str) -> tuple[int, ...]:
-    """How well a separator suits a text: by known headers, then by rows as wide as the header."""
+    """How well a separator suits a text: by known headers, then by how much of it is as wide as the header."""
     rows: list[Row] = []
     with suppress(DataError):  # the right separator still fits the rows above a fault
         rows.extend(islice(_split(path, text, separator, True), SAMPLE_ROWS))
@@ -116,8 +116,10 @@ def _fit(path: Path, text: str, separator: str) -> tuple[int, ...]:
     start, known = find_header(rows)
     width = len(rows[start][1])
     fitting = [cells for _, cells in rows[start:] if len(cells) >= width and not any(cells[width:])]
-    alike = len(fitting) if known or width > 1 else 0
-    return known, alike, alike - len(rows[start:]), -start, width
+    fitting = fitting if known or width > 1 else []
+    # Lines, not rows: a wrong separator cuts a quoted cell of several lines into several rows.
+    lines = sum(1 + len(re.findall(r"\r\n?|\n", " ".join(cells))) for cells in fitting)
+    return known, lines, len(fitting) - len(rows[start:]), -start, width
 
 
 def find_header(rows: list[Row]) -> tuple[int, int]:

@@ -60,6 +60,12 @@ def test_tables_round_trip(tmp_path_factory, data, header, separator, encoding, 
     assert read(tmp_path_factory.getbasetemp(), text.encode(encoding)) == rows
 
 
+@pytest.mark.parametrize("other", ";\t|")
+def test_another_separator_in_cells_of_several_lines_does_not_win(tmp_path, other):
+    cell = f"a{other}b\nc{other}d"
+    assert read(tmp_path, "x,y\n" + f'1,"{cell}"\n' * 2) == [["x", "y"], ["1", cell], ["1", cell]]
+
+
 @pytest.mark.parametrize(
     "text",
     [
