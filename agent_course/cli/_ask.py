@@ -1,16 +1,24 @@
 """`agent-course ask`."""
 
 import json
-import os
 import re
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from agent_course._commands import command
+from agent_course.cli._agent import (
+    DataOption,
+    ModelOption,
+    ToolsOption,
+    chosen_tools,
+    doubts,
+    refuse_unused_data,
+    use_model,
+)
 from agent_course.cli._errors import refuse
 
 if TYPE_CHECKING:
@@ -21,9 +29,9 @@ MAX_QUESTION_CHARS = 20_000
 
 def ask(
     words: Annotated[list[str], typer.Argument(metavar="QUESTION", help="The question, in quotes.")],
-    tools: Annotated[Literal["all", "general", "advisor"], typer.Option(help="Which tools the agent gets.")] = "all",
-    model: Annotated[str | None, typer.Option(help="Who answers: any value that COURSE_MODEL takes.")] = None,
-    data: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder with your school's tables.")] = None,
+    tools: ToolsOption = "all",
+    model: ModelOption = None,
+    data: DataOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole run as JSON.")] = False,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also save the run as a web page.")] = None,
 ) -> None:
@@ -38,8 +46,7 @@ def ask(
         refuse(f"The question is longer than {MAX_QUESTION_CHARS:,} characters. Shorten it.")
     if html and html.suffix.lower() not in (".html", ".htm"):
         refuse("--html needs a file name that ends in .html, such as run.html.")
-    if data and tools == "general":
-        refuse("--data is for the advisor's tools. Use it with --tools advisor or --tools all.")
+    refuse_unused_data(tools, data)
 
     try:
         with redirect_stdout(sys.stderr):  # Whatever a library prints must not spoil the JSON.
@@ -66,22 +73,13 @@ def ask(
 
 
 def _answer(question: str, model: str | None, tools: str, data: Path | None) -> "Run":
-    from agent_course import settings
-
-    if model:
-        os.environ["COURSE_MODEL"] = model  # So that it also decides between live and offline look-ups.
-    settings.choose_model()  # A wrong setting is refused before the slow imports.
+    use_model(model)
     from agent_course import load_model, setup, trace
     from helpers.agents.build import INSTRUCTIONS, build_agent
-    from helpers.school import School
-    from helpers.tools import advisor_tools, general_tools
 
     setup(quiet=True)
-    chosen = [] if tools == "advisor" else general_tools()
-    if tools != "general":
-        chosen += advisor_tools(School.load(data))
+    chosen = chosen_tools(tools, data)
     agent = build_agent(load_model(), chosen, system_prompt=INSTRUCTIONS)
-    for doubt in settings.env_problems():
-        if not (model and "COURSE_MODEL" in doubt):
-            print(f"Check: {doubt}", file=sys.stderr)
+    for doubt in doubts(model):
+        print(doubt, file=sys.stderr)
     return trace(agent, question)

@@ -4,15 +4,23 @@ from __future__ import annotations
 
 import io
 import json
-import os
 import sys
 import unicodedata
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from agent_course.cli._agent import (
+    DataOption,
+    ModelOption,
+    ToolsOption,
+    chosen_tools,
+    doubts,
+    refuse_unused_data,
+    use_model,
+)
 from agent_course.cli._ask import MAX_QUESTION_CHARS
 from agent_course.cli._errors import refuse
 
@@ -25,24 +33,20 @@ MAX_THREAD_CHARS = 100
 
 def chat(
     thread: Annotated[str | None, typer.Option(metavar="NAME", help="Keep the conversation, or resume it.")] = None,
-    tools: Annotated[Literal["all", "general", "advisor"], typer.Option(help="Which tools the agent gets.")] = "all",
-    model: Annotated[str | None, typer.Option(help="Who answers: any value that COURSE_MODEL takes.")] = None,
-    data: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder with your school's tables.")] = None,
+    tools: ToolsOption = "all",
+    model: ModelOption = None,
+    data: DataOption = None,
 ) -> None:
     """Talk with an agent that remembers what was said. Type q to leave."""
     if thread is not None:
         thread = unicodedata.normalize("NFC", thread.strip())
         if not (0 < len(thread) <= MAX_THREAD_CHARS and thread.isprintable()):
             refuse(f"A thread's name is 1 to {MAX_THREAD_CHARS} printable characters, as in: --thread homework")
-    if data and tools == "general":
-        refuse("--data is for the advisor's tools. Use it with --tools advisor or --tools all.")
-    from agent_course import settings
+    refuse_unused_data(tools, data)
     from agent_course.classroom._course import CourseError
 
-    if model:
-        os.environ["COURSE_MODEL"] = model  # So that it also decides between live and offline look-ups.
     try:
-        choice = settings.choose_model()  # A wrong setting is refused before the slow imports.
+        choice = use_model(model)
         from agent_course.cli._memory import Memory
         from agent_course.cli._screen import Screen
 
@@ -52,9 +56,8 @@ def chat(
         refuse(problem)
     screen = Screen()
     screen.say(f"Model: {choice.label}", "bold")
-    for doubt in settings.env_problems():
-        if not (model and "COURSE_MODEL" in doubt):
-            screen.warn(f"Check: {doubt}")
+    for doubt in doubts(model):
+        screen.warn(doubt)
     if thread is None:
         screen.say("Nothing is kept after you leave. To keep a conversation, add --thread NAME.")
     elif memory.turns:
@@ -71,13 +74,9 @@ def _graph(tools: str, data: Path | None) -> Any:
     from agent_course import load_model, setup
     from helpers.agents import build_graph
     from helpers.agents.build import INSTRUCTIONS
-    from helpers.school import School
-    from helpers.tools import advisor_tools, general_tools
 
     setup(quiet=True)
-    chosen = [] if tools == "advisor" else general_tools()
-    if tools != "general":
-        chosen += advisor_tools(School.load(data))
+    chosen = chosen_tools(tools, data)
     llm = load_model()
     # Tokens come through a callback. LangGraph's "messages" stream would run the model in a thread, deaf to Ctrl-C.
     llm.streaming = True

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from agent_course.cli._agent import DataOption, ModelOption, use_model
 from agent_course.cli._errors import refuse
 
 if TYPE_CHECKING:
@@ -19,10 +20,10 @@ if TYPE_CHECKING:
 def evaluate(
     file: Annotated[Path | None, typer.Argument(help="Your own questions. Default: the course's.")] = None,
     questions: Annotated[Path | None, typer.Option(metavar="FILE", help="Another way to give FILE.")] = None,
-    model: Annotated[str | None, typer.Option(help="Who answers: any value that COURSE_MODEL takes.")] = None,
+    model: ModelOption = None,
     repeat: Annotated[int, typer.Option(min=1, max=100, metavar="N", help="Ask each question N times.")] = 1,
     sample: Annotated[int | None, typer.Option(min=1, metavar="N", help="Ask N evenly spread questions.")] = None,
-    data: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder with your school's tables.")] = None,
+    data: DataOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Score a model on a question set."""
@@ -74,12 +75,8 @@ def evaluate(
 
 def _agents(rows: "list[Question]", model: str | None, data: Path | None) -> "Callable[[Question], Any]":
     """Check the settings and every row's tools, and return what builds the agent for a question."""
-    from agent_course import settings
-
     os.environ["COURSE_LOOKUPS"] = "offline"  # So that scores compare.
-    if model:
-        os.environ["COURSE_MODEL"] = model
-    settings.choose_model()  # A wrong setting is refused before the slow imports.
+    use_model(model)
     from agent_course import load_model, setup
     from helpers.agents.build import INSTRUCTIONS, build_agent
     from helpers.school import School
@@ -91,6 +88,7 @@ def _agents(rows: "list[Question]", model: str | None, data: Path | None) -> "Ca
     def tools(offer: str) -> list[Any]:  # Made afresh, so that no run finds another's Python variables.
         return ([] if offer == "advisor" else general_tools()) + ([] if offer == "general" else advisor)
 
+    names = {offer: [tool.name for tool in tools(offer)] for offer in {row.offer for row in rows}}
     for row in rows:
-        row.check_tools([tool.name for tool in tools(row.offer)])
+        row.check_tools(names[row.offer])
     return lambda row: build_agent(llm, tools(row.offer), system_prompt=INSTRUCTIONS)
