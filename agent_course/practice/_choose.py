@@ -39,10 +39,10 @@ def rank(tools: list[Tool], question: Question) -> list[Choice]:
     somebody = any(name.odds > 1 and name.link != "in" for name in question.names) or re.search(PRONOUN, question.said)
     if not somebody and re.search(r"\b(which|what|all|all the) \w+s\b", question.said):
         words |= {"list"}
-    totals = {word: sum(_match(word, tool) for tool in tools) for word in sorted(words)}
+    matches = [{word: fit for word in sorted(words) if (fit := _match(word, tool))} for tool in tools]
+    totals = {word: sum(fits.get(word, 0) for fits in matches) for word in words}
     choices = []
-    for tool in tools:
-        fits = {word: fit for word in totals if (fit := _match(word, tool))}
+    for tool, fits in zip(tools, matches, strict=True):
         # A word counts for more the fewer tools it fits.
         score = sum(fit * (0.25 if w in _WEAK else 1) * (0.6 + 0.4 * fit / totals[w]) for w, fit in fits.items())
         arguments, missing = fill(tool, question)

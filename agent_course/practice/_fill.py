@@ -133,6 +133,8 @@ def _share(parameters: list[Parameter], items: list[Any], fit: Callable[[Paramet
 
 def _numbers(parameters: list[Parameter], question: Question) -> Json:
     """Give each parameter the number that stands nearest its words. A lone list takes them all."""
+    if not parameters:
+        return {}
     if len(parameters) == 2 and question.pair:
         return {p.name: numbers_in(n)[0] for p, n in zip(parameters, question.pair.group(1, 3), strict=True)}
     text = re.sub(rf"(?<=[a-z])\^\d|{_WRITTEN['date']}", "", question.text)
