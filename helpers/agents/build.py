@@ -6,9 +6,9 @@ from typing import Any
 from langchain.agents import AgentState, create_agent
 from langchain.agents.middleware import AgentMiddleware, ModelCallLimitMiddleware, ToolErrorMiddleware, after_model
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, ToolMessage
+from langchain_core.messages import AIMessage
 
-from helpers.agents.graph import mend_calls, without_gaps
+from helpers.agents.graph import NOT_JSON, failure, mend_calls, without_gaps
 
 # The system prompt of the command line's agents.
 INSTRUCTIONS = (
@@ -65,11 +65,7 @@ class KeepConversationValid(AgentMiddleware):
 def report_unreadable_calls(state: AgentState, runtime: Any) -> dict[str, Any] | None:
     """Answer tool calls whose arguments are not JSON. Left alone, they end the run without a word."""
     reply = next(message for message in reversed(state["messages"]) if isinstance(message, AIMessage))
-    problem = "Error: the arguments were not valid JSON. Call the tool again with a JSON object."
-    answers = [
-        ToolMessage(problem, tool_call_id=call["id"], name=call["name"], status="error")
-        for call in reply.invalid_tool_calls
-    ]
+    answers = [failure(call, NOT_JSON) for call in reply.invalid_tool_calls]
     if not answers:
         return None
     if reply.tool_calls:  # the readable calls run first, and then the model has its turn as usual

@@ -13,6 +13,7 @@ from langgraph.graph import END, START, StateGraph, add_messages
 
 # LangChain's own words for running out of steps, by which trace() knows that this is no answer.
 STEP_LIMIT = "Model call limits exceeded"
+NOT_JSON = "the arguments were not valid JSON. Call the tool again with a JSON object."
 
 
 class State(TypedDict):
@@ -70,7 +71,7 @@ def run_tool(call: Any, by_name: dict[str, BaseTool]) -> ToolMessage:
     if call["name"] not in by_name:
         return failure(call, f"there is no tool called {call['name']}. The tools are: {', '.join(by_name)}.")
     if call["type"] == "invalid_tool_call":
-        return failure(call, "the arguments were not valid JSON. Call the tool again with a JSON object.")
+        return failure(call, NOT_JSON)
     try:
         result = by_name[call["name"]].invoke(call)
     except GraphBubbleUp:  # interrupt() pauses the graph by raising this. It is not a failure.

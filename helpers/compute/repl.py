@@ -46,11 +46,12 @@ class SeparateREPL(PythonREPL):
                 printed.write(text)
 
         try:
+            code = prepare(command)
             try:
-                self._execute(prepare(command), write)
+                self._execute(code, write)
             except LostWhileIdle:
                 write("[Python had been stopped and was restarted, so earlier variables are lost.]\n")
-                self._execute(prepare(command), write)
+                self._execute(code, write)
         except (CodeFailed, ProcessLost) as error:
             lost = " Python was restarted, so earlier variables are lost." if isinstance(error, ProcessLost) else ""
             before = f"\nOutput before the error:\n{printed.getvalue()}" if printed.getvalue().strip() else ""

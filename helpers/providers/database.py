@@ -79,8 +79,7 @@ def _columns(database: sqlite3.Connection, table: str) -> dict[str, bool]:
 def _write(school: School, database: sqlite3.Connection) -> None:
     for table in [*SCHEMA.split(";"), "about(format_version INTEGER, is_sample INTEGER)"]:
         database.execute(f"CREATE TABLE {table}")
-    is_sample = bool(school.folder and school.folder.resolve() == (DATA / "school").resolve())
-    database.execute("INSERT INTO about VALUES (?, ?)", (FORMAT_VERSION, is_sample))
+    database.execute("INSERT INTO about VALUES (?, ?)", (FORMAT_VERSION, school.is_sample))
     for table, (_, children) in _TABLES.items():
         columns = _columns(database, table)
         for number, record in enumerate(getattr(school, table), start=1):

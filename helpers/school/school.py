@@ -66,6 +66,11 @@ class School:
         students = [Student(**fields) for fields in rows["students"]]
         return cls(students, universities, [Contact(**fields) for fields in rows["contacts"]], folder, ignored)
 
+    @property
+    def is_sample(self) -> bool:
+        """Is this the course's own made-up school?"""
+        return bool(self.folder and self.folder.resolve() == (DATA / "school").resolve())
+
     def student(self, name: str) -> Student:
         """The student with this user name, full name or first name. Raises NotFound; never guesses."""
         return self._students.find(name)

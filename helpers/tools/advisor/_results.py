@@ -7,7 +7,6 @@ from typing import Any
 
 from langchain_core.tools import BaseTool, tool
 
-from helpers._paths import DATA
 from helpers.school import DataError, NotFound, School, University
 from helpers.school.vocabulary import spoken
 from helpers.tools._errors import explain_arguments
@@ -82,5 +81,4 @@ def correction(school: School, typed: str, university: University) -> list[str]:
 
 def sample_note(school: School, note: str) -> list[str]:
     """The note, only if this is the course's own made-up school."""
-    is_sample = school.folder and school.folder.resolve() == (DATA / "school").resolve()
-    return [f"Note: sample data; {note}."] if is_sample else []
+    return [f"Note: sample data; {note}."] if school.is_sample else []

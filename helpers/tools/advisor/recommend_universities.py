@@ -47,8 +47,9 @@ def candidates(school: School, student: Student, named: list[str], among: str) -
     if unknown := [name for name, university in liked.items() if university is None]:
         notes.append(f"Note: favourites not found in the university table, so not scored: {clip(unknown)}.")
     fixes = [note for name, u in (typed | liked).items() if u for note in correction(school, name, u)]
-    notes += some(fixes, room=300)
-    if hidden := len(fixes) - len(some(fixes, room=300)):
+    shown = some(fixes, room=300)
+    notes += shown
+    if hidden := len(fixes) - len(shown):
         notes.append(f"Note: {hidden} more names were corrected.")
     if typed:
         return list({id(u): u for u in typed.values()}.values()), notes
