@@ -24,6 +24,7 @@ import websocket
 from traitlets.config import Config
 
 from tests.support.ollama import CACHE, listening
+from tests.support.processes import running
 
 CONFIG = Path(__file__).parents[1] / "hub" / "jupyterhub_config.py"
 LESSON = "notebooks/00_start_here.ipynb"
@@ -119,13 +120,6 @@ class Hub:
             each.kill()
         self.process.wait()
         return left
-
-
-def running(process):
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 class Browser(requests.Session):

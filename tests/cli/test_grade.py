@@ -7,7 +7,6 @@ import sys
 import threading
 import time
 
-import psutil
 import pytest
 from typer.testing import CliRunner
 
@@ -16,6 +15,7 @@ from agent_course.classroom._check import RESULT_TYPE
 from agent_course.classroom._grading import Marks, find_submissions, grade_notebook, table, write_csv
 from agent_course.cli import _app
 from tests.support.lessons import ROOT, lessons, path_of
+from tests.support.processes import running
 
 RIGHT = 'from agent_course import check\ncheck("00.1", {"expression": "(38 + 22) * 1.15 / 3"})'
 WRONG = 'from agent_course import check\ncheck("00.1", {"expression": "38 + 22"})'
@@ -51,17 +51,11 @@ def starts_a_process(record):
 
 
 def survivors(record):
-    def alive(pid):
-        try:
-            return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
     pids, deadline = [int(word) for word in record.read_text().split()], time.monotonic() + 10
     assert len(pids) == 2
-    while any(map(alive, pids)) and time.monotonic() < deadline:
+    while any(map(running, pids)) and time.monotonic() < deadline:
         time.sleep(0.05)
-    return list(filter(alive, pids))
+    return list(filter(running, pids))
 
 
 def test_a_class_is_graded_by_running_it_and_each_mishap_costs_only_its_own_row(tmp_path, monkeypatch):

@@ -14,6 +14,7 @@ from helpers.providers import load_database, mcp_client, mcp_tools, save_databas
 from helpers.school import DataError, School
 from helpers.tools import advisor_tools
 from tests.support.outside import outside
+from tests.support.processes import running
 
 CLIENT = """
 import asyncio
@@ -33,13 +34,6 @@ def servers(parent=None):
             if mcp_client.SERVER in child.cmdline():
                 found.append(child)
     return found
-
-
-def running(process):
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def calls(school):

@@ -1,0 +1,12 @@
+"""Whether a process that a test started is still there."""
+
+import psutil
+
+
+def running(process):
+    """For a psutil.Process, or its id. One that has ended but has not been collected does not count."""
+    try:
+        process = psutil.Process(process) if isinstance(process, int) else process
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
