@@ -6,12 +6,13 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # Type checkers read this as true; importing `typing` would cost more than the rest of the file.
 if TYPE_CHECKING:
+    from agent_course._switching import use_model
     from agent_course.classroom._check import check
     from agent_course.models import load_model, scripted_model
     from agent_course.startup import setup
     from agent_course.tracing import atrace, load_trace, trace
 
-__all__ = ["atrace", "check", "load_model", "load_trace", "scripted_model", "setup", "trace"]
+__all__ = ["atrace", "check", "load_model", "load_trace", "scripted_model", "setup", "trace", "use_model"]
 
 _HOMES = {
     "atrace": "agent_course.tracing",
@@ -21,6 +22,7 @@ _HOMES = {
     "scripted_model": "agent_course.models",
     "setup": "agent_course.startup",
     "trace": "agent_course.tracing",
+    "use_model": "agent_course._switching",
 }
 
 

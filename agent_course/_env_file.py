@@ -1,4 +1,4 @@
-"""Parse the text of a `.env` file, and say which of its lines are wrong."""
+"""Parse or change the text of a `.env` file, and say which of its lines are wrong."""
 
 import io
 import os
@@ -9,8 +9,9 @@ from pathlib import Path
 from dotenv.parser import parse_stream
 
 KEY = "OPENAI_API_KEY"
-_NAMES = [KEY, "OPENAI_BASE_URL", "COURSE_MODEL", "COURSE_DATA"]
+_NAMES = [KEY, "OPENAI_BASE_URL", "COURSE_MODEL", "COURSE_DATA", "COURSE_CACHE", "COURSE_ENGINE_URL"]
 _NAMES += ["COURSE_LOOKUPS", "COURSE_WIKIPEDIA_URL", "COURSE_CONTACT", "COURSE_CHAT_FILE", "OLLAMA_HOST"]
+_FOLDERS = ("COURSE_DATA", "COURSE_CACHE")
 
 
 def parse(text: str, path: Path) -> tuple[dict[str, str], list[str]]:
@@ -28,12 +29,32 @@ def parse(text: str, path: Path) -> tuple[dict[str, str], list[str]]:
                 continue
             if name not in _NAMES and (meant := _meant(name)):
                 problems.append(f"{where} sets {name}, which the course does not read. Did you mean {meant}?")
-            if name == "COURSE_DATA":  # Notebooks run from notebooks/, so a relative folder starts beside the file.
+            if name in _FOLDERS:  # Notebooks run from notebooks/, so a relative folder starts beside the file.
                 value = str(path.parent / os.path.expanduser(value))  # noqa: PTH111 (Path's version can raise)
             if values.get(name, value) != value:
                 problems.append(f"{where} sets {name} a second time, and the last one wins. Remove one of them.")
             values[name] = value
     return values, problems
+
+
+def with_values(text: str, values: dict[str, str]) -> str:
+    """The text with each value on the line that set it, or on a new line at the end."""
+    lines = {name: f"{name}={_quoted(value)}" for name, value in values.items()}
+    parts, seen = [], set()
+    for name, _, original, _ in parse_stream(io.StringIO(text, newline=None)):
+        if name in lines:
+            blank_lines = original.string.removesuffix(original.string.lstrip())
+            parts.append(f"{blank_lines}{lines[name]}\n")
+            seen.add(name)
+        else:
+            parts.append(original.string)
+    kept = "".join(parts)
+    ending = "\n" if kept and not kept.endswith("\n") else ""
+    return kept + ending + "".join(f"{line}\n" for name, line in lines.items() if name not in seen)
+
+
+def _quoted(value: str) -> str:
+    return value if re.fullmatch(r"[\w:./@+-]*", value) else "'" + re.sub(r"['\\]", r"\\\g<0>", value) + "'"
 
 
 def _meant(name: str) -> str | None:

@@ -1,6 +1,7 @@
-"""Read a text file that a person may have saved on Windows."""
+"""Read a text file that a person may have saved on Windows, and write one whole or not at all."""
 
 import codecs
+import stat
 from pathlib import Path
 
 
@@ -27,3 +28,18 @@ def read_text(path: Path, max_bytes: int, *, lenient: bool = False) -> str:
         return data.decode("utf-8")
     except UnicodeDecodeError:
         return data.decode("cp1252", "replace")
+
+
+def write_text(path: Path, text: str, mode: int | None = None) -> None:
+    """Replace the file in one step, so that an interruption loses nothing. Without `mode`, its permissions stay."""
+    draft = path.with_name(f".{path.name}.saving")
+    if mode is None and path.exists():
+        mode = stat.S_IMODE(path.stat().st_mode)
+    try:
+        draft.touch(0o666 if mode is None else 0o600)
+        draft.write_text(text, encoding="utf-8", newline="\n")
+        if mode is not None:
+            draft.chmod(mode)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""The course's switches: load `.env`, say what is doubtful, and work out who answers. Imports no LangChain."""
+"""The course's switches: load and change `.env`, and say what is doubtful. Imports no LangChain."""
 
 import json
 import os
@@ -8,22 +8,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from agent_course._env_file import KEY, parse, unquoted
-from agent_course._text_files import TooLarge, read_text
+from agent_course._env_file import KEY, parse, unquoted, with_values
+from agent_course._text_files import TooLarge, read_text, write_text
 
 __all__ = ["DEFAULT_MODEL", "ModelChoice", "SettingsError", "choose_model", "env_problems", "load_env"]
 
 DEFAULT_MODEL = "gpt-6-luna"
 
 _MAX_ENV_BYTES = 100_000
-_OPENAI_URL = "https://api.openai.com/v1"
-_OLLAMA_PORT = 11434
 _FILE_NAMES = (".env", ".env.txt")  # Notepad adds ".txt", and Windows hides it.
 # Which variables came from the file. It is kept in the environment so that a kernel started by the command line
 # can tell them from the shell's own, and still follows edits to the file.
 _LOADED = "_COURSE_ENV_LOADED_V1"
 _PLACEHOLDER = re.compile(r"\.\.\.|[…<>*]|x{8}|^sk-(proj-)?x*$|(^|[-_ ])(your|paste|insert|changeme|api.?key)([-_ ]|$)")
-_SECRET = re.compile(r"\bsk-|\w{32}|://")
 
 
 class SettingsError(ValueError):
@@ -36,7 +33,7 @@ class SettingsError(ValueError):
 
 @dataclass(frozen=True)
 class ModelChoice:
-    """Who answers. `kind` is "practice", "openai", "ollama" or "replay"; `live` is true when a real model is called."""
+    """Who answers. `kind` is COURSE_MODEL up to its colon, and `live` is true when a real model is called."""
 
     kind: str
     name: str
@@ -44,6 +41,7 @@ class ModelChoice:
     live: bool
     _url: str = field(default="", repr=False)
     _key: str = field(default="", repr=False)
+    _file: str = field(default="", repr=False)
 
 
 def load_env() -> Path | None:
@@ -82,95 +80,48 @@ def env_problems() -> list[str]:
             key = _read(example)[0].get(KEY)
         except SettingsError:
             key = None
-        if key and not _is_placeholder(key):
+        if key and not is_placeholder(key):
             problems.append("There is a key in .env.example, which is shared and never read. Move it to .env.")
-    if _is_placeholder(_get(KEY)) and not _server_url():
+    if is_placeholder(setting(KEY)) and not server_url():
         problems.append(f"{KEY} holds a placeholder, so it is not used. Put your real key in .env, or remove it.")
-    if _server_url() and not _get("COURSE_MODEL"):
+    if server_url() and not setting("COURSE_MODEL"):
         problems.append("OPENAI_BASE_URL is set, but no model is named. Add COURSE_MODEL=openai:NAME to .env.")
     return problems
 
 
 def choose_model(spec: str | None = None) -> ModelChoice:
     """Who answers for `spec`, or for COURSE_MODEL when there is none. Raises SettingsError; never falls back."""
-    load_env()
-    if not isinstance(spec, str | None):
-        raise SettingsError(f'Name the model with text, as in load_model("practice"), not a {type(spec).__name__}.')
-    key, url = _get(KEY), _server_url()
-    has_key = bool(key) and (bool(url) or not _is_placeholder(key))
-    spec = (spec or "").strip() or _get("COURSE_MODEL") or ("openai" if has_key else "practice")
-    if spec.lower() == "practice":
-        return ModelChoice(
-            "practice", "practice", "practice model (a rule-based stand-in, not a language model)", False
-        )
-    kind, colon, name = (part.strip() for part in spec.partition(":"))
-    kind = kind.lower()
-    named = kind in ("openai", "ollama", "replay") and name and not name.startswith("sk-")
-    if not named and (kind != "openai" or colon):
-        shown = "That value" if _SECRET.search(spec) else repr(spec[:80])
-        raise SettingsError(
-            f"{shown} is not a valid COURSE_MODEL. Use practice, openai, openai:NAME "
-            f"(such as openai:{DEFAULT_MODEL}), ollama:NAME or replay:FILE. A key belongs in {KEY}."
-        )
-    if kind == "ollama":
-        url = _ollama_url()
-        return ModelChoice("ollama", name, f"{name} (Ollama)", True, url)
-    if kind == "replay":
-        from agent_course.models._recording import read_label
+    from agent_course.models._providers import choose
 
-        path = _recording_path(unquoted(name))
-        return ModelChoice("replay", str(path), read_label(path), False)
-    name, url = name or DEFAULT_MODEL, url or _OPENAI_URL
-    host = _host(url)
-    at_openai = host == _host(_OPENAI_URL)
-    if at_openai and (not key or _is_placeholder(key)):
-        raise SettingsError(
-            f"OpenAI needs a key, and {KEY} {'holds a placeholder' if key else 'is not set'}. Copy .env.example to "
-            f".env, put your key after {KEY}= and run this again. To go on without one, set COURSE_MODEL=practice."
-        )
-    if not re.fullmatch(r"[!-~]*", key):  # An HTTP library would refuse it, and quote it in the error.
-        raise SettingsError(f"{KEY} holds a space or a character that no key has. Copy the key into .env again.")
-    return ModelChoice("openai", name, f"{name} (OpenAI)" if at_openai else f"{name} (at {host})", True, url, key)
+    return choose(spec)
 
 
-def _get(name: str) -> str:
+def save_settings(values: dict[str, str], folder: Path) -> Path | None:
+    """Put these values in the `.env` that is in use, or in a new one in `folder`. Its other lines stay."""
+    if os.environ.get("COURSE_ENV_FILE") == "":
+        return None
+    path = (_find() or folder / ".env").resolve()
+    text = with_values(_text(path) if path.exists() else "", values)
+    try:
+        write_text(path, text, mode=0o600 if KEY in values or not path.exists() else None)
+    except OSError as error:
+        raise SettingsError(f"Cannot write {path}: {error.strerror}. Check that you may change that folder.") from None
+    return path
+
+
+def setting(name: str) -> str:
     return unquoted(os.environ.get(name, ""))
 
 
-def _server_url() -> str:
-    return _get("OPENAI_BASE_URL") or _get("OPENAI_API_BASE")  # Older tutorials use the second name.
+def server_url() -> str:
+    return setting("OPENAI_BASE_URL") or setting("OPENAI_API_BASE")  # Older tutorials use the second name.
 
 
-def _is_placeholder(key: str) -> bool:
+def is_placeholder(key: str) -> bool:
     return bool(_PLACEHOLDER.search(key.lower()))
 
 
-def _ollama_url() -> str:
-    """OLLAMA_HOST as Ollama reads it: a host, a port after a colon, both, or a whole address."""
-    scheme, _, rest = _get("OLLAMA_HOST").rpartition("://")
-    address, slash, path = rest.partition("/")
-    login, at, address = address.rpartition("@")
-    if address.count(":") > 1 and "[" not in address:
-        address = f"[{address}]"
-    host, port = re.fullmatch(r"(.*?)(:\d+)?", address, re.DOTALL).groups("")  # type: ignore[union-attr]
-    # A server listens on 0.0.0.0, but Windows cannot connect to it.
-    host = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "[::]": "[::1]"}.get(host, host)
-    port = port or ("" if scheme else f":{_OLLAMA_PORT}")
-    url = f"{scheme or 'http'}://{login}{at}{host}{port}{slash}{path}".rstrip("/").removesuffix("/v1") + "/v1"
-    _host(url, "OLLAMA_HOST", f"http://localhost:{_OLLAMA_PORT}")
-    return url
-
-
-def _recording_path(name: str) -> Path:
-    """Notebooks run from notebooks/, so a relative name is also tried in the folders above."""
-    name = os.path.expanduser(name)  # noqa: PTH111 (Path's version can raise)
-    try:
-        return _nearest(name) or Path(name).absolute()
-    except OSError as error:
-        raise SettingsError(f"Cannot open the recording: {error.strerror}. Check the name after replay:.") from None
-
-
-def _host(url: str, setting: str = "OPENAI_BASE_URL", example: str = "http://localhost:8000/v1") -> str:
+def host_of(url: str, name: str, example: str) -> str:
     """The host and port, without any user name or password."""
     try:
         parts = urlsplit(url)
@@ -179,7 +130,7 @@ def _host(url: str, setting: str = "OPENAI_BASE_URL", example: str = "http://loc
             return parts.netloc.rpartition("@")[2].lower()
     except ValueError:
         pass
-    raise SettingsError(f"{setting} is not a web address. Write it in full, as in {example}.")
+    raise SettingsError(f"{name} is not a web address. Write it in full, as in {example}.")
 
 
 def _loaded() -> dict:
@@ -196,6 +147,15 @@ def _nearest(*names: str) -> Path | None:
     return next((path for path in candidates if path.is_file()), None)
 
 
+def find_file(name: str) -> Path:
+    """The file after COURSE_MODEL's colon. Notebooks run from notebooks/, so it is also sought in the folders above."""
+    name = os.path.expanduser(unquoted(name))  # noqa: PTH111 (Path's version can raise)
+    try:
+        return _nearest(name) or Path(name).absolute()
+    except OSError as error:
+        raise SettingsError(f"Cannot open the file: {error.strerror}. Check the name after the colon.") from None
+
+
 def _find() -> Path | None:
     if named := os.environ.get("COURSE_ENV_FILE"):
         return Path(named).expanduser().absolute()
@@ -204,8 +164,12 @@ def _find() -> Path | None:
 
 
 def _read(path: Path) -> tuple[dict[str, str], list[str]]:
+    return parse(_text(path), path)
+
+
+def _text(path: Path) -> str:
     try:
-        text = read_text(path, _MAX_ENV_BYTES, lenient=True)
+        return read_text(path, _MAX_ENV_BYTES, lenient=True)
     except OSError as error:
         raise SettingsError(
             f"Cannot read the settings in {path}: {error.strerror}. Check the file, and COURSE_ENV_FILE if you set it."
@@ -214,4 +178,3 @@ def _read(path: Path) -> tuple[dict[str, str], list[str]]:
         raise SettingsError(
             f"{path} is over {_MAX_ENV_BYTES:,} bytes. Replace it with a copy of .env.example."
         ) from None
-    return parse(text, path)

@@ -5,7 +5,8 @@ import sys
 import warnings
 from html import escape
 
-from agent_course.settings import ModelChoice, SettingsError, choose_model, env_problems
+from agent_course.models import _providers
+from agent_course.settings import ModelChoice, SettingsError, env_problems
 
 # The classic API that the lessons teach on purpose. Any other deprecation still shows.
 _CLASSIC_NAMES = (
@@ -19,14 +20,18 @@ _CLASSIC_WARNINGS = (
 )
 
 
-def setup(*, quiet: bool = False) -> None:
-    """Read `.env`, prepare look-ups and the debug switch, and say who answers. Run it again after editing `.env`."""
+def setup(*, quiet: bool = False, default: str = "practice") -> None:
+    """Read `.env`, prepare look-ups and the debug switch, and say who answers. Run it again after editing `.env`.
+
+    `default` answers when there is neither a COURSE_MODEL nor a key.
+    """
     from agent_course.tracing import _debug
     from helpers import lookups
 
-    choice = choose_model()
+    _providers.set_default(default)
+    choice = _providers.choose()
     _silence_classic_warnings()
-    lookups.install("live" if choice.live else "offline")
+    lookups.install("live" if _providers.PROVIDERS[choice.kind].live_lookups else "offline")
     _debug.install()
     try:
         mode = lookups.mode()
@@ -52,15 +57,12 @@ def _is_not_routine(record: logging.LogRecord) -> bool:
 
 def _banner(choice: ModelChoice, lookups: str) -> list[tuple[str, str]]:
     """Rows of a heading and its text."""
-    if choice.live:
-        switch = "For the free practice model, put COURSE_MODEL=practice in .env"
-    else:
-        switch = "For a real model, put your OPENAI_API_KEY and COURSE_MODEL=openai in .env"
+    switch = _providers.PROVIDERS[choice.kind].switch
     sources = "Wikipedia and the web" if lookups == "live" else "sample articles written for the course"
     return [
         ("Model", choice.label),
         ("Look-ups", f"{lookups} ({sources})"),
-        ("To switch", f"{switch}, then run the lesson again from the top. See docs/models.md."),
+        ("To switch", f"{switch} Then run the lesson again from the top. See docs/models.md."),
         *(("Check", problem) for problem in env_problems()),
     ]
 

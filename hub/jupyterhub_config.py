@@ -4,6 +4,11 @@ import os
 import sys
 from pathlib import Path
 
+from agent_course.models.local._store import home
+from agent_course.settings import load_env, setting
+
+ENGINE_PORT = 11435
+
 c = get_config()  # noqa: F821 (JupyterHub supplies it)
 
 
@@ -43,3 +48,16 @@ c.Spawner.http_timeout = 180  # A whole class starts at the same moment.
 # Students can read every variable that they are given, so none of these holds a key.
 c.Spawner.env_keep = ["LANG", "LC_ALL"]
 c.Spawner.environment = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), "/usr/local/bin", os.defpath])}
+
+# A student's use_model("local") goes to one engine for the whole class, and installs nothing.
+# The hub runs that engine if `agent-course use local` has been run in its folder, and no other address is set.
+load_env()
+c.Spawner.environment["COURSE_ENGINE_URL"] = setting("COURSE_ENGINE_URL") or f"http://127.0.0.1:{ENGINE_PORT}"
+if setting("COURSE_MODEL").lower().startswith("local") and not setting("COURSE_ENGINE_URL"):
+    cache = home().parent
+    command = [sys.executable, "-P", "-m", "agent_course", "serve", setting("COURSE_MODEL"), f"--port={ENGINE_PORT}"]
+    service = {"name": "local-model", "command": command, "display": False, "cwd": str(cache)}
+    service["environment"] = {"COURSE_CACHE": str(cache), "COURSE_ENV_FILE": ""}
+    if cache.is_dir() and cache.stat().st_uid != os.getuid():  # Students can reach it, so it had better not be root's.
+        service["user"] = cache.owner()
+    c.JupyterHub.services = [service]

@@ -35,6 +35,8 @@ singleuser:
     limit: 2
   storage:
     capacity: 1Gi
+  # For one local model, run `agent-course serve` somewhere that the pods may reach, and set
+  # extraEnv: {COURSE_ENGINE_URL: http://ENGINE_HOST:11435}. Without it, each student who asks gets an engine of their own.
   # Students can read whatever you add under extraEnv or extraFiles, even if it comes from a Kubernetes Secret.
 
 cull: # Stop a server after an idle hour. The student's files stay.

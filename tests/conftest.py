@@ -2,7 +2,10 @@
 
 import os
 import sys
+import tempfile
+from pathlib import Path
 from unittest.mock import patch
+from uuid import uuid4
 
 import pytest
 
@@ -16,6 +19,7 @@ def pytest_configure():
     for name in [name for name in os.environ if name.upper().startswith(SETTINGS)]:
         del os.environ[name]
     os.environ["COURSE_ENV_FILE"] = ""
+    os.environ["COURSE_CACHE"] = str(Path(tempfile.gettempdir(), f"no-cache-{uuid4().hex}"))  # Not the developer's.
     network_guard.install()
     # ddgs has a native client that the guard cannot see. A test of live search supplies its own server.
     from ddgs.engines.duckduckgo import Duckduckgo
@@ -33,6 +37,8 @@ def _isolated(request):
         yield
     if lookups := sys.modules.get("helpers.lookups._mode"):
         lookups.default = "offline"  # setup() with a live model would leave the next test's look-ups live
+    if providers := sys.modules.get("agent_course.models._providers"):
+        providers.set_default("practice")
     # Tools turn exceptions into messages, so a blocked attempt has to fail the test here as well.
     attempts = network_guard.take_attempts()
     assert not attempts, f"The test tried to reach {attempts}"

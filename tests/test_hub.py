@@ -31,7 +31,7 @@ LESSON = "notebooks/00_start_here.ipynb"
 STUDENTS = ["ana", "bruno", "chen", "dara", "emil"]  # Fictional.
 UNLISTED = "fabio"  # Has an account and a password, but is not in the class.
 HUB_KEY = "sk-made-up-for-the-hub-test"
-PATH = os.pathsep.join([str(CACHE / "proxy" / "bin"), os.environ["PATH"]])
+PATH = os.pathsep.join([str(CACHE.parent / "proxy" / "bin"), os.environ["PATH"]])
 WAIT_SECONDS = 240
 
 # The shipped file, with the system's accounts replaced: each is the account running the test, with a home in the
@@ -339,3 +339,18 @@ def test_the_class_list_may_come_from_notepad_and_hold_comments(tmp_path, monkey
 def test_a_faulty_class_list_stops_the_hub_with_the_cause(tmp_path, monkeypatch, class_list, cause):
     with pytest.raises(SystemExit, match=f"{cause}.*one to a line"):
         load_config(tmp_path, monkeypatch, class_list)
+
+
+def test_students_share_one_engine_which_the_hub_runs_once_it_has_a_local_model(tmp_path, monkeypatch):
+    without = load_config(tmp_path, monkeypatch, b"ana")
+    assert "services" not in without.JupyterHub
+    os.environ["COURSE_MODEL"] = "local:ours.gguf"
+    config = load_config(tmp_path, monkeypatch, b"ana")
+    [service] = config.JupyterHub.services
+    assert service["command"][-3:] == ["serve", "local:ours.gguf", "--port=11435"]
+    for each in (without, config):
+        assert each.Spawner.environment["COURSE_ENGINE_URL"] == "http://127.0.0.1:11435"
+
+    os.environ["COURSE_ENGINE_URL"] = "http://127.0.0.1:99"
+    elsewhere = load_config(tmp_path, monkeypatch, b"ana")
+    assert "services" not in elsewhere.JupyterHub and elsewhere.Spawner.environment["COURSE_ENGINE_URL"].endswith(":99")

@@ -23,6 +23,7 @@ COURSE_FILES = (
     "data/school/*.csv",
     "data/school/*.txt",
     "data/recordings/*.jsonl",
+    "data/recordings/lessons/*.jsonl",
     "data/recordings/Modelfile*",
     "data/recordings/sources/*.ipynb",
     "docs/*.md",

@@ -13,8 +13,7 @@ from agent_course._commands import reinstall
 from agent_course._redaction import Redactor
 from agent_course.classroom._course import CHECKOUT, FIRST_LESSON, CourseError, course_root, lessons
 
-PROBE_SECONDS = 90  # A local model may have to load first.
-PROBE_TOKENS = 1000
+PROBE_SECONDS = 90
 RESTORE = "Copy it from a fresh download of the course."
 
 
@@ -96,43 +95,51 @@ def check_settings() -> Iterator[Finding]:
 
 
 def check_model() -> Iterator[Finding]:
-    from agent_course.settings import SettingsError, choose_model
+    from agent_course.models._providers import PROVIDERS, choose
+    from agent_course.settings import SettingsError
 
     try:
-        choice = choose_model()
+        choice = choose()
     except SettingsError as problem:
         yield Finding("none can be chosen", str(problem))
         return
+    provider = PROVIDERS[choice.kind]
+    try:
+        if state := provider.diagnose(choice):
+            yield Finding(f"{choice.label} {state}")
+    except SettingsError as problem:
+        yield Finding(f"{choice.label} cannot be used", str(problem))
+        return
+    if provider.probe is not None:
+        yield _probe(choice.label, choice.live, provider.probe)
+
+
+def _probe(label: str, live: bool, limits: dict) -> Finding:
     from agent_course.models import load_model
+    from agent_course.settings import SettingsError
     from helpers.tools import multiply
 
-    if choice.kind == "replay":  # It can answer only what was recorded.
-        try:
-            load_model()
-            yield Finding(f"{choice.label} can be read")
-        except SettingsError as problem:
-            yield Finding("the recording cannot be read", str(problem))
-        return
-    # Ollama keeps its own, longer time-out. A small model may never stop writing.
-    limits: dict = {"max_tokens": PROBE_TOKENS} if choice.kind == "ollama" else {"timeout": PROBE_SECONDS}
-    llm = load_model(max_retries=0, **limits).bind_tools([multiply])
     try:
-        reply = llm.invoke("Multiply 1234 by 5678.")
+        reply = load_model(max_retries=0, **limits).bind_tools([multiply]).invoke("Multiply 1234 by 5678.")
+    except SettingsError as problem:
+        return Finding(f"{label} did not answer", str(problem))
     except Exception as problem:
         cause, explained, rest = str(problem).partition("\nNext: ")
         if explained:
             step, _, details = rest.partition("\nDetails: ")
-            yield Finding(f"did not answer: {cause} ({details})", step)
-            return
+            return Finding(f"did not answer: {cause} ({details})", step)
         fix = "Check the key, model and address in .env (see docs/models.md), or go on with COURSE_MODEL=practice."
-        yield Finding(f"{choice.label} did not answer: {problem}", fix if choice.live else reinstall())
-        return
+        return Finding(f"{label} did not answer: {problem}", fix if live else reinstall())
     if any(call["name"] == multiply.name for call in reply.tool_calls):
-        state = "is running, is installed and " if choice.kind == "ollama" else ""
-        yield Finding(f"{choice.label} {state}made a tool call")
-    else:
-        fix = "Set COURSE_MODEL in .env to a model that supports tool calling, or to practice."
-        yield Finding(f"{choice.label} replied, but did not call the tool it was given", fix)
+        return Finding(f"{label} made a tool call")
+    fix = "Set COURSE_MODEL in .env to a model that supports tool calling, or to practice."
+    return Finding(f"{label} replied, but did not call the tool it was given", fix)
+
+
+def check_local_model() -> Iterator[Finding]:
+    from agent_course.models.local._store import summary
+
+    yield Finding(summary())
 
 
 def check_sandbox() -> Iterator[Finding]:
@@ -163,6 +170,7 @@ CHECKS: dict[str, Callable[[], Iterator[Finding]]] = {
     "Lessons": check_notebooks,
     "Settings": check_settings,
     "Model": check_model,
+    "Local model": check_local_model,
     "Python sandbox": check_sandbox,
     "Look-ups": check_lookups,
 }

@@ -19,9 +19,11 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from nbformat import NotebookNode
 
 from agent_course._commands import command
+from agent_course._text_files import write_text
 from agent_course.classroom._kernel import CourseKernels
 
 TIMEOUT_SECONDS = 900
+REAL_MODEL_SECONDS = 48 * 60 * 60  # A slow laptop can take minutes over each reply.
 MAX_ERROR_CHARS = 2_000
 KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
@@ -105,7 +107,7 @@ def run_notebook(
     except (RuntimeError, OSError) as problem:
         failure = f"{place} could not start: {problem}. Run: {command('doctor')}"
     for cell in notebook.cells:
-        if cell.cell_type == "code":  # A trace's live view leaves an empty output behind.
+        if cell.cell_type == "code":  # A trace's live view leaves an empty output behind, as does a wait for a model.
             cell.outputs = [out for out in cell.outputs if out.output_type != "display_data" or out.data]
     return NotebookRun(notebook, failure, time.monotonic() - started)
 
@@ -126,9 +128,4 @@ def save_run(run: NotebookRun, path: Path) -> None:
     if not run.ok:
         raise ValueError(f"{path.name} was not saved, because its run failed.")
     run.notebook.metadata.update(kernelspec=KERNELSPEC, language_info={"name": "python"})
-    draft = path.with_name(f".{path.name}.saving")
-    try:
-        draft.write_text(nbformat.writes(run.notebook) + "\n", encoding="utf-8", newline="\n")
-        draft.replace(path)  # In one step, so an interrupted save loses nothing.
-    finally:
-        draft.unlink(missing_ok=True)
+    write_text(path, nbformat.writes(run.notebook) + "\n")

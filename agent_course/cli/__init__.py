@@ -15,6 +15,8 @@ from agent_course.cli._init import init
 from agent_course.cli._lab import lab
 from agent_course.cli._record import record
 from agent_course.cli._run import run
+from agent_course.cli._serve import serve
+from agent_course.cli._use import use
 
 __all__ = ["main"]
 
@@ -27,6 +29,7 @@ _app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 _app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(lab)
+_app.command()(use)
 _app.command()(run)
 _app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(ask)
 _app.command()(chat)
@@ -35,6 +38,7 @@ _app.command("eval")(evaluate)
 _app.command()(record)
 _app.command()(grade)
 _app.command()(init)
+_app.command()(serve)
 
 
 def main() -> None:

@@ -21,7 +21,7 @@ def refuse_unused_data(tools: str, data: Path | None) -> None:
         refuse("--data is for the advisor's tools. Use it with --tools advisor or --tools all.")
 
 
-def use_model(model: str | None) -> "ModelChoice":
+def apply_model(model: str | None) -> "ModelChoice":
     """Apply --model. Call it before the slow imports, so that a wrong setting is refused at once."""
     from agent_course.settings import choose_model
 

@@ -14,10 +14,10 @@ from agent_course.cli._agent import (
     DataOption,
     ModelOption,
     ToolsOption,
+    apply_model,
     chosen_tools,
     doubts,
     refuse_unused_data,
-    use_model,
 )
 from agent_course.cli._errors import refuse
 
@@ -73,7 +73,9 @@ def ask(
 
 
 def _answer(question: str, model: str | None, tools: str, data: Path | None) -> "Run":
-    use_model(model)
+    apply_model(model)
+    from rich.console import Console
+
     from agent_course import load_model, setup, trace
     from helpers.agents.build import INSTRUCTIONS, build_agent
 
@@ -82,4 +84,7 @@ def _answer(question: str, model: str | None, tools: str, data: Path | None) -> 
     agent = build_agent(load_model(), chosen, system_prompt=INSTRUCTIONS)
     for doubt in doubts(model):
         print(doubt, file=sys.stderr)
-    return trace(agent, question)
+    if not sys.stderr.isatty():
+        return trace(agent, question)
+    with Console(stderr=True).status("The agent is working. Ctrl-C stops it.", spinner="line"):
+        return trace(agent, question)

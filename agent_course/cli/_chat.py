@@ -16,10 +16,10 @@ from agent_course.cli._agent import (
     DataOption,
     ModelOption,
     ToolsOption,
+    apply_model,
     chosen_tools,
     doubts,
     refuse_unused_data,
-    use_model,
 )
 from agent_course.cli._ask import MAX_QUESTION_CHARS
 from agent_course.cli._errors import refuse
@@ -46,7 +46,7 @@ def chat(
     from agent_course.classroom._course import CourseError
 
     try:
-        choice = use_model(model)
+        choice = apply_model(model)
         from agent_course.cli._memory import Memory
         from agent_course.cli._screen import Screen
 

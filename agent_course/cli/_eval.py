@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from agent_course.cli._agent import DataOption, ModelOption, use_model
+from agent_course.cli._agent import DataOption, ModelOption, apply_model
 from agent_course.cli._errors import refuse
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ def evaluate(
 def _agents(rows: "list[Question]", model: str | None, data: Path | None) -> "Callable[[Question], Any]":
     """Check the settings and every row's tools, and return what builds the agent for a question."""
     os.environ["COURSE_LOOKUPS"] = "offline"  # So that scores compare.
-    use_model(model)
+    apply_model(model)
     from agent_course import load_model, setup
     from helpers.agents.build import INSTRUCTIONS, build_agent
     from helpers.school import School

@@ -27,14 +27,14 @@ def run(
 
 
 def _run_one(path: Path, counter: str, save: bool) -> bool:
-    from agent_course.classroom._notebooks import run_notebook, save_run
+    from agent_course.classroom._notebooks import REAL_MODEL_SECONDS, TIMEOUT_SECONDS, run_notebook, save_run
 
     def tick(number: int, total: int) -> None:
         print("." * (number * 20 // total - (number - 1) * 20 // total), end="", flush=True)
 
     name = f"solutions/{path.stem}" if path.parent.name == "solutions" else path.stem
     print(f"{counter} {name:<34} ", end="", flush=True)
-    result = run_notebook(path, on_cell=tick)
+    result = run_notebook(path, timeout=REAL_MODEL_SECONDS if _is_live() else TIMEOUT_SECONDS, on_cell=tick)
     if not result.ok:
         print(f" FAILED{', not saved' if save else ''}\n    {result.error}")
         return False
@@ -46,3 +46,12 @@ def _run_one(path: Path, counter: str, save: bool) -> bool:
             return False
     print(f" ok, {result.seconds:.1f} s{', saved' if save else ''}")
     return True
+
+
+def _is_live() -> bool:
+    from agent_course.settings import SettingsError, choose_model
+
+    try:
+        return choose_model().live
+    except SettingsError:  # The cell that needs a model will say so.
+        return False

@@ -1,6 +1,19 @@
 """Every model in the course is a real ChatOpenAI. Only the far end changes."""
 
-from agent_course.models._load import load_model
-from agent_course.models._scripted import scripted_model
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from agent_course.models._load import load_model
+    from agent_course.models._scripted import scripted_model
 
 __all__ = ["load_model", "scripted_model"]
+
+_HOMES = {"load_model": "._load", "scripted_model": "._scripted"}
+
+
+def __getattr__(name: str) -> object:
+    """LangChain takes seconds to import, and choosing a model does not need it."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+_HEAD = ("id", "created", "model", "system_fingerprint")
+
 
 def as_chunks(completion: dict[str, Any], include_usage: bool = False) -> Iterator[dict[str, Any]]:
     """Any completion as the chunks of a stream: its text word by word, then its tool calls."""
-    head = {"object": "chat.completion.chunk", **{key: completion.get(key) for key in ("id", "created", "model")}}
+    head = {"object": "chat.completion.chunk", **{key: completion.get(key) for key in _HEAD}}
     for index, choice in enumerate(completion["choices"]):
         message = choice["message"]
         deltas: list[dict[str, Any]] = [{"role": "assistant", "content": ""}]

@@ -11,7 +11,9 @@ import openai
 from langchain_core.exceptions import ContextOverflowError, IncompleteStreamError
 
 from agent_course._redaction import Redactor
-from agent_course.settings import DEFAULT_MODEL, ModelChoice
+from agent_course.models._providers import PROVIDERS
+from agent_course.models._providers.provider import SHORTEN
+from agent_course.settings import DEFAULT_MODEL, ModelChoice, SettingsError
 
 MAX_QUOTED_CHARS = 300
 FAILURES = (openai.OpenAIError, httpx2.HTTPError, IncompleteStreamError, json.JSONDecodeError)
@@ -22,37 +24,30 @@ _CONTEXT = r"context.(length|window|size)|prompt is too long|too many (input )?t
 _NO_TOOLS = r"(not|n't) support (tool|function)|(tools?|function.call\w*)[\w' ]{0,20} (not |un)supported"
 _NO_TOOLS += r"|support tool use|enable-auto-tool-choice|--jinja"
 _PRACTICE = "To go on without it, set COURSE_MODEL=practice in .env and run again from the top."
-_SHORTEN = "Start a new conversation, send less text or offer fewer tools."
 _OTHER_MODEL = "Set COURSE_MODEL in .env to a model that supports tool calling."
 
 # A kind of failure: its cause, and the next step.
 _ADVICE = {
-    "key": ("did not accept your key", "Copy a current key into .env after OPENAI_API_KEY=, and run from the top."),
+    "key": ("did not accept your key", 'Run use_model("openai", new_key=True) in a cell, or put a current key in .env.'),
     "denied": ("is not open to your key or network", "Check the key's permissions, or choose another COURSE_MODEL."),
     "quota": ("refused: the account's quota is spent", "Waiting will not help. Add credit on its billing page."),
-    "too large": ("refused: this one request is over your per-minute limit", f"Waiting will not help. {_SHORTEN}"),
+    "too large": ("refused: this one request is over your per-minute limit", f"Waiting will not help. {SHORTEN}"),
     "rate": ("refused: you have reached its rate limit", "Wait {wait} and try again. A shared key shares its limit."),
     "retired": ("has been retired", f"Name a current one in .env, such as COURSE_MODEL=openai:{DEFAULT_MODEL}."),
     "model": ("is not a model that the server knows", "Check the spelling in COURSE_MODEL, and your access to it."),
-    "context": ("was sent more than its context can hold", _SHORTEN),
+    "context": ("was sent more than its context can hold", SHORTEN),
     "tools": ("does not support tools", _OTHER_MODEL),
     "arguments": ("wrote a tool call with malformed arguments", "Try again, or use a stronger model."),
     "filtered": ("refused the request under its content rules", "Reword the question."),
     "request": ("refused {what}", "Remove or correct it, or set COURSE_MODEL to a model that accepts it."),
     "page": ("sent a web page in place of a reply", "Sign in to the Wi-Fi if it asks, and check {address}."),
     "address": ("sent something that is not a chat reply", "Check {address}. Most addresses end in /v1."),
+    "memory": ("has too little free memory", "Close other programs and try again, or use a smaller model."),
     "server": ("had a fault on its server", "Try again in a minute."),
     "timeout": ("timed out", "Try again, or allow more seconds with load_model(timeout=900)."),
     "connection": ("could not be reached", "Check your connection, any proxy, and {address}."),
     "stream": ("broke off before the reply was complete", "Do not rely on the part that arrived. Try again."),
     "cut off": ("had its reply cut short by the token limit", "Raise max_tokens, or ask for less."),
-}
-_OLLAMA_STEPS = {
-    "connection": "Open the Ollama app or run `ollama serve`. If it runs at another address, set OLLAMA_HOST.",
-    "model": "Run `ollama pull {name}`, or pick a name from `ollama list`.",
-    "context": f"{_SHORTEN} Or restart Ollama with a larger OLLAMA_CONTEXT_LENGTH, such as 16384.",
-    "key": "Run `ollama signin` for a cloud model, or check OLLAMA_HOST.",
-    "server": "Try again. If memory is short, close other programs or use a smaller model.",
 }
 
 
@@ -70,6 +65,7 @@ def kind_of_reply(status: int, text: str) -> str:
         "rate": limited,
         "key": status == 401 or says(r"(invalid|incorrect).api.key|api key not valid"),
         "context": status == 413 or says(_CONTEXT),
+        "memory": says("more system memory|out of memory|(failed|unable) to allocate"),
         "tools": says(_NO_TOOLS),
         "arguments": says("tool_use_failed|(parse|parsing) tool call"),
         "filtered": says("content.(filter|policy)"),
@@ -85,24 +81,25 @@ def kind_of_reply(status: int, text: str) -> str:
 
 def explain(error: Exception, choice: ModelChoice) -> None:
     """Reword the error in place. Its type, attributes, cause and traceback stay as they are."""
+    if isinstance(error, SettingsError):  # One of ours, which has its words already.
+        return
     body = getattr(error, "body", None)
     fields = body if isinstance(body, dict) else {}
     headers = getattr(getattr(error, "response", None), "headers", {})
     kind = _kind(error, body, int(headers.get("x-course-status", 0)) or getattr(error, "status_code", 0))
+    provider = PROVIDERS[choice.kind]
     cause, step = _ADVICE[kind]
-    if choice.kind == "ollama":
-        step = _OLLAMA_STEPS.get(kind, step)
     wait = headers.get("retry-after", "")
     blanks = {
-        "name": choice.name,
-        "address": "OLLAMA_HOST" if choice.kind == "ollama" else "OPENAI_BASE_URL if you set it",
+        "address": provider.address,
         "what": f"the parameter {_tidy(fields['param'])}" if fields.get("param") else "something in the request",
         "wait": f"{wait} seconds" if wait.isdigit() and wait != "0" else f"until {_tidy(wait)}" if ":" in wait else "",
     }
     blanks["wait"] = blanks["wait"] or "a minute"
+    step = provider.next_steps(choice).get(kind) or step.format(**blanks)
     lines = [
         f"{choice.label} {cause.format(**blanks)}.",
-        f"Next: {step.format(**blanks)}" + (f" {_PRACTICE}" if kind in ("key", "quota", "connection") else ""),
+        f"Next: {step}" + (f" {_PRACTICE}" if kind in ("key", "quota", "connection") else ""),
         f"Details: {_tidy(_words(body) or str(_causes(error)[-1]) or error)}",
     ]
     error.args = ("\n".join(lines),)

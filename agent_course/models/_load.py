@@ -9,15 +9,10 @@ import httpx2
 from langchain_openai import ChatOpenAI
 
 from agent_course.models import _chat
-from agent_course.models._ollama import Ollama
-from agent_course.models._remote import Remote
-from agent_course.models._transports import CutAtStop, InProcess, Transport
-from agent_course.practice import complete
-from agent_course.settings import SettingsError, choose_model
+from agent_course.models._providers import PROVIDERS, choose
+from agent_course.models._transports import CutAtStop, Transport
+from agent_course.settings import SettingsError
 
-TIMEOUT_SECONDS = 120
-OLLAMA_TIMEOUT_SECONDS = 600  # A laptop has to load the model, and then read the prompt without a graphics card.
-OLLAMA_TEMPERATURE = 0.2  # Unless told, Ollama's OpenAI endpoint uses 1, at which a small model rambles.
 NO_KEY = "not-needed"  # The OpenAI client insists on a key, even for a server that does not.
 
 # With one of these, the label would no longer say who answers.
@@ -26,7 +21,7 @@ _FIXED_OPTIONS |= {"http_client", "http_async_client", "client", "async_client",
 
 
 def load_model(spec: str | None = None, **chat_openai_options: Any) -> ChatOpenAI:
-    """The chat model that COURSE_MODEL names, or `spec`: practice, openai[:NAME], ollama:NAME or replay:FILE.
+    """The chat model that COURSE_MODEL names, or `spec`, such as "local", "openai:NAME" or "practice".
 
     Other options go to ChatOpenAI, as in `load_model(temperature=0)`.
     """
@@ -35,36 +30,30 @@ def load_model(spec: str | None = None, **chat_openai_options: Any) -> ChatOpenA
             f'load_model() sets {", ".join(fixed)} itself. Name a model with load_model("openai:NAME"), and put '
             "OPENAI_API_KEY and OPENAI_BASE_URL in .env. For full control, use ChatOpenAI(...) directly."
         )
-    choice = choose_model(spec)
-    options: dict[str, Any] = {"stream_usage": True}
-    if "request_timeout" not in chat_openai_options:
-        options["timeout"] = OLLAMA_TIMEOUT_SECONDS if choice.kind == "ollama" else TIMEOUT_SECONDS
-    far_end: Transport
-    name = choice.name
+    choice = choose(spec)
+    provider = PROVIDERS[choice.kind]
+    choice = provider.prepare(choice)
+    far_end = provider.connect(choice)
+    defaults = {"stream_usage": True, **provider.options}
+    if "request_timeout" in chat_openai_options:
+        defaults.pop("timeout", None)
     if choice.live:
-        far_end = remote = Remote(choice._url, choice._key)
-        base_url = remote.public_url
-        options["require_finish_signal"] = True
-        if choice.kind == "ollama":
-            far_end = Ollama(remote, choice.name)
-            options["max_retries"] = 0  # It has no rate limit, and one time-out is long enough.
-            options["temperature"] = OLLAMA_TEMPERATURE
-        if record_to := os.environ.get("_COURSE_RECORD_TO"):
-            from agent_course.models._recording import Recorder
-
-            far_end = Recorder(far_end, Path(record_to), choice.label)
+        defaults["require_finish_signal"] = True
     else:
-        far_end, base_url = InProcess(complete), f"http://{choice.kind}.invalid/v1"
-        if choice.kind == "replay":
-            from agent_course.models._replay import Replay
+        defaults |= {"max_retries": 0, "custom_get_token_ids": estimated_tokens}
+    transport = far_end.transport
+    if choice.live and (record_to := os.environ.get("_COURSE_RECORD_TO")):
+        from agent_course.models._recorder import Recorder
 
-            replay = Replay(Path(choice.name))
-            far_end, name = InProcess(replay.answer), replay.name
-        options |= {"max_retries": 0, "custom_get_token_ids": estimated_tokens}
-    options |= chat_openai_options
+        added = {"reasoning_effort": "none", **defaults}
+        unasked = {name: value for name, value in added.items() if name not in chat_openai_options}
+        transport = Recorder(transport, Path(record_to), choice.name, unasked)
+
+    options = defaults | chat_openai_options
     options["metadata"] = {**(options.get("metadata") or {}), "course_model": choice.label}
     chat = _chat.ChatOpenAI if choice.live else ChatOpenAI
-    build = partial(chat, model=name, base_url=base_url, **wiring(far_end, choice._key))
+    url = far_end.url or f"http://{choice.kind}.invalid/v1"
+    build = partial(chat, model=far_end.model, base_url=url, **wiring(transport, choice._key))
     model = build(**options)
     # Reasoning makes each step slower and dearer. Only some models can switch it off; the rest refuse the parameter.
     if "none" in (model.profile or {}).get("reasoning_effort_levels", ()):

@@ -1,75 +1,37 @@
-"""Write and read recordings of a real model. docs/recordings.md describes the file. Imports no LangChain."""
+"""The file that holds a recording of a real model. docs/recordings.md describes it. Imports no LangChain."""
 
 import json
 import re
-import threading
-import time
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
-from typing import Any
-
-import httpx2
+from typing import Any, NamedTuple
 
 from agent_course._commands import command
 from agent_course._redaction import Redactor
 from agent_course._text_files import TooLarge, read_text
-from agent_course.models._conversation import read_conversation
-from agent_course.models._transports import Body, Transport, _json_object, _respond, _without_stop
+from agent_course.models._transports import Body
 from agent_course.settings import SettingsError
 
 FORMAT = "agent-course recording"
 VERSION = 1
 MAX_BYTES = 50_000_000
 
-_KEPT = ("messages", "tools", "tool_choice", "response_format", "temperature", "top_p", "seed")
-_WRITING = threading.Lock()
+_NOT_KEPT = ("model", "stream", "stream_options")
+# Python 3.14 prints `dict[str, typing.Any]` in a tool's signature without the "typing.".
+_BY_PYTHON = re.compile(r"(?<=[\[ ])typing\.(?=\w+[\],\[])")
 
 
 class RecordingError(SettingsError):
     """A recording cannot be read, or does not hold what was asked."""
 
 
-class Recorder(Transport):
-    """Adds each successful call to the file. A stream is fetched whole, and then passed on as a stream."""
-
-    def __init__(self, inner: Transport, path: Path, label: str) -> None:
-        self._inner, self._path = inner, path
-        self._model = label.rsplit(" (", 1)[0]  # The rest says where the model runs, which may name a host.
-
-    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
-        body, started = _json_object(request.read()), time.monotonic()
-        response = self._inner.handle_request(_without_stop(request, body))
-        response.read()
-        return self._keep(body, response, started)
-
-    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        body, started = _json_object(await request.aread()), time.monotonic()
-        response = await self._inner.handle_async_request(_without_stop(request, body))
-        await response.aread()
-        return self._keep(body, response, started)
-
-    def _keep(self, body: Body, response: httpx2.Response, started: float) -> httpx2.Response:
-        if not response.is_success:
-            return response
-        completion = _json_object(response.content)
-        if not completion.get("choices"):  # As a success, this would read as an empty stream.
-            return httpx2.Response(502, content=response.content, headers={"x-should-retry": "false"})
-        asked, choice, usage = read_conversation(body), completion["choices"][0], completion.get("usage") or {}
-        call = {
-            "question": asked.questions[-1],
-            "tools": asked.tools,
-            "step": asked.step,
-            "reply": {name: choice["message"].get(name) for name in ("content", "tool_calls", "refusal")},
-            "finish_reason": choice.get("finish_reason"),
-            "usage": {name: count for name, count in usage.items() if isinstance(count, int)},
-            "seconds": round(time.monotonic() - started, 1),
-            "model": self._model,
-            "request": request_of(body),
-        }
-        with _WRITING, self._path.open("ab") as file:
-            file.write((b"" if file.tell() else header_line(self._model)) + _line(call))
-        return _respond(completion, body)
+class Held(NamedTuple):
+    line: int
+    label: str
+    completion: Body
 
 
 def remake() -> str:
@@ -77,12 +39,71 @@ def remake() -> str:
 
 
 def header_line(model: str, made_by: str = "") -> bytes:
-    return _line({"format": FORMAT, "version": VERSION, "model": model, "date": str(date.today()), "command": made_by})
+    return line_of(
+        {"format": FORMAT, "version": VERSION, "model": model, "date": str(date.today()), "command": made_by}
+    )
 
 
 def request_of(body: Body) -> Body:
     """The part of a request that a recording keeps, in the form in which a replay compares it."""
-    return in_strings({name: body[name] for name in _KEPT if body.get(name) is not None}, Redactor().finish)
+    return in_strings(_kept(body), Redactor().finish)
+
+
+def identity(body: Body) -> str:
+    """The same for two requests only if they differ in nothing but call ids and streaming."""
+    numbers: dict[str, int] = {}
+
+    def renumbered(message: Body) -> Body:
+        message = {name: value for name, value in message.items() if value}
+        if calls := message.get("tool_calls"):
+            message["tool_calls"] = [{**call, "id": numbers.setdefault(call["id"], len(numbers))} for call in calls]
+        if "tool_call_id" in message:
+            message["tool_call_id"] = numbers.get(message["tool_call_id"])
+        return message
+
+    request = _kept(body) | {"messages": [renumbered(message) for message in body["messages"]]}
+    # Python 3.13 takes the indentation out of docstrings.
+    request["tools"] = in_strings(request.get("tools"), lambda text: re.sub(r"\n +", "\n", text))
+    return _BY_PYTHON.sub("", json.dumps(request, sort_keys=True))
+
+
+def _kept(body: Body) -> Body:
+    return {name: value for name, value in body.items() if name not in _NOT_KEPT and value is not None}
+
+
+def completion_of(call: Body, model: str, number: int) -> Body:
+    """A recorded call as a server would send it."""
+    reply = {**call["reply"], "role": "assistant"}
+    if not call["request"]["messages"] or not isinstance(reply["content"], str | None):
+        raise ValueError
+    return {
+        "id": f"chatcmpl-replay-{number}",
+        "object": "chat.completion",
+        "created": 0,
+        "model": model,
+        "choices": [{"index": 0, "message": reply, "finish_reason": call["finish_reason"]}],
+        "usage": {name: int(tokens) for name, tokens in (call.get("usage") or {}).items()} or None,
+    }
+
+
+@contextmanager
+def reading_line(number: int, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise RecordingError(f"Line {number} of {path.name} is damaged. {remake()}") from None
+
+
+def by_request(path: Path) -> dict[str, list[Held]]:
+    """A recording's replies, in order, under the identity of the request that each answers."""
+    header, lines = read_recording(path)
+    held = defaultdict(list)
+    for number, line in lines:
+        with reading_line(number, path):
+            call = json.loads(line)
+            label = label_of(header | {"date": str(date.fromisoformat(call.get("date", header["date"])))})
+            held[identity(call["request"])].append(Held(number, label, completion_of(call, header["model"], number)))
+    return dict(held)
 
 
 def read_label(path: Path) -> str:
@@ -127,7 +148,7 @@ def read_recording(path: Path) -> tuple[Body, list[tuple[int, str]]]:
     return header, lines[1:]
 
 
-def _line(record: Body) -> bytes:
+def line_of(record: Body) -> bytes:
     # Half a surrogate pair has no UTF-8 form, and its backslash form is valid JSON.
     text = json.dumps(in_strings(record, Redactor().hide), ensure_ascii=False)
     return (text + "\n").encode("utf-8", "backslashreplace")

@@ -12,7 +12,7 @@ import httpx2
 
 from agent_course._redaction import HIDDEN, Redactor, spellings
 from agent_course.models._failures import kind_of_reply
-from agent_course.models._transports import Body, Transport, _json_object, _respond
+from agent_course.models._transports import Body, Transport, _json_object, _respond, with_body
 
 _SHORTEST_REAL_KEY = 20  # In an ordinary reply, a shorter secret may be just a word.
 _AN_ERROR = re.compile(r'"error"\s*:(?!\s*null)')
@@ -53,11 +53,13 @@ class Remote(Transport):
 
     def _route(self) -> dict[str, Any]:
         """HTTPS_PROXY and its kin apply, except to this computer, which a proxy cannot reach."""
-        if _is_loopback(self._url.host):
+        if is_loopback(self._url.host):
             return {"follow_redirects": True, "trust_env": False, "verify": httpx2.create_ssl_context()}
         return {"follow_redirects": True, "proxy": os.environ.get("OPENAI_PROXY") or None}
 
     def _signed(self, request: httpx2.Request) -> httpx2.Request:
+        if "stop" in (body := _json_object(request.content)):  # CutAtStop says why.
+            request = with_body(request, {name: value for name, value in body.items() if name != "stop"})
         url = request.url.copy_merge_params(self._url.params) if self._url.query else request.url
         headers = request.headers.copy()
         if self._url.userinfo:
@@ -138,7 +140,7 @@ def _is_completion(reply: Body) -> bool:
     return all(isinstance(c, dict) and isinstance(c.get("message"), dict) and not c.get("error") for c in choices)
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         address = ipaddress.ip_address(host)
     except ValueError:

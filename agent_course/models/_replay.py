@@ -15,13 +15,23 @@ from openai import OpenAIError
 
 from agent_course._redaction import Redactor
 from agent_course.models._conversation import NOTE, Conversation, move_of, read_conversation
-from agent_course.models._recording import RecordingError, in_strings, label_of, read_recording, remake, request_of
+from agent_course.models._recording import (
+    RecordingError,
+    completion_of,
+    in_strings,
+    label_of,
+    read_recording,
+    reading_line,
+    remake,
+    request_of,
+)
 from agent_course.models._transports import Body
 
 MAX_LISTED = 12
 # What depends on Python's version: 3.13 dedents docstrings, and 3.14 drops "typing." from printed signatures.
 _BY_PYTHON = re.compile(r"(?<=\\n) +|\btyping\.")
 MAX_QUOTED = 200
+_COMPARED = ("messages", "tools", "tool_choice", "response_format", "temperature", "top_p", "seed")
 
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
 _DATE = re.compile(
@@ -56,20 +66,18 @@ class Replay:
         self.name: str = header["model"]
         self.label = label_of(header)
         self._file, self._lock, self._clock = path.name, threading.Lock(), count(1)
-        days = [date.fromisoformat(header["date"]) + timedelta(late) for late in (0, 1)]  # It may pass midnight.
-        self._own_dates = {_plain_date(day.strftime(form)) for day in days for form in _DATE_FORMS}
+        day = date.fromisoformat(header["date"])
+        self._own_dates = _spellings(day) | _spellings(day + timedelta(1))  # It may pass midnight.
         self._calls: dict[tuple, list[_Call]] = defaultdict(list)
         self._hide = Redactor().finish
         for number, line in lines:
-            try:
+            with reading_line(number, path):
                 self._add(json.loads(line), number)
-            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-                raise RecordingError(f"Line {number} of {path.name} is damaged. {remake()}") from None
         if not self._calls:
             raise RecordingError(f"{path.name} holds no model calls. {remake()}")
 
     def answer(self, body: Body) -> Body:
-        request = request_of(body)
+        request = _compared(request_of(body))
         asked = read_conversation(request)
         with self._lock:
             calls = [c for c in self._calls.get(_key(asked), []) if self._same_questions(c.asked, asked)]
@@ -85,14 +93,11 @@ class Replay:
 
     def _add(self, line: Body, number: int) -> None:
         # The file may have been made when less was hidden. It is matched with keys hidden, and played as it is.
-        request, reply = in_strings(line["request"], self._hide), {**line["reply"], "role": "assistant"}
-        if not request["messages"] or not isinstance(reply["content"], str | None):
-            raise ValueError
-        choice = {"index": 0, "message": reply, "finish_reason": line["finish_reason"]}
-        completion = {"id": f"chatcmpl-replay-{number}", "object": "chat.completion", "created": 0, "model": self.name}
-        usage = {name: int(tokens) for name, tokens in (line.get("usage") or {}).items()}
-        asked, move = read_conversation(request), move_of(in_strings(reply, self._hide))
-        call = _Call(asked, request, {**completion, "choices": [choice], "usage": usage or None}, move)
+        request, completion = in_strings(_compared(line["request"]), self._hide), completion_of(line, self.name, number)
+        asked, move = read_conversation(request), move_of(in_strings(line["reply"], self._hide))
+        call = _Call(asked, request, completion, move)
+        if "date" in line:  # A recording can be added to on a later day.
+            self._own_dates |= _spellings(date.fromisoformat(line["date"]))
         if asked.moves:
             questions, tools, moves = _key(asked)
             before = self._calls.get((questions if asked.step > 1 else questions[:-1], tools, moves[:-1]), [])
@@ -124,6 +129,14 @@ class Replay:
 
 def _key(asked: Conversation) -> tuple:
     return tuple(_DATE.sub("<date>", each) for each in asked.questions), tuple(asked.tools), tuple(asked.moves)
+
+
+def _compared(request: Body) -> Body:
+    return {name: request[name] for name in _COMPARED if name in request}
+
+
+def _spellings(day: date) -> set[str]:
+    return {_plain_date(day.strftime(form)) for form in _DATE_FORMS}
 
 
 def _plain_date(text: str) -> str:

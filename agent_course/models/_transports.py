@@ -31,7 +31,7 @@ class InProcess(Transport):
 
 
 class CutAtStop(Transport):
-    """Newer models refuse `stop`, which text ReAct agents rely on. So ask without it, unstreamed, and cut here."""
+    """Newer models refuse `stop`, which text ReAct agents rely on. So ask unstreamed, and cut here."""
 
     def __init__(self, inner: Transport) -> None:
         self._inner = inner
@@ -40,7 +40,7 @@ class CutAtStop(Transport):
         body = _json_object(request.read())
         if "stop" not in body:
             return self._inner.handle_request(request)
-        response = self._inner.handle_request(_without_stop(request, body))
+        response = self._inner.handle_request(unstreamed(request, body))
         response.read()
         return _cut(response, body)
 
@@ -48,7 +48,7 @@ class CutAtStop(Transport):
         body = _json_object(await request.aread())
         if "stop" not in body:
             return await self._inner.handle_async_request(request)
-        response = await self._inner.handle_async_request(_without_stop(request, body))
+        response = await self._inner.handle_async_request(unstreamed(request, body))
         await response.aread()
         return _cut(response, body)
 
@@ -71,9 +71,8 @@ def _respond(completion: Body, asked: Body) -> httpx2.Response:
     return httpx2.Response(200, content=content, headers={"content-type": "text/event-stream"})
 
 
-def _without_stop(request: httpx2.Request, body: Body) -> httpx2.Request:
-    kept = {name: value for name, value in body.items() if name not in ("stop", "stream", "stream_options")}
-    return with_body(request, kept)
+def unstreamed(request: httpx2.Request, body: Body) -> httpx2.Request:
+    return with_body(request, {name: value for name, value in body.items() if name not in ("stream", "stream_options")})
 
 
 def with_body(request: httpx2.Request, body: Body) -> httpx2.Request:

@@ -7,6 +7,7 @@ from langgraph.types import Command
 
 BAD_ARGUMENTS = "The model asked for a tool, but its arguments are not valid JSON. Try again."
 EMPTY = "The reply was empty. Try again, reword the question or use another model."
+ANSWERED_BY = "answered by "  # Starts `system_fingerprint` where the author can change from one reply to the next.
 _ROLES = {"human": "user", "ai": "assistant", "AIMessageChunk": "assistant"}
 
 

@@ -12,7 +12,7 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import AIMessage, ChatMessage, ToolMessage
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 
-from agent_course.tracing._messages import as_dict, fault_in, messages_in, requests_in
+from agent_course.tracing._messages import ANSWERED_BY, as_dict, fault_in, messages_in, requests_in
 from agent_course.tracing._steps import Message, ModelCall, Step, ToolCall
 from agent_course.tracing._text import Cleaner
 
@@ -127,6 +127,9 @@ class Recorder(BaseCallbackHandler):
         message = getattr(generation, "message", None) or AIMessage(generation.text)
         usage = getattr(message, "usage_metadata", None) or {}
         call.reply = Message(self.clean.data(as_dict(message)))
+        if (signed := str(message.response_metadata.get("system_fingerprint"))).startswith(ANSWERED_BY):
+            call.name = self.clean.text(signed.removeprefix(ANSWERED_BY))
+            call.tokens_estimated = message.response_metadata.get("model_name") == "practice"
         call.finish_reason = self.clean.data(message.response_metadata.get("finish_reason"))
         self.fault = self.clean.text(fault_in(message, message.response_metadata))
         call.input_tokens, call.output_tokens = usage.get("input_tokens"), usage.get("output_tokens")

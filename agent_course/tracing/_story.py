@@ -86,7 +86,9 @@ def walk(run: Run, steps: list[Step], depth: int = 0) -> Iterator[Row]:
             index = run.model_calls.index(step)
             asked = [call for call in run.tool_calls if call.asked_by == index]
             node = f" (node {opening(step.node, 40)})" if step.node and _is_own(step.node) else ""
-            yield Row(f"Model call {index + 1}", opening(_gist(run, step, asked), MAX_LINE) + node, depth, step)
+            author = f" ({opening(step.name.partition(' (')[0], 80)})" if _authors_differ(run) and step.reply else ""
+            gist = opening(_gist(run, step, asked), MAX_LINE)
+            yield Row(f"Model call {index + 1}", gist + node + author, depth, step)
             for lane, call in enumerate(asked, 1):  # In the order asked, whichever thread started first.
                 for row in _tool_rows(run, call, depth):
                     yield row._replace(lane=lane) if len(asked) > 1 else row
@@ -109,6 +111,10 @@ def walk(run: Run, steps: list[Step], depth: int = 0) -> Iterator[Row]:
 
 def _said(label: str, text: str, depth: int = 0) -> Row:
     return Row(label, opening(text, MAX_LINE) or "(nothing)", depth, whole=text)
+
+
+def _authors_differ(run: Run) -> bool:
+    return any(call.reply and call.name != run.model_calls[0].name for call in run.model_calls)
 
 
 def _is_own(node: str) -> bool:

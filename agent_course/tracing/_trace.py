@@ -15,7 +15,8 @@ from langchain_core.outputs import LLMResult
 from langchain_core.tracers.context import register_configure_hook
 from langgraph.types import Command
 
-from agent_course.tracing import _html, _live
+from agent_course import _live
+from agent_course.tracing import _html
 from agent_course.tracing._messages import BAD_ARGUMENTS, EMPTY, messages_in, requests_in
 from agent_course.tracing._recorder import Recorder
 from agent_course.tracing._run import Run

@@ -1,5 +1,6 @@
 import json
 import os
+from collections import Counter
 from datetime import date
 
 import nbformat
@@ -10,6 +11,7 @@ from typer.testing import CliRunner
 from agent_course import load_model
 from agent_course.classroom import _notebooks
 from agent_course.cli._record import record
+from agent_course.models import _recorder
 from tests.support.strict_server import KEY, StrictServer
 
 ASK = "from agent_course import load_model\nload_model().invoke('Olá, 世界')"
@@ -125,3 +127,62 @@ def test_another_models_replies_are_not_saved_under_this_ones_name(server, tmp_p
 def test_an_unusable_destination_is_refused_before_any_call(server, to):
     assert run("mine.ipynb", "--to", to, "--overwrite").exit_code == 2
     assert not server.requests
+
+
+def questions(path):
+    return [line["question"] for line in lines(path)[1:]]
+
+
+@pytest.fixture
+def asking(server, lesson, monkeypatch):
+    """Record a lesson that asks these questions, and return those that reached the server."""
+
+    def record_them(*asked, options=(), stop=False, **model_options):
+        def work():
+            monkeypatch.setattr(_recorder, "_asked", Counter())  # As in a new kernel.
+            for question in asked:
+                load_model(**model_options).invoke(question)
+            if stop:
+                raise KeyboardInterrupt
+
+        lesson(work)
+        server.requests.clear()
+        assert run("mine.ipynb", "--to", "run.jsonl", *options).exit_code == stop
+        return [request["messages"][0]["content"] for request in server.requests]
+
+    return record_them
+
+
+def test_a_stopped_recording_resumes_even_after_a_line_was_cut_short(asking, tmp_path):
+    assert asking("a", "a", stop=True) == ["a", "a"]
+    with (tmp_path / "run.jsonl").open("ab") as file:
+        file.write('{"question": "世'.encode()[:-1])
+    assert asking("a", "a", "a", "b") == ["a", "b"]
+    assert asking("a", "b") == []
+    assert questions(tmp_path / "run.jsonl") == ["a", "a", "a", "b"]
+
+
+def test_a_repeat_at_a_temperature_of_0_is_not_sent(asking):
+    assert asking("a", "a", temperature=0) == ["a"]
+
+
+def test_a_stopped_replacement_resumes_and_then_takes_the_old_ones_place(asking, tmp_path):
+    asking("old")
+    assert asking("a", options=["--overwrite"], stop=True) == ["a"]
+    assert asking("a", "old", options=["--overwrite"]) == ["old"]
+    assert [(path.name, questions(path)) for path in tmp_path.glob("*.jsonl")] == [("run.jsonl", ["a", "old"])]
+
+
+def test_prune_drops_unused_replies_only_after_a_whole_run(asking, tmp_path):
+    asking("a", "b", "c")
+    asking("b", options=["--prune"], stop=True)
+    assert questions(tmp_path / "run.jsonl") == ["a", "b", "c"]
+    asking("b", "d", options=["--prune"])
+    assert questions(tmp_path / "run.jsonl") == ["b", "d"]
+
+
+def test_each_reply_is_in_the_file_as_it_arrives(server, tmp_path, lesson):
+    seen = []
+    lesson(lambda: ask() or seen.extend(questions(tmp_path / "run.jsonl")))
+    run("mine.ipynb", "--to", "run.jsonl")
+    assert seen == ["Hello"]

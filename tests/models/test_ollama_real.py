@@ -30,9 +30,7 @@ def ask(model):
 
 @pytest.mark.slow
 def test_a_real_model_calls_a_tool_and_replays_with_the_server_stopped(tmp_path):
-    if not ollama.installed():
-        stop = pytest.fail if os.environ.get("REQUIRE_OLLAMA") else pytest.skip
-        stop("Ollama or its model is not in the cache. To install both, run: python -m tests.support.ollama")
+    ollama.require()
     file = tmp_path / "real.jsonl"
     with ollama.serving(tmp_path) as host:
         os.environ.update(OLLAMA_HOST=host, _COURSE_RECORD_TO=str(file))

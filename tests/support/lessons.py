@@ -1,6 +1,7 @@
 """Run a lesson in a fresh kernel, once per test run, and read what it showed.
 
 ran("01").output_of("initialize_agent(")     # the lesson, answered by the practice model
+ran("01", "nobody").text                     # the same with no model chosen, as a new student has it
 ran("01", "strict").refusals                 # the same, through a server that checks the wire format
 ran("solutions/01").checks                   # {"01.1": "passed", ...}
 """
@@ -21,7 +22,7 @@ from tests.support import network_guard
 
 ROOT = Path(__file__).resolve().parents[2]
 NOTEBOOKS = ROOT / "notebooks"
-WHO = ("practice", "strict", "reworded")
+WHO = ("practice", "nobody", "strict", "reworded")
 
 _TEST_RUN = os.environ.get("PYTEST_XDIST_TESTRUNUID") or uuid.uuid4().hex
 _LONGEST_WAIT_SECONDS = 900
@@ -108,7 +109,7 @@ def committed(lesson: str) -> Ran:
 
 
 def ran(lesson: str, who: str = "practice") -> Ran:
-    """A lesson after Run All. `who` is the practice model, the strict server, or that server rewording its answers."""
+    """A lesson after Run All. `who` is the practice model, nobody, the strict server, or that server rewording."""
     assert who in WHO, f"who should be one of {WHO}"
     outcome = _once(path_of(lesson), who)
     assert "failure" not in outcome, f"{lesson} did not run to the end ({who}):\n{outcome['failure']}"
@@ -150,7 +151,9 @@ def _execute(path: Path, who: str) -> dict:
         outgrown = folder / "outgrown.txt"  # A lesson that no longer sends what its recording holds has failed.
         env |= {"_COURSE_REPLAY_STRICT": "1", "_COURSE_REPLAY_LOG": str(outgrown)}
         server = None
-        if who != "practice":
+        if who == "nobody":
+            del env["COURSE_MODEL"]
+        elif who != "practice":
             from tests.support.strict_server import StrictServer
 
             server = stack.enter_context(StrictServer(reword=who == "reworded"))

@@ -1,21 +1,28 @@
 """A real Ollama of the test's own, on loopback, serving SmolLM2-135M-Instruct.
 
-`python -m tests.support.ollama` installs Ollama and downloads the model, unless the cache folder has them already.
+`python -m tests.support.ollama` installs the engine afresh, as the course does, and makes the model's GGUF file.
 """
 
 import os
 import shutil
 import socket
 import subprocess
-import sys
+import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "agent-course"
-PROGRAM = CACHE / "ollama" / "bin" / "ollama"
+import pytest
+from platformdirs import user_cache_path
+
+from agent_course.models.local import _install
+
+CACHE = user_cache_path("agent-course", appauthor=False) / "tests"
+ENGINE = CACHE / "local" / f"ollama-{_install.ENGINE_VERSION}"
+PROGRAM = ENGINE / "bin" / "ollama"
 REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 WEIGHTS = CACHE / REPOSITORY.partition("/")[2]
+GGUF = CACHE / "SmolLM2-135M.gguf"
 FILES = ["config.json", "generation_config.json", "special_tokens_map.json", "tokenizer_config.json"]
 FILES += ["tokenizer.json", "model.safetensors"]
 MODEL = "smollm2-135m"
@@ -37,20 +44,25 @@ You are a helpful assistant.{{ if .Tools }} You can call these tools: {{ json .T
 '''
 
 
-def installed() -> bool:
-    return PROGRAM.is_file() and all((WEIGHTS / name).is_file() for name in FILES)
+def require() -> None:
+    if not (PROGRAM.is_file() and GGUF.is_file()):
+        stop = pytest.fail if os.environ.get("REQUIRE_OLLAMA") else pytest.skip
+        stop("Ollama or its model is not in the cache. To install both, run: python -m tests.support.ollama")
+
+
+def cache_with_the_engine(folder: Path) -> Path:
+    """A value for COURSE_CACHE, so that a test needs no network and shares its engine with no other."""
+    require()
+    shutil.copytree(ENGINE, folder / "local" / ENGINE.name, symlinks=True)
+    return folder
 
 
 def install() -> None:
     import httpx2
 
-    if not PROGRAM.is_file():
-        if not shutil.which("micromamba"):
-            sys.exit(
-                "The real-model test installs Ollama with micromamba. Put micromamba on PATH, then run this again."
-            )
-        channel = ["--override-channels", "-c", "conda-forge"]
-        subprocess.run(["micromamba", "create", "-qy", "-p", PROGRAM.parents[1], *channel, "ollama=*=cpu*"], check=True)
+    os.environ["COURSE_CACHE"] = str(CACHE)
+    ENGINE.parent.mkdir(parents=True, exist_ok=True)
+    _install._install_engine()
     WEIGHTS.mkdir(parents=True, exist_ok=True)
     hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
     for name in [name for name in FILES if not (WEIGHTS / name).is_file()]:
@@ -59,6 +71,9 @@ def install() -> None:
         with httpx2.stream("GET", url, follow_redirects=True, timeout=300) as response, draft.open("wb") as file:
             file.writelines(response.raise_for_status().iter_bytes())
         draft.replace(WEIGHTS / name)
+    if not GGUF.is_file():  # Ollama converts the weights as it imports them.
+        with tempfile.TemporaryDirectory(dir=CACHE) as folder, serving(Path(folder)):
+            max(Path(folder, "models", "blobs").iterdir(), key=lambda path: path.stat().st_size).replace(GGUF)
 
 
 @contextmanager

@@ -6,9 +6,8 @@ import pytest
 from langchain.agents import create_agent
 from langchain_core.tools import tool
 
-from agent_course import trace
+from agent_course import _live, trace
 from agent_course.classroom._notebooks import _Client, run_notebook
-from agent_course.tracing import _live
 
 CELL = '''
 import time

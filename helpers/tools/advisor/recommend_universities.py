@@ -78,8 +78,9 @@ def describe(fit: Fit, student: Student, tied: bool, thin: bool) -> str:
 def make(school: School | None) -> BaseTool:
     @advisor_tool
     def recommend_universities(student: StudentName, universities: Named = None, among: Among = "all") -> Result:
-        """Recommend the universities where a student has the best chance of getting in, by a fit score. Gives the
-        reasons, the entrance exam to sit and the subjects to strengthen."""
+        """Recommend the universities where a student has the best chance of getting in, by a fit score. Use it too
+        to choose between universities: which suits a student better. Gives the reasons, the entrance exam to sit and
+        the subjects to strengthen."""
         source = opened(school)
         person = source.student(student)
         named = split_names(universities or [], lambda name: source.is_exact(name, source.university(name)))

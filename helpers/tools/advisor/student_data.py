@@ -2,16 +2,32 @@
 
 from langchain_core.tools import BaseTool
 
-from helpers.school import School
+from helpers.school import NotFound, School, Student
 from helpers.tools.advisor._arguments import StudentName
-from helpers.tools.advisor._results import Result, advisor_tool, labelled, marks, opened
+from helpers.tools.advisor._results import Result, advisor_tool, clip, labelled, marks, opened
+
+
+def find(school: School, name: str) -> Student:
+    """A model that takes a university for a student is told so, and can try the right tool."""
+    try:
+        return school.student(name)
+    except NotFound as error:
+        if error.suggestions:
+            raise
+        try:
+            place = school.university(name).name
+        except NotFound:
+            raise error from None
+        raise NotFound(
+            f'There is no student called "{clip(name)}". {place} is a university: call university_data.'
+        ) from None
 
 
 def make(school: School | None) -> BaseTool:
     @advisor_tool
     def student_data(name: StudentName) -> Result:
         """Look up one student's data: marks, graduation year, languages, favourites and other details."""
-        student = opened(school).student(name)
+        student = find(opened(school), name)
         lines = [
             *labelled({"Name": student.name, "User name": student.username}, 100),
             *labelled({"Graduation year": student.graduation_year, "City": student.city}, 100),

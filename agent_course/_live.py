@@ -1,4 +1,4 @@
-"""Show a run in a notebook while it is going."""
+"""Keep a notebook cell up to date while it waits."""
 
 import sys
 import threading
@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import copy_context
+from html import escape
 from typing import Any
 from uuid import uuid4
 
@@ -49,3 +50,9 @@ def showing(shell: Any, render: Callable[[], str]) -> Iterator[None]:
         thread.join()
         if shown:
             publish({})  # Jupyter cannot delete one output, but it draws nothing for an empty one.
+
+
+def aside(text: str) -> str:
+    """A line from the course itself, set apart from what a cell prints."""
+    style = "border-left:3px solid rgba(128,128,128,0.6);padding:2px 8px"
+    return f'<div class="tex2jax_ignore" style="{style}">{escape(text)}</div>'

@@ -1,0 +1,67 @@
+"""use_model(): change who answers, and keep the choice in `.env`."""
+
+import getpass
+import os
+from pathlib import Path
+
+from agent_course._env_file import KEY, unquoted
+from agent_course.classroom._course import CourseError, course_root
+from agent_course.models._providers import PROVIDERS, choose, split
+from agent_course.settings import SettingsError, load_env, save_settings
+
+
+def use_model(model: str, *, new_key: bool = False, engine: str | None = None) -> None:
+    """Make `model` answer from now on: "local", "openai", "recorded", or any other value of COURSE_MODEL.
+
+    It installs what the model needs, asks for a key if one is missing, and writes `.env`. If that fails, nothing
+    changes. `new_key=True` asks for a key even so. `engine` is the address of a class's shared engine, or "" for none.
+    """
+    kind, name = split(model)
+    provider = PROVIDERS[kind]
+    named = os.environ.get("COURSE_ENV_FILE")
+    if not named or Path(named).expanduser().exists():
+        load_env()
+    values = {"COURSE_MODEL": f"{kind}:{name}" if name else kind}
+    if engine is not None:
+        values["COURSE_ENGINE_URL"] = engine.strip()
+    if new_key or provider.needs_key():
+        values[KEY] = _ask_for_key()
+
+    before = dict(os.environ)
+    try:
+        os.environ.update(values, COURSE_ENV_FILE="")
+        choice = choose()
+        values["COURSE_MODEL"] = provider.adopt(choice) or values["COURSE_MODEL"]
+    finally:
+        for each in {*values, "COURSE_ENV_FILE"}:
+            os.environ.pop(each, None)
+        os.environ.update(before)
+
+    path = save_settings(values, _course_folder())
+    load_env()
+    overruled = [each for each, value in values.items() if os.environ.get(each, "") != value]
+    os.environ.update({each: values[each] for each in overruled})
+    print(f"Model: {choice.label}.")
+    print(f"Saved in {path}." if path else "Not saved, because COURSE_ENV_FILE is empty.")
+    if path and overruled:
+        print(f"{' and '.join(overruled)}: your shell or hub sets this too, and will win over .env at the next start.")
+    print("In a lesson that is open, choose Kernel > Restart Kernel and Run All Cells.")
+
+
+def _ask_for_key() -> str:
+    try:
+        key = unquoted(getpass.getpass("Paste your key and press Enter. It will not be shown: "))
+    except (EOFError, NotImplementedError):  # Nobody is there to type it.
+        key = ""
+    if not key or not key.isprintable():
+        raise SettingsError(f"No key could be read, so nothing has changed. Run this again, or put {KEY}=... in .env.")
+    return key
+
+
+def _course_folder() -> Path:
+    """Where a new `.env` is found from here, and from every lesson."""
+    try:
+        root = course_root()
+    except CourseError:
+        return Path.cwd()
+    return root if Path.cwd().is_relative_to(root) else Path.cwd()

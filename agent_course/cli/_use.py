@@ -1,0 +1,24 @@
+"""`agent-course use`."""
+
+from typing import Annotated
+
+import typer
+
+from agent_course.cli._errors import refuse
+
+
+def use(
+    model: Annotated[str, typer.Argument(help="local, local:FILE.gguf, openai, recorded, or any COURSE_MODEL value.")],
+    new_key: Annotated[bool, typer.Option("--new-key", help="Ask for a key, even if there is one.")] = False,
+    engine: Annotated[str | None, typer.Option(metavar="URL", help="The address of a class's shared engine.")] = None,
+) -> None:
+    """Choose who answers: install what it needs, and write .env."""
+    from openai import OpenAIError
+
+    from agent_course._switching import use_model
+    from agent_course.settings import SettingsError
+
+    try:
+        use_model(model, new_key=new_key, engine=engine)
+    except (SettingsError, OpenAIError) as problem:
+        refuse(problem)

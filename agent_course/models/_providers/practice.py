@@ -1,0 +1,22 @@
+"""The rule-based stand-in."""
+
+from agent_course.models._providers.provider import TO_A_REAL_MODEL, FarEnd, Provider
+from agent_course.settings import ModelChoice
+
+LABEL = "practice model (a rule-based stand-in, not a language model)"
+
+
+def _connect(choice: ModelChoice) -> FarEnd:
+    from agent_course.models._transports import InProcess
+    from agent_course.practice import complete
+
+    return FarEnd(InProcess(complete), choice.name)
+
+
+PROVIDER = Provider(
+    forms=("practice",),
+    choose=lambda name: ModelChoice("practice", "practice", LABEL, False),
+    connect=_connect,
+    switch=TO_A_REAL_MODEL,
+    probe={},
+)

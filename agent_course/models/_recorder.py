@@ -1,0 +1,97 @@
+"""Add a real model's replies to a recording as they arrive, and ask it only what the recording lacks."""
+
+import os
+import threading
+import time
+from collections import Counter
+from datetime import date
+from pathlib import Path
+
+import httpx2
+
+from agent_course.models._conversation import read_conversation
+from agent_course.models._recording import by_request, header_line, identity, line_of, read_recording, request_of
+from agent_course.models._transports import Body, Transport, _json_object, _respond, unstreamed
+
+ANOTHER_MODEL = "another model"
+_FILE = threading.Lock()
+_asked: Counter[tuple[Path, str]] = Counter()  # How often this process has had each request answered.
+
+
+class Recorder(Transport):
+    """A stream is fetched whole, and then passed on as a stream.
+
+    `unasked` holds the options that the course adds for this provider. They are left out of the file, so that the
+    same cell matches whoever is to answer it.
+    """
+
+    def __init__(self, inner: Transport, path: Path, model: str, unasked: Body) -> None:
+        self._inner, self._path, self._model, self._unasked = inner, path, model, unasked
+        self._is_ours = not path.exists() or read_recording(path)[0]["model"] == model
+
+    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
+        body, started = _json_object(request.read()), time.monotonic()
+        if completion := self._held(body):
+            return _respond(completion, body)
+        response = self._inner.handle_request(unstreamed(request, body))
+        response.read()
+        return self._keep(body, response, started)
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        body, started = _json_object(await request.aread()), time.monotonic()
+        if completion := self._held(body):
+            return _respond(completion, body)
+        response = await self._inner.handle_async_request(unstreamed(request, body))
+        await response.aread()
+        return self._keep(body, response, started)
+
+    def _request(self, body: Body) -> Body:
+        return request_of({name: value for name, value in body.items() if (name, value) not in self._unasked.items()})
+
+    def _held(self, body: Body) -> Body | None:
+        """A lesson that asks ten times to see replies vary gets ten. At a temperature of 0 they do not, so one does."""
+        if not self._is_ours or not self._path.exists():
+            return None
+        asked = identity(self._request(body))
+        with _FILE:
+            replies = by_request(self._path).get(asked, [])
+            turn = 0 if body.get("temperature") == 0 else _asked[self._path, asked]
+            if turn >= len(replies):
+                return None
+            _asked[self._path, asked] += 1
+            _log(replies[turn].line)
+        return replies[turn].completion
+
+    def _keep(self, body: Body, response: httpx2.Response, started: float) -> httpx2.Response:
+        if not response.is_success:
+            return response
+        completion = _json_object(response.content)
+        if not completion.get("choices"):  # As a success, this would read as an empty stream.
+            return httpx2.Response(502, content=response.content, headers={"x-should-retry": "false"})
+        if not self._is_ours:
+            _log(ANOTHER_MODEL)
+            return _respond(completion, body)
+        asked, choice, usage = read_conversation(body), completion["choices"][0], completion.get("usage") or {}
+        call = {
+            "question": asked.questions[-1],
+            "tools": asked.tools,
+            "step": asked.step,
+            "reply": {name: choice["message"].get(name) for name in ("content", "tool_calls", "refusal")},
+            "finish_reason": choice.get("finish_reason"),
+            "usage": {name: count for name, count in usage.items() if isinstance(count, int)},
+            "seconds": round(time.monotonic() - started, 1),
+            "model": self._model,
+            "date": str(date.today()),
+            "request": self._request(body),
+        }
+        with _FILE, self._path.open("ab") as file:
+            file.write((b"" if file.tell() else header_line(self._model)) + line_of(call))
+            _asked[self._path, identity(call["request"])] += 1
+        return _respond(completion, body)
+
+
+def _log(what: int | str) -> None:
+    """Tell `record` which lines the lessons still use."""
+    if log := os.environ.get("_COURSE_RECORD_LOG"):
+        with Path(log).open("a", encoding="utf-8") as file:
+            print(what, file=file)

@@ -1,0 +1,1 @@
+"""A real model on this computer. docs/local-model.md describes it."""

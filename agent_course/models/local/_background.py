@@ -1,0 +1,48 @@
+"""Wait for the model in a way that Interrupt can always end."""
+
+import sys
+import threading
+from collections.abc import AsyncIterator, Iterator
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from anyio.from_thread import start_blocking_portal
+
+POLL_SECONDS = 0.1
+_END = object()
+
+
+def in_background(items: AsyncIterator[Any]) -> Iterator[Any]:
+    """The items, fetched by another thread. On Windows, nothing interrupts a thread that is reading a socket."""
+    queue: SimpleQueue = SimpleQueue()
+
+    async def fetch() -> None:
+        async for item in items:
+            queue.put(item)
+
+    with start_blocking_portal() as portal:
+        task = portal.start_task_soon(fetch)
+        task.add_done_callback(lambda _: queue.put(_END))
+        try:
+            while (item := _next(queue)) is not _END:
+                yield item
+            task.result()
+        finally:
+            task.cancel()  # This closes the connection, and so stops the engine's work.
+
+
+def _next(queue: SimpleQueue) -> Any:
+    while not _main_thread_was_interrupted():
+        try:
+            return queue.get(timeout=POLL_SECONDS)
+        except Empty:
+            continue
+    raise KeyboardInterrupt
+
+
+def _main_thread_was_interrupted() -> bool:
+    """Only the main thread gets the interrupt, and LangGraph then makes it wait for the thread that calls the model."""
+    main = threading.main_thread()
+    handling: Any = sys._current_exceptions().get(main.ident or 0)
+    error = handling[1] if isinstance(handling, tuple) else handling  # A tuple before Python 3.12.
+    return threading.current_thread() is not main and isinstance(error, KeyboardInterrupt)

@@ -1,0 +1,130 @@
+"""Get one chat reply out of a small model, a piece at a time. docs/local-model.md states every step taken here.
+
+Nothing here knows a question, a tool or an answer.
+"""
+
+import json
+import re
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from agent_course.models._conversation import text_of
+from agent_course.models._transports import Body
+from agent_course.models.local._calls import tool_calls
+from agent_course.models.local._classic import classic_reply
+from agent_course.models.local._language import language_of
+from agent_course.models.local._template import NO_TOOL, Template, as_json, with_way_out
+from agent_course.models.local._writer import Writer
+
+MAX_CALLS_AT_ONCE = 8
+CALL_ODDS = 0.15
+LONG_RESULTS_CHARS = 1200
+_NO_TOOL_CHOSEN: list[Body] = [
+    {"role": "assistant", "tool_calls": [{"function": {"name": NO_TOOL, "arguments": "{}"}}]},
+    {
+        "role": "tool",
+        "content": "Now reply to the user yourself, in plain words. If you cannot know the answer, say so.",
+    },
+]
+_NOT_AN_ANSWER = ["<tool_call>", "</tool_call>", "<tool_response>"]
+_PARSER_SCHEMA = re.compile(r"(?s)formatted as a JSON instance.*?```\n(\{.*?\})\n```")
+
+
+@dataclass
+class _Turn:
+    """What has happened since the user last spoke."""
+
+    question: str = ""
+    results: list[str] = field(default_factory=list)
+    failed: list[Body] = field(default_factory=list)  # The calls that ended in an error.
+
+
+async def reply(request: Body, writer: Writer) -> AsyncIterator[str | Body]:
+    """Pieces of text, or tool calls as `{"name": ..., "arguments": ...}`."""
+    template, messages = Template(writer.family), request["messages"]
+    choice, turn, schema = request.get("tool_choice") or "auto", _latest_turn(messages), _schema(request)
+    tools = [tool["function"] for tool in request.get("tools") or []]
+    if isinstance(choice, dict):
+        tools = [tool for tool in tools if tool["name"] == choice["function"]["name"]]
+    elif tools and choice != "required":
+        tools = with_way_out(tools)
+
+    if not tools and not schema and (text := await classic_reply(messages, template, writer)):
+        yield text
+        return
+    if tools and choice != "none":
+        prompt = template.prompt(messages, tools)
+        if choice != "auto" or await _has_to_choose(turn, prompt, writer):
+            most = MAX_CALLS_AT_ONCE if request.get("parallel_tool_calls", True) else 1
+            calls = await tool_calls(prompt, tools, " ".join(map(text_of, messages)), most, writer)
+            if calls := [call for call in calls if choice != "auto" or call not in turn.failed]:
+                for call in calls:
+                    yield call
+                return
+        if not turn.results:
+            messages = [*messages, *_NO_TOOL_CHOSEN]
+    note = _note(turn) if tools and not schema else ""
+    if "json_schema" in (request.get("response_format") or {}):
+        note = f"Reply with JSON that follows this schema:\n{as_json(schema)}"
+    async for piece in _answer(template.prompt(messages, tools, note), schema, writer):
+        yield piece
+
+
+def _latest_turn(messages: list[Body]) -> _Turn:
+    turn, calls = _Turn(), {}
+    for message in messages:
+        calls |= {call["id"]: call["function"] for call in message.get("tool_calls") or []}
+        if message["role"] == "user":
+            turn = _Turn(text_of(message))
+        elif message["role"] == "tool":
+            turn.results.append(text_of(message))
+            if turn.results[-1].startswith("Error:"):
+                turn.failed.append(calls.get(message.get("tool_call_id"), {}))
+    return turn
+
+
+async def _has_to_choose(turn: _Turn, prompt: str, writer: Writer) -> bool:
+    """Left free, a small model does sums in its head, gives up at the first error, and stops a step too soon.
+
+    But made to name a tool after every result, it repeats its last call for ever. So then its own leaning decides.
+    """
+    if not turn.results or (len(turn.failed) == 1 and turn.results[-1].startswith("Error:")):
+        return True
+    return (await writer.odds(prompt)).get("<tool_call>", 0) >= CALL_ODDS
+
+
+def _schema(request: Body) -> Body | None:
+    """The shape that the reply must have: from `response_format`, or from a LangChain parser's instructions."""
+    form = request.get("response_format") or {}
+    if form.get("type") == "json_schema":
+        return form["json_schema"].get("schema") or {"type": "object"}
+    prompt = "\n".join(text_of(message) for message in request["messages"] if message["role"] in ("system", "user"))
+    if stated := _PARSER_SCHEMA.search(prompt):
+        with suppress(ValueError):
+            schema = json.loads(stated[1])
+            return {"type": "object", **schema} if "properties" in schema else schema
+    return {"type": "object"} if form.get("type") == "json_object" else None
+
+
+def _note(turn: _Turn) -> str:
+    """What the model is told just before it answers. Otherwise it copies long results whole, in their language."""
+    notes = []
+    if sum(map(len, turn.results)) > LONG_RESULTS_CHARS:
+        notes.append("Do not copy all of this. Give me what I asked for in a few sentences.")
+    if language := language_of(turn.question):
+        notes.append(f"Answer me in {language}, unless you were asked for another language.")
+    return " ".join(notes)
+
+
+async def _answer(prompt: str, schema: Body | None, writer: Writer) -> AsyncIterator[str]:
+    """If the model would begin a call now, it starts with its likeliest word instead."""
+    said = False
+    async for piece in writer.stream(prompt, schema=schema, stop=_NOT_AN_ANSWER):
+        if said := said or bool(piece.strip()):
+            yield piece
+    if not said and not writer.cut_short:
+        word = next((token for token in await writer.odds(prompt) if token.isalpha()), "")
+        yield word
+        async for piece in writer.stream(prompt + word, stop=_NOT_AN_ANSWER):
+            yield piece

@@ -1,0 +1,209 @@
+"""The far end that is the local model: a chat request comes in, and the engine is asked to continue texts."""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from contextlib import nullcontext
+from itertools import chain
+from typing import Any
+from uuid import uuid4
+
+import httpx2
+from openai import OpenAIError
+
+from agent_course import _live
+from agent_course.models._remote import is_loopback
+from agent_course.models._transports import Body, Transport, _json_object, _respond
+from agent_course.models.local import _engine, _steering
+from agent_course.models.local._background import in_background
+from agent_course.models.local._store import NAMESPACE, LocalError, key_of
+from agent_course.models.local._writer import Writer
+from agent_course.settings import ModelChoice
+
+CONNECT_SECONDS = 15
+MAX_REQUEST_BYTES = 500_000  # Far past the context, so it is refused without being read.
+_EVENTS = {"content-type": "text/event-stream"}
+
+
+class NotStarted(LocalError, OpenAIError):
+    """The OpenAI client lets its own kind of error through. Any other would become "Connection error"."""
+
+
+class _Refused(Exception):
+    def __init__(self, status: int, message: object) -> None:
+        self.status, self.body = status, {"error": {"message": str(message)}}
+
+
+class Local(Transport):
+    def __init__(self, choice: ModelChoice) -> None:
+        self._choice, self._model = choice, NAMESPACE + key_of(choice._file)
+        self._url, self._family = choice._url, ""
+
+    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
+        body = _json_object(request.read())
+        chunks = in_background(self._chunks(request, body))
+        try:
+            if not body.get("stream"):
+                return _respond(_joined(list(chunks)), body)
+            return httpx2.Response(200, headers=_EVENTS, stream=_Events(next(chunks), chunks))
+        except _Refused as refusal:
+            return httpx2.Response(refusal.status, json=refusal.body)
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        body = _json_object(await request.aread())
+        chunks = self._chunks(request, body)
+        try:
+            if not body.get("stream"):
+                return _respond(_joined([chunk async for chunk in chunks]), body)
+            return httpx2.Response(200, headers=_EVENTS, stream=_Events(await anext(chunks), chunks))
+        except _Refused as refusal:
+            return httpx2.Response(refusal.status, json=refusal.body)
+
+    async def _chunks(self, request: httpx2.Request, body: Body) -> AsyncGenerator[Body, None]:
+        """The reply as the chunks of a stream."""
+        _check(request, body)
+        head = {"id": f"chatcmpl-{uuid4().hex}", "created": int(time.time()), "model": self._choice.name}
+
+        def chunk(delta: Body, finish: str | None = None) -> Body:
+            choice = {"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": finish}
+            return {**head, "object": "chat.completion.chunk", "choices": [choice]}
+
+        wait, shell, calls = _Wait(self._choice.name), _live.notebook(), 0
+        timeout = httpx2.Timeout(request.extensions.get("timeout", {}).get("read"), connect=CONNECT_SECONDS)
+        direct = not self._choice._url or is_loopback(httpx2.URL(self._choice._url).host)
+        with _live.showing(shell, wait.html) if shell else nullcontext():
+            async with httpx2.AsyncClient(timeout=timeout, trust_env=not direct) as web:
+                if not self._family:
+                    await self._connect(web)
+                writer = Writer(lambda ask: self._generate(web, ask, wait), self._family, body)
+                async for piece in _steering.reply(body, writer):
+                    if isinstance(piece, str):
+                        yield chunk({"content": piece})
+                    else:
+                        call = {"index": calls, "id": f"call_{uuid4().hex[:12]}", "type": "function", "function": piece}
+                        calls += 1
+                        yield chunk({"tool_calls": [call]})
+        read, written = writer.tokens_read, writer.tokens_written
+        usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+        yield chunk({}, "length" if writer.cut_short else "tool_calls" if calls else "stop") | {"usage": usage}
+
+    async def _connect(self, web: httpx2.AsyncClient) -> None:
+        try:
+            self._url = self._choice._url or await asyncio.to_thread(_engine.address, self._choice._file)
+        except LocalError as error:
+            raise NotStarted(str(error)) from None
+        listed = _json_object((await _succeeded(await web.get(f"{self._url}/api/tags"))).content).get("models") or []
+        families = (each["details"]["family"] for each in listed if each["name"] == f"{self._model}:latest")
+        self._family = next(families, "unknown")
+
+    async def _generate(self, web: httpx2.AsyncClient, ask: Body, wait: "_Wait") -> AsyncIterator[Body]:
+        """An engine of our own that has died is started again, unless it had begun to write."""
+        # Without the last two, Ollama would drop the start of a long conversation unread.
+        ask = {**ask, "model": self._model, "raw": True, "truncate": False, "shift": False}
+        begun = False
+        try:
+            async for event in self._events(web, ask, wait):
+                begun = True
+                yield event
+        except (httpx2.NetworkError, httpx2.RemoteProtocolError, _Refused) as error:
+            if begun or self._choice._url or getattr(error, "status", 500) == 400:
+                raise
+            await self._connect(web)
+            async for event in self._events(web, ask, wait):
+                yield event
+
+    async def _events(self, web: httpx2.AsyncClient, ask: Body, wait: "_Wait") -> AsyncIterator[Body]:
+        event: Body = {}
+        async with web.stream("POST", f"{self._url}/api/generate", content=_encoded(ask)) as response:
+            async for line in _lines(await _succeeded(response)):
+                if "error" in (event := _json_object(line)):
+                    raise _Refused(500, event["error"])
+                wait.tokens += bool(event.get("response"))
+                yield event
+        # Ollama ends without a word when it has written one token thirty times, or when the model's process dies.
+        if not event.get("done"):
+            raise _Refused(500, "The engine broke off before the reply was complete.")
+
+
+class _Wait:
+    """What a cell shows meanwhile."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._began, self.tokens = name, time.monotonic(), 0
+
+    def html(self) -> str:
+        doing = f"is writing: {self.tokens} tokens" if self.tokens else "is loading, or reading the prompt"
+        seconds = time.monotonic() - self._began
+        return _live.aside(f"{self._name} {doing} ({seconds:.0f} s). To stop it, choose Kernel > Interrupt Kernel.")
+
+
+class _Events(httpx2.SyncByteStream, httpx2.AsyncByteStream):
+    """The first chunk is fetched beforehand, so that most failures get a status of their own."""
+
+    def __init__(self, first: Body, rest: Any) -> None:
+        self._first, self._rest = first, rest
+
+    def __iter__(self) -> Iterator[bytes]:
+        try:
+            yield from map(_event, chain([self._first], self._rest))
+        except _Refused as refusal:
+            yield _event(refusal.body)
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        try:
+            yield _event(self._first)
+            async for chunk in self._rest:
+                yield _event(chunk)
+        except _Refused as refusal:
+            yield _event(refusal.body)
+
+    def close(self) -> None:
+        self._rest.close()
+
+    async def aclose(self) -> None:
+        await self._rest.aclose()
+
+
+def _check(request: httpx2.Request, body: Body) -> None:
+    parts = [part for each in body["messages"] if isinstance(each.get("content"), list) for part in each["content"]]
+    if any(part.get("type") != "text" for part in parts):
+        raise _Refused(400, "The local model reads only text, not pictures, sound or files.")
+    if body.get("n", 1) != 1 or "functions" in body:
+        raise _Refused(400, "The local model gives one reply at a time, and takes `tools`, not the older `functions`.")
+    if len(request.content) > MAX_REQUEST_BYTES:
+        raise _Refused(400, f"The request is far past the context length of {_engine.CONTEXT_TOKENS:,} tokens.")
+
+
+async def _succeeded(response: httpx2.Response) -> httpx2.Response:
+    if not response.is_success:
+        await response.aread()
+        raise _Refused(response.status_code, _json_object(response.content).get("error") or response.text)
+    return response
+
+
+async def _lines(response: httpx2.Response) -> AsyncIterator[bytes]:
+    """Split at newlines alone. httpx would also split at characters that a reply may hold."""
+    rest = b""
+    async for piece in response.aiter_bytes():
+        *lines, rest = (rest + piece).split(b"\n")
+        for line in lines:
+            yield line
+
+
+def _encoded(ask: Body) -> bytes:
+    return json.dumps({name: value for name, value in ask.items() if value is not None}).encode()
+
+
+def _event(chunk: Body) -> bytes:
+    return f"data: {json.dumps(chunk)}\n\n".encode()
+
+
+def _joined(chunks: list[Body]) -> Body:
+    last, deltas = chunks[-1], [chunk["choices"][0]["delta"] for chunk in chunks]
+    calls = [call for delta in deltas for call in delta.get("tool_calls", [])]
+    message: Body = {"role": "assistant", "content": "".join(delta.get("content", "") for delta in deltas)}
+    if calls:
+        message |= {"content": None, "tool_calls": [{n: v for n, v in call.items() if n != "index"} for call in calls]}
+    choice = {"index": 0, "message": message, "finish_reason": last["choices"][0]["finish_reason"]}
+    return {**last, "object": "chat.completion", "choices": [choice]}

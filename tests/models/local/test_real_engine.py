@@ -1,0 +1,174 @@
+"""The real engine with a very small model. They show the path and the protocol, not a model's skill."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import httpx2
+import nbformat
+import openai
+import psutil
+import pytest
+from pydantic import BaseModel
+
+from agent_course import load_model
+from agent_course.classroom._notebooks import run_notebook
+from agent_course.models.local import _engine, _install
+from agent_course.settings import SettingsError
+from helpers.tools import multiply
+from tests.support import ollama
+from tests.support.processes import running
+
+pytestmark = pytest.mark.slow
+
+LESSON = """
+from agent_course import load_model, setup
+from helpers.tools import multiply
+
+setup(default="recorded", quiet=True)
+reply = load_model(max_tokens=60).bind_tools([multiply], tool_choice="required").invoke("Multiply 17 by 6.")
+print(reply.tool_calls[0]["name"], multiply.invoke(reply.tool_calls[0]["args"]), reply.tool_calls[0]["id"])
+"""
+ASK = "from agent_course import load_model; load_model(max_tokens=5).invoke('Hi'); print('up', flush=True); input()"
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path):
+    os.environ.update(COURSE_CACHE=str(ollama.cache_with_the_engine(tmp_path / "cache")))
+    os.environ["COURSE_MODEL"] = f"local:{ollama.GGUF}"
+    yield tmp_path / "cache"
+    for lease in _engine._leases.values():
+        lease.release()
+    wait_until(lambda: not processes(tmp_path))
+    for blob in tmp_path.glob("cache/local/models/blobs/*"):
+        blob.unlink()
+
+
+def processes(folder, last_word=None):
+    """The engine, the process in which it runs the model, and its keeper."""
+    found = [(each, each.info["cmdline"] or []) for each in psutil.process_iter(["cmdline"])]
+    ours = [(each, words) for each, words in found if str(Path(folder, "cache")) in " ".join(words) and running(each)]
+    return [each for each, words in ours if last_word is None or last_word in words]
+
+
+def wait_until(ready):
+    deadline = time.monotonic() + 120
+    while not ready():
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+
+
+def course(*arguments, cwd):
+    command = [sys.executable, "-m", "agent_course", *map(str, arguments)]
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_use_then_a_tool_call_is_recorded_and_plays_with_the_engine_stopped(tmp_path):
+    del os.environ["COURSE_MODEL"], os.environ["COURSE_ENV_FILE"]
+    course("init", folder := tmp_path / "course", cwd=tmp_path)
+    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(LESSON)]), folder / "mine.ipynb")
+
+    assert "It says: " in course("use", f"local:{ollama.GGUF}", cwd=folder)
+    assert (folder / ".env").read_text() == f"COURSE_MODEL=local:{ollama.GGUF.name}\n"
+    assert "Saved 1 new" in course("record", "mine.ipynb", cwd=folder)
+    wait_until(lambda: not processes(tmp_path))
+
+    (folder / ".env").unlink()
+    printed, author = run_notebook(folder / "mine.ipynb").notebook.cells[0].outputs
+    call = json.loads((folder / "data/recordings/lessons/SmolLM2-135M.jsonl").read_bytes().splitlines()[1])
+    assert printed.text.startswith("multiply ") and call["reply"]["tool_calls"][0]["id"] in printed.text
+    assert "recording of SmolLM2-135M" in author.data["text/plain"]
+    assert not processes(tmp_path)
+
+
+def test_kernels_share_one_engine_on_loopback_which_ends_with_the_last_and_touches_no_other(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as theirs:
+        theirs.setblocking(False)
+        (home := tmp_path / "home").mkdir()
+        env = os.environ | {"OLLAMA_HOST": f"127.0.0.1:{theirs.getsockname()[1]}", "HOME": str(home)}
+        env["OLLAMA_MODELS"] = str(home / "models")
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        first, second = (subprocess.Popen([sys.executable, "-c", ASK], env=env, **pipes) for _ in range(2))
+        with first, second:
+            assert all(b"up\n" in kernel.stdout for kernel in (first, second))
+            [engine] = processes(tmp_path, "serve")
+            sockets = [each for process in processes(tmp_path) for each in process.net_connections()]
+            assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
+            first.kill()
+            time.sleep(8)
+            assert running(engine)
+            second.kill()
+        wait_until(lambda: not processes(tmp_path))
+        assert list(home.iterdir()) == []
+        with pytest.raises(BlockingIOError):
+            theirs.accept()
+
+
+@pytest.mark.parametrize("victim", ["serve", "runner", None], ids=["engine", "model", "everything"])
+def test_a_dead_engine_is_started_again_even_if_its_port_has_been_taken(tmp_path, victim):
+    llm = load_model(max_tokens=5)
+    before = llm.invoke("Hi").content
+    port = httpx2.URL(_engine.address(ollama.GGUF.name)).port
+    for process in (dead := processes(tmp_path, victim)):
+        process.kill()
+    wait_until(lambda: not any(map(running, dead)))
+    with socket.socket() if victim else socket.create_server(("127.0.0.1", port)):
+        assert dead and llm.invoke("Hi").content == before
+    assert len(processes(tmp_path, "serve")) == 1
+
+
+def test_the_engine_holds_a_reply_to_its_schema_and_refuses_what_does_not_fit():
+    class Verdict(BaseModel):
+        is_even: bool
+
+    llm = load_model(max_tokens=60)
+    assert isinstance(llm.with_structured_output(Verdict).invoke("Is 4 even?"), Verdict)
+    calls = llm.bind_tools([multiply]).invoke("Multiply 17 by 6.").tool_calls
+    assert {call["name"] for call in calls} <= {"multiply"}
+    with pytest.raises(openai.BadRequestError, match="more than its context can hold"):
+        llm.invoke("word " * 9000)
+
+
+def test_a_file_that_was_cut_short_is_named(tmp_path):
+    with ollama.GGUF.open("rb") as whole:
+        (tmp_path / "cut.gguf").write_bytes(whole.read(50_000_000))
+    with pytest.raises(openai.OpenAIError, match="copy or download it again"):
+        load_model(f"local:{tmp_path / 'cut.gguf'}").invoke("Hi")
+
+
+def test_an_engine_that_will_not_run_says_how_to_repair_it():
+    llm = load_model()
+    _install.program().write_bytes(b"damaged")
+    with pytest.raises(SettingsError, match="did not start.*use local"):
+        llm.invoke("Hi")
+    _install._remove_damaged_engine()
+    assert _install.program() is None
+
+
+def test_a_class_shares_the_engine_through_serve_which_allows_nothing_else(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    url, command = f"http://127.0.0.1:{port}", [sys.executable, "-m", "agent_course", "serve"]
+    command += [os.environ["COURSE_MODEL"], f"--port={port}"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as teacher:
+        try:
+            assert any(url in line for line in teacher.stdout)
+            assert "Choose another --port" in subprocess.run(command, capture_output=True, text=True).stderr
+            os.environ.update(COURSE_ENGINE_URL=url, COURSE_CACHE=str(tmp_path / "student"))
+            llm = load_model("local", max_tokens=5)
+            with ThreadPoolExecutor() as students:
+                assert all(reply.content for reply in students.map(llm.invoke, ["Hi", "Hello", "Good morning"]))
+            processes(tmp_path, "serve")[0].kill()
+            assert llm.invoke("Hi").content
+            for path in ("pull", "create", "delete"):
+                assert httpx2.post(f"{url}/api/{path}", json={}, trust_env=False).status_code == 404
+        finally:
+            teacher.terminate()
+    assert not (tmp_path / "student").exists()
