@@ -145,7 +145,9 @@ def test_a_huge_file_is_refused(env):
 @pytest.mark.parametrize("spec", ["practise", "gpt-6-luna", "openai:", "practice:x", KEY, f"openai:{KEY}"])
 def test_a_mistyped_model_lists_the_valid_values(spec):
     os.environ["COURSE_MODEL"] = spec
-    with pytest.raises(SettingsError, match="practice, openai, openai:NAME .*ollama:NAME or replay:FILE") as caught:
+    with pytest.raises(
+        SettingsError, match="local, .*recorded, practice, openai, openai:NAME, ollama:NAME or replay:FILE"
+    ) as caught:
         choose_model()
     [shown] = caught.value._render_traceback_()
     assert KEY not in shown

@@ -9,7 +9,10 @@ _HEAD = ("id", "created", "model", "system_fingerprint")
 
 def as_chunks(completion: dict[str, Any], include_usage: bool = False) -> Iterator[dict[str, Any]]:
     """Any completion as the chunks of a stream: its text word by word, then its tool calls."""
-    head = {"object": "chat.completion.chunk", **{key: completion.get(key) for key in _HEAD}}
+    head = {
+        "object": "chat.completion.chunk",
+        **{key: completion[key] for key in _HEAD if completion.get(key) is not None},
+    }
     for index, choice in enumerate(completion["choices"]):
         message = choice["message"]
         deltas: list[dict[str, Any]] = [{"role": "assistant", "content": ""}]

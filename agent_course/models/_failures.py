@@ -28,7 +28,7 @@ _OTHER_MODEL = "Set COURSE_MODEL in .env to a model that supports tool calling."
 
 # A kind of failure: its cause, and the next step.
 _ADVICE = {
-    "key": ("did not accept your key", 'Run use_model("openai", new_key=True) in a cell, or put a current key in .env.'),
+    "key": ("did not accept your key", 'Run use_model("openai", new_key=True) to change OPENAI_API_KEY.'),
     "denied": ("is not open to your key or network", "Check the key's permissions, or choose another COURSE_MODEL."),
     "quota": ("refused: the account's quota is spent", "Waiting will not help. Add credit on its billing page."),
     "too large": ("refused: this one request is over your per-minute limit", f"Waiting will not help. {SHORTEN}"),

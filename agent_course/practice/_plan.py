@@ -14,7 +14,7 @@ from agent_course.practice._words import COMMANDS, QUESTION_WORDS, english, stem
 
 LABEL = "[practice model] "
 MAX_QUESTION, MAX_STEPS = 4000, 50  # characters, and requests in one question
-_SWITCH = 'For a real model, run use_model("local") (docs/models.md shows how).'
+_SWITCH = 'For a real model, run use_model("local") or set COURSE_MODEL (docs/models.md shows how).'
 _JOINS = wordset(", ; . 。 ? ! \n and then also now next finally after afterwards please")
 _OPENERS = COMMANDS | QUESTION_WORDS | wordset("times plus minus divided can could result")
 _LITERAL = r"""(?s)\[(?:[^][]|\[[^][]*\])*\]|```.*?```|"[^"]*"|(?<!\w)'[^']*'"""  # A list, code or a quotation.

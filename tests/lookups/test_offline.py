@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -87,7 +88,7 @@ def test_every_article_is_found_by_its_names_and_labelled():
 def test_every_search_result_is_found_and_says_it_is_not_real():
     for sample in _samples.results():
         assert web_search.invoke(sample.title).endswith(f"not a live search.) {sample.text}")
-        assert sample.text.startswith("This is not")
+        assert re.search("not a real|not the latest", sample.text)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,6 @@ from typer.testing import CliRunner
 
 from agent_course import load_model, trace
 from agent_course.cli import _app
-from agent_course.models import _load
 from agent_course.settings import SettingsError
 from helpers.agents import build_agent
 from helpers.tools import multiply
@@ -151,7 +150,7 @@ def test_an_error_in_an_in_process_far_end_arrives_as_it_is(ask, problem, monkey
     def fail(body):
         raise problem
 
-    monkeypatch.setattr(_load, "complete", fail)
+    monkeypatch.setattr("agent_course.practice.complete", fail)
     with pytest.raises(type(problem)) as caught:
         ask(load_model("practice"))
     assert caught.value is problem

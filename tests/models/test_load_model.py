@@ -137,7 +137,7 @@ def test_a_proxy_is_used_except_for_loopback(server, monkeypatch, ask, variable)
         os.environ.update({variable: f"http://{proxy.host}", "NO_PROXY": "", "no_proxy": ""})
         ask(load_model(), "Go")
         assert (len(server.seen), len(proxy.seen)) == (1, 0)
-        monkeypatch.setattr(_remote, "_is_loopback", lambda host: False)
+        monkeypatch.setattr(_remote, "is_loopback", lambda host: False)
         ask(load_model(), "Go")
         assert (len(server.seen), proxy.seen[0][0]) == (1, f"{server.url}/chat/completions")
 

@@ -14,7 +14,10 @@ TO_A_REAL_MODEL = (
     'For a free language model on this computer, run: from agent_course import use_model; use_model("local") '
     '(a 1.9 GB download). With an OPENAI_API_KEY, write "openai" there.'
 )
-TO_NO_MODEL = 'To go on without it, run: from agent_course import use_model; use_model("recorded").'
+TO_NO_MODEL = (
+    'To go on without it, run: from agent_course import use_model; use_model("recorded"), '
+    "or put COURSE_MODEL=practice in .env."
+)
 
 
 class FarEnd(NamedTuple):

@@ -72,7 +72,8 @@ async def reply(request: Body, writer: Writer) -> AsyncIterator[str | Body]:
 
 
 def _latest_turn(messages: list[Body]) -> _Turn:
-    turn, calls = _Turn(), {}
+    turn = _Turn()
+    calls: dict[str | None, Body] = {}
     for message in messages:
         calls |= {call["id"]: call["function"] for call in message.get("tool_calls") or []}
         if message["role"] == "user":

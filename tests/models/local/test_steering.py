@@ -152,7 +152,7 @@ def test_a_reply_stops_at_max_tokens_or_a_stop_sequence():
 
 
 def classic(kind="zero-shot-react-description"):
-    return initialize_agent([Tool("Sum up", calculator.invoke, "Does sums.")], load_model(), agent=kind)
+    return initialize_agent([Tool("Sum up", calculator.func, "Does sums.")], load_model(), agent=kind)
 
 
 def test_a_text_agent_continues_its_own_work_and_is_held_to_the_listed_names():
