@@ -43,7 +43,7 @@ def address(file: str) -> str:
         if lease not in _leases or not lease.exists():
             _leases[lease] = FileLock(lease, thread_local=False)
             _leases[lease].acquire()
-        url = _running(folder, web) or _start(engine, folder)
+        url = _answering(web) or _start(engine, folder)
         recipe = {"files": {"model.gguf": f"sha256:{model.sha256}"}, "parameters": tuning(), "stream": False}
         made = web.post(f"{url}/api/create", json={"model": NAMESPACE + key_of(file), **recipe}, timeout=None)
     if not made.is_success or "error" in made.json():
@@ -61,10 +61,18 @@ def tuning() -> dict[str, int]:
     return {"num_ctx": CONTEXT_TOKENS} | ({"num_thread": allowed} if allowed < cores else {})
 
 
-def _running(folder: Path, web: httpx2.Client) -> str | None:
-    with suppress(OSError, ValueError, httpx2.HTTPError):
+def current() -> str | None:
+    """Where the engine was last started, unless it has stopped. Another program may since have taken its port."""
+    folder = log_file().parent
+    with suppress(OSError, ValueError):
         url = json.loads((folder / "engine.json").read_bytes())["url"]
-        if _keeper.is_held(folder / "keeper.lock") and web.get(f"{url}/api/version").is_success:
+        return url if _keeper.is_held(folder / "keeper.lock") else None
+    return None
+
+
+def _answering(web: httpx2.Client) -> str | None:
+    with suppress(httpx2.HTTPError):
+        if (url := current()) and web.get(f"{url}/api/version").is_success:
             return url
     return None
 
@@ -83,8 +91,8 @@ def _start(engine: Path, folder: Path) -> str:
     with suppress(psutil.Error, ValueError):
         keeper = psutil.Process(int(started.stdout))
         while keeper.status() != psutil.STATUS_ZOMBIE:
-            with suppress(OSError, ValueError):
-                return json.loads((folder / "engine.json").read_bytes())["url"]
+            if url := current():
+                return url
             time.sleep(0.05)
     last_line = log_file().read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
     raise LocalError(f"The local model's engine did not start. {repair()}\nDetails: {last_line[:300]}")

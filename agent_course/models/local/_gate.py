@@ -67,11 +67,11 @@ class _Gate(RequestHandler):
             request = web.build_request(method, f"{self._engine['url']}/api/{path}", content=content)
             return await web.send(request, stream=stream)
 
-        try:
-            return await send()
-        except httpx2.TransportError:  # The engine has died.
-            self._engine["url"] = await asyncio.to_thread(_engine.address, self._file)
-            return await send()
+        if self._engine["url"] == _engine.current():
+            with suppress(httpx2.TransportError):
+                return await send()
+        self._engine["url"] = await asyncio.to_thread(_engine.address, self._file)  # It has died.
+        return await send()
 
 
 async def serve(file: str, ip: str, port: int) -> None:

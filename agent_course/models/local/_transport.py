@@ -74,7 +74,7 @@ class Local(Transport):
         direct = not self._choice._url or is_loopback(httpx2.URL(self._choice._url).host)
         with _live.showing(shell, wait.html) if shell else nullcontext():
             async with httpx2.AsyncClient(timeout=timeout, trust_env=not direct) as web:
-                if not self._family:
+                if not self._family or self._url != (self._choice._url or _engine.current()):
                     await self._connect(web)
                 writer = Writer(lambda ask: self._generate(web, ask, wait), self._family, body)
                 async for piece in _steering.reply(body, writer):

@@ -113,7 +113,7 @@ def test_kernels_share_one_engine_on_loopback_which_ends_with_the_last_and_touch
 
 @pytest.mark.parametrize("victim", ["serve", "runner", None], ids=["engine", "model", "everything"])
 def test_a_dead_engine_is_started_again_even_if_its_port_has_been_taken(tmp_path, victim):
-    llm = load_model(max_tokens=5)
+    llm = load_model(max_tokens=5, timeout=120)
     before = llm.invoke("Hi").content
     port = httpx2.URL(_engine.address(ollama.GGUF.name)).port
     for process in (dead := processes(tmp_path, victim)):
