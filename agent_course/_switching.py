@@ -2,6 +2,7 @@
 
 import getpass
 import os
+from contextlib import chdir
 from pathlib import Path
 
 from agent_course._env_file import KEY, unquoted
@@ -19,8 +20,10 @@ def use_model(model: str, *, new_key: bool = False, engine: str | None = None) -
     kind, name = split(model)
     provider = PROVIDERS[kind]
     named = os.environ.get("COURSE_ENV_FILE")
+    folder = Path.cwd() if named else _course_folder()
     if not named or Path(named).expanduser().exists():
-        load_env()
+        with chdir(folder):
+            load_env()
     values = {"COURSE_MODEL": f"{kind}:{name}" if name else kind}
     if engine is not None:
         values["COURSE_ENGINE_URL"] = engine.strip()
@@ -37,8 +40,9 @@ def use_model(model: str, *, new_key: bool = False, engine: str | None = None) -
             os.environ.pop(each, None)
         os.environ.update(before)
 
-    path = save_settings(values, _course_folder())
-    load_env()
+    with chdir(folder):
+        path = save_settings(values)
+        load_env()
     overruled = [each for each, value in values.items() if os.environ.get(each, "") != value]
     os.environ.update({each: values[each] for each in overruled})
     print(f"Model: {choice.label}.")
@@ -59,9 +63,10 @@ def _ask_for_key() -> str:
 
 
 def _course_folder() -> Path:
-    """Where a new `.env` is found from here, and from every lesson."""
+    """Where the lessons look for `.env`, whichever folder this is run from."""
     try:
         root = course_root()
     except CourseError:
         return Path.cwd()
-    return root if Path.cwd().is_relative_to(root) else Path.cwd()
+    in_use = load_env() if Path.cwd().is_relative_to(root) else None  # A `.env` in notebooks/ would hide one above it.
+    return in_use.parent if in_use and in_use.is_relative_to(root) else root

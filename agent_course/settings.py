@@ -96,11 +96,11 @@ def choose_model(spec: str | None = None) -> ModelChoice:
     return choose(spec)
 
 
-def save_settings(values: dict[str, str], folder: Path) -> Path | None:
-    """Put these values in the `.env` that is in use, or in a new one in `folder`. Its other lines stay."""
+def save_settings(values: dict[str, str]) -> Path | None:
+    """Put these values in the `.env` that is in use, or in a new one here. Its other lines stay."""
     if os.environ.get("COURSE_ENV_FILE") == "":
         return None
-    path = (_find() or folder / ".env").resolve()
+    path = (_find() or Path(".env")).resolve()
     text = with_values(_text(path) if path.exists() else "", values)
     try:
         write_text(path, text, mode=0o600 if KEY in values or not path.exists() else None)

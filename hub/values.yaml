@@ -36,7 +36,7 @@ singleuser:
   storage:
     capacity: 1Gi
   # For one local model, run `agent-course serve` somewhere that the pods may reach, and set
-  # extraEnv: {COURSE_ENGINE_URL: http://ENGINE_HOST:11435}. Without it, each student who asks gets an engine of their own.
+  # extraEnv: {COURSE_ENGINE_URL: http://ENGINE_HOST:11435}. A student's own pod is too small to run one.
   # Students can read whatever you add under extraEnv or extraFiles, even if it comes from a Kubernetes Secret.
 
 cull: # Stop a server after an idle hour. The student's files stay.

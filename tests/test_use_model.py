@@ -77,6 +77,14 @@ def test_a_failure_changes_nothing(env, monkeypatch, spec, typed):
     assert env.read_text() == "COURSE_MODEL=recorded" and choose_model().kind == "recorded"
 
 
+def test_from_another_folder_it_is_still_saved_where_the_lessons_look(env, tmp_path_factory, monkeypatch, capsys):
+    monkeypatch.setattr("agent_course._switching.course_root", lambda: env.parent)
+    monkeypatch.chdir(stick := tmp_path_factory.mktemp("stick"))
+    use_model("recorded")
+    assert dotenv_values(env) == {"COURSE_MODEL": "recorded"} and list(stick.iterdir()) == []
+    assert "shell" not in capsys.readouterr().out.rpartition("Saved in")[2].partition("\n")[2]
+
+
 def test_a_recording_is_saved_by_its_whole_path(env):
     (recording := env.parent / "notebooks" / "my class.jsonl").write_bytes(header_line("tiny"))
     use_model("replay:my class.jsonl")

@@ -10,6 +10,7 @@ import openai
 from agent_course.classroom._facts import Choices, missing
 from agent_course.classroom._questions import Question, read_questions
 from agent_course.classroom._report import Report, Result
+from agent_course.models.local._store import LocalError
 from agent_course.tracing import Run, trace
 
 MAX_REPEAT = 100
@@ -55,6 +56,8 @@ def ask_all(agent_for: Callable[[Question], Any], questions: list[Question], rep
             # A thread of its own, so that an agent with memory cannot copy an earlier answer.
             run = trace(agent_for(question), question.text, {"configurable": {"thread_id": uuid4().hex}})
             has_replied = has_replied or any(call.reply for call in run.model_calls)
+            if isinstance(run.error, LocalError):
+                raise run.error
             if isinstance(run.error, openai.APIError) and not (has_replied and isinstance(run.error, _PASSING_ERRORS)):
                 raise run.error
             yield Result(question.text, attempt, " ".join(_faults(question, run)), run)

@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from agent_course._text_files import write_text
+from agent_course.models._conversation import read_conversation
 from agent_course.models._recording import FORMAT, VERSION, RecordingError, by_request, header_line, read_recording
 
 
@@ -36,12 +37,12 @@ class Take:
         by_request(self.path)  # A damaged line is reported now, not in the middle of a lesson.
 
     def finish(self, complete: bool, used: set[int] | None) -> tuple[int, int, int]:
-        """How many calls are new, were dropped, and remain. Of the old lines, only the `used` stay, if given."""
+        """How many calls are new, were dropped, and remain. Given the `used` lines, only their runs stay."""
         header, *calls = self._tidy()
         kept = calls
         if complete and used is not None:
-            kept = [line for number, line in enumerate(calls, 2) if number in used or number > self.held + 1]
-            kept = kept or calls
+            runs = {_run_of(line) for number, line in enumerate(calls, 2) if number in used or number > self.held + 1}
+            kept = [line for line in calls if _run_of(line) in runs] or calls
             write_text(self.path, "".join(f"{line}\n" for line in [header, *kept]))
         if not calls:
             self.path.unlink()
@@ -56,6 +57,13 @@ class Take:
         lines = [json.dumps(header, ensure_ascii=False), *(line for _, line in calls)]
         write_text(self.path, "".join(f"{line}\n" for line in lines))
         return lines
+
+
+def _run_of(line: str) -> str:
+    """The same for every step of a run, whichever way a random number or a date has taken it."""
+    request = json.loads(line)["request"]
+    asked = read_conversation(request)
+    return json.dumps([asked.prompt, asked.questions, request | {"messages": None}], sort_keys=True)
 
 
 def _can_add_to(path: Path, model: str) -> bool:

@@ -47,6 +47,7 @@ def evaluate(
 
     from agent_course.classroom._evaluation import ask_all
     from agent_course.classroom._report import Report
+    from agent_course.settings import SettingsError
     from agent_course.tracing._terminal import show_report
     from agent_course.tracing._text import Cleaner, visible
 
@@ -60,7 +61,7 @@ def evaluate(
                     print(f"{len(results)}/{planned} {'passed' if result.passed else 'failed'}")
     except KeyboardInterrupt:
         status, ending = 130, "Interrupted."
-    except APIError as error:
+    except (APIError, SettingsError) as error:
         status, ending = 2, f"The evaluation stopped. {visible(Cleaner().text(error))}"
     if results:
         report = Report(results, planned)

@@ -33,6 +33,8 @@ def record(
     from agent_course.models._providers import PROVIDERS, recorded
     from agent_course.settings import SettingsError, choose_model
 
+    if (overwrite or prune) and not to:
+        refuse("--overwrite and --prune remove replies, perhaps of other lessons. Name the file with --to.")
     try:
         paths, choice = find_notebooks(lessons), choose_model(model)
         choice = PROVIDERS[choice.kind].prepare(choice)

@@ -21,12 +21,13 @@ def run(
         paths = find_notebooks(lessons or [])
     except CourseError as problem:
         refuse(problem)
-    passed = sum(_run_one(path, f"[{number}/{len(paths)}]", save) for number, path in enumerate(paths, 1))
+    live = _prepare_model()
+    passed = sum(_run_one(path, f"[{number}/{len(paths)}]", save, live) for number, path in enumerate(paths, 1))
     print(f"{passed} of {len(paths)} passed.")
     raise typer.Exit(0 if passed == len(paths) else 1)
 
 
-def _run_one(path: Path, counter: str, save: bool) -> bool:
+def _run_one(path: Path, counter: str, save: bool, live: bool) -> bool:
     from agent_course.classroom._notebooks import REAL_MODEL_SECONDS, TIMEOUT_SECONDS, run_notebook, save_run
 
     def tick(number: int, total: int) -> None:
@@ -34,7 +35,7 @@ def _run_one(path: Path, counter: str, save: bool) -> bool:
 
     name = f"solutions/{path.stem}" if path.parent.name == "solutions" else path.stem
     print(f"{counter} {name:<34} ", end="", flush=True)
-    result = run_notebook(path, timeout=REAL_MODEL_SECONDS if _is_live() else TIMEOUT_SECONDS, on_cell=tick)
+    result = run_notebook(path, timeout=REAL_MODEL_SECONDS if live else TIMEOUT_SECONDS, on_cell=tick)
     if not result.ok:
         print(f" FAILED{', not saved' if save else ''}\n    {result.error}")
         return False
@@ -48,10 +49,16 @@ def _run_one(path: Path, counter: str, save: bool) -> bool:
     return True
 
 
-def _is_live() -> bool:
-    from agent_course.settings import SettingsError, choose_model
+def _prepare_model() -> bool:
+    """Install here, where the size and the progress can be seen. Returns whether a real model will answer."""
+    from agent_course.models._providers import PROVIDERS, choose
+    from agent_course.settings import SettingsError
 
     try:
-        return choose_model().live
-    except SettingsError:  # The cell that needs a model will say so.
+        choice = choose()
+    except SettingsError:  # A notebook may need no model. A cell that does will say what is wrong.
         return False
+    try:
+        return PROVIDERS[choice.kind].prepare(choice).live
+    except SettingsError as problem:
+        refuse(problem)

@@ -53,7 +53,8 @@ def read_conversation(request: Body) -> Conversation:
 def text_of(message: Body) -> str:
     content = message.get("content") or ""
     if not isinstance(content, str):
-        content = "\n".join(part.get("text") or json.dumps(part, sort_keys=True) for part in content)
+        parts = [{"text": part} if isinstance(part, str) else part for part in content]
+        content = "\n".join(part.get("text") or json.dumps(part, sort_keys=True) for part in parts)
     return unicodedata.normalize("NFC", content)
 
 

@@ -12,7 +12,7 @@ from langchain_core.exceptions import ContextOverflowError, IncompleteStreamErro
 
 from agent_course._redaction import Redactor
 from agent_course.models._providers import PROVIDERS
-from agent_course.models._providers.provider import SHORTEN
+from agent_course.models._providers.provider import SHORTEN, TO_NO_MODEL
 from agent_course.settings import DEFAULT_MODEL, ModelChoice, SettingsError
 
 MAX_QUOTED_CHARS = 300
@@ -23,7 +23,6 @@ _QUOTA = r"insufficient.(quota|credit|balance|funds)|billing.(hard.limit|not.act
 _CONTEXT = r"context.(length|window|size)|prompt is too long|too many (input )?tokens|input is too long"
 _NO_TOOLS = r"(not|n't) support (tool|function)|(tools?|function.call\w*)[\w' ]{0,20} (not |un)supported"
 _NO_TOOLS += r"|support tool use|enable-auto-tool-choice|--jinja"
-_PRACTICE = "To go on without it, set COURSE_MODEL=practice in .env and run again from the top."
 _OTHER_MODEL = "Set COURSE_MODEL in .env to a model that supports tool calling."
 
 # A kind of failure: its cause, and the next step.
@@ -99,7 +98,7 @@ def explain(error: Exception, choice: ModelChoice) -> None:
     step = provider.next_steps(choice).get(kind) or step.format(**blanks)
     lines = [
         f"{choice.label} {cause.format(**blanks)}.",
-        f"Next: {step}" + (f" {_PRACTICE}" if kind in ("key", "quota", "connection") else ""),
+        f"Next: {step}" + (f" {TO_NO_MODEL}" if kind in ("key", "quota", "connection") else ""),
         f"Details: {_tidy(_words(body) or str(_causes(error)[-1]) or error)}",
     ]
     error.args = ("\n".join(lines),)

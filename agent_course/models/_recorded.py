@@ -6,7 +6,7 @@ from typing import Any
 
 from agent_course import _live
 from agent_course.models._providers.practice import LABEL
-from agent_course.models._recording import Held, by_request, identity
+from agent_course.models._recording import Held, by_request, identity, request_of
 from agent_course.models._transports import Body
 from agent_course.practice import complete
 from agent_course.tracing._messages import ANSWERED_BY
@@ -25,7 +25,9 @@ class Recorded:
 
     def answer(self, body: Body) -> Body:
         """Several replies to one request play in turn."""
-        if replies := self._held.get(asked := identity(body)):
+        if (asked := identity(body)) not in self._held:
+            asked = identity(request_of(body))  # The file has any key hidden.
+        if replies := self._held.get(asked):
             _, label, completion = replies[self._played[asked] % len(replies)]
             self._played[asked] += 1
         else:

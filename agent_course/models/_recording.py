@@ -91,7 +91,8 @@ def reading_line(number: int, path: Path) -> Iterator[None]:
     try:
         yield
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise RecordingError(f"Line {number} of {path.name} is damaged. {remake()}") from None
+        stopped = "If it is the last, and `record` was stopped, run that command again."
+        raise RecordingError(f"Line {number} of {path.name} is damaged. {stopped} {remake()}") from None
 
 
 def by_request(path: Path) -> dict[str, list[Held]]:

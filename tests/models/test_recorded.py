@@ -89,6 +89,11 @@ def test_repeats_play_in_turn_each_under_its_own_date(record, tmp_path):
     ]
 
 
+def test_a_request_that_holds_something_like_a_key_plays(record):
+    record(lambda llm: llm.invoke("Is sk-demo12345678 a key?"), completion("Real"))
+    assert load_model().invoke("Is sk-demo12345678 a key?").content == "Real"
+
+
 def test_a_damaged_line_is_named(record, tmp_path):
     record(lambda llm: llm.invoke("Go"), completion("Real"))
     with (tmp_path / "m.jsonl").open("a") as file:

@@ -16,7 +16,7 @@ def _recordings() -> list[tuple[Path, dict]]:
     from agent_course.models._recording import read_recording
 
     place = folder() if folder().is_dir() else SHIPPED / "data" / "recordings" / "lessons"
-    paths = sorted(place.glob("[!.]*.jsonl"))
+    paths = sorted(path for path in place.glob("[!.]*.jsonl") if ".partial-" not in path.name)
     return sorted(((path, read_recording(path)[0]) for path in paths), key=lambda each: each[1]["date"], reverse=True)
 
 

@@ -1,12 +1,13 @@
-"""Wait for the model in a way that Interrupt can always end."""
+"""Wait for the engine in a way that Interrupt can always end."""
 
+import asyncio
 import sys
 import threading
 from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
+from contextvars import copy_context
 from queue import Empty, SimpleQueue
 from typing import Any
-
-from anyio.from_thread import start_blocking_portal
 
 POLL_SECONDS = 0.1
 _END = object()
@@ -20,15 +21,25 @@ def in_background(items: AsyncIterator[Any]) -> Iterator[Any]:
         async for item in items:
             queue.put(item)
 
-    with start_blocking_portal() as portal:
-        task = portal.start_task_soon(fetch)
-        task.add_done_callback(lambda _: queue.put(_END))
-        try:
-            while (item := _next(queue)) is not _END:
-                yield item
-            task.result()
-        finally:
-            task.cancel()  # This closes the connection, and so stops the engine's work.
+    def work() -> None:
+        loop.run_until_complete(asyncio.wait([task]))
+        loop.run_until_complete(loop.shutdown_asyncgens())
+        loop.close()
+        queue.put(_END)
+
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(fetch())
+    thread = threading.Thread(target=copy_context().run, args=(work,), daemon=True)
+    thread.start()
+    try:
+        while (item := _next(queue)) is not _END:
+            yield item
+        task.result()
+    finally:
+        if not sys.is_finalizing():  # By then the thread has been stopped, and would never answer.
+            with suppress(RuntimeError):  # It has finished.
+                loop.call_soon_threadsafe(task.cancel)  # This closes the connection, and so stops the engine's work.
+            thread.join()
 
 
 def _next(queue: SimpleQueue) -> Any:

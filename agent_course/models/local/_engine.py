@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from agent_course.models.local import _keeper
 from agent_course.models.local._install import program
-from agent_course.models.local._store import NAMESPACE, LocalError, home, installed, key_of, repair
+from agent_course.models.local._store import NAMESPACE, LocalError, home, installed, key_of, repair, settle
 
 CONTEXT_TOKENS = 8192
 ANSWER_SECONDS = 30  # For a question about the engine itself, which it answers even while the model works.
@@ -46,7 +46,10 @@ def address(file: str) -> str:
         url = _answering(web) or _start(engine, folder)
         recipe = {"files": {"model.gguf": f"sha256:{model.sha256}"}, "parameters": tuning(), "stream": False}
         made = web.post(f"{url}/api/create", json={"model": NAMESPACE + key_of(file), **recipe}, timeout=None)
-    if not made.is_success or "error" in made.json():
+        readable = made.is_success and "error" not in made.json()
+        if readable or model.modified:  # A download has passed its checksum, so it is not what is at fault.
+            settle(file, readable)
+    if not readable:
         raise LocalError(
             f"The engine cannot read {Path(file).name}. It may be cut short: copy or download it again.\n"
             f"Details: {made.text[:300]}"

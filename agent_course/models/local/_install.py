@@ -1,10 +1,9 @@
 """Install the engine and a model, unless they are there already."""
 
-import asyncio
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from filelock import FileLock, Timeout
 
 from agent_course._redaction import Redactor
 from agent_course.models.local import _weights
+from agent_course.models.local._background import in_background
 from agent_course.models.local._store import LocalError, blobs, home, installed, published, remember
 
 ENGINE_VERSION = "0.24.0"
@@ -102,8 +102,8 @@ def _install_engine() -> None:
     print(f"Installing the engine, Ollama {ENGINE_VERSION} from conda-forge (about 25 MB)")
     shutil.rmtree(_prefix(), ignore_errors=True)
     try:
-        with ThreadPoolExecutor(1) as thread:  # A notebook's own thread already runs an event loop.
-            thread.submit(asyncio.run, _solve_and_install()).result()
+        for step in in_background(_solve_and_install()):
+            print(step)
     except Exception as error:  # py-rattler's errors share no class.
         raise LocalError(
             "The engine could not be installed from conda-forge. Check your connection and run this again. "
@@ -114,7 +114,7 @@ def _install_engine() -> None:
     (_prefix() / "finished").touch()
 
 
-async def _solve_and_install() -> None:
+async def _solve_and_install() -> AsyncIterator[str]:
     import rattler
 
     # The other builds bring gigabytes of CUDA. A Mac has only one, which uses Metal on Apple silicon.
@@ -122,6 +122,7 @@ async def _solve_and_install() -> None:
     cache, client = home() / "packages", rattler.Client(timeout=NETWORK_SECONDS)
     gateway = rattler.Gateway(cache_dir=cache, client=client)
     records = await rattler.solve(["conda-forge"], [wanted], gateway, virtual_packages=rattler.VirtualPackage.detect())
+    yield f"Fetching {len(records)} packages"
     await rattler.install(records, _prefix(), cache_dir=cache, client=client, show_progress=False)
 
 

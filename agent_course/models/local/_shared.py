@@ -17,7 +17,8 @@ def model_at(url: str, wanted: str) -> str:
     except (httpx2.HTTPError, ValueError, LookupError, TypeError) as error:
         raise LocalError(
             f"The class's engine did not answer ({type(error).__name__}). Check COURSE_ENGINE_URL, and ask your "
-            "teacher whether the engine is running. To use a model on this computer, remove that setting."
+            'teacher whether the engine is running. On a computer of your own, use_model("local", engine="") runs '
+            "the model there instead."
         ) from None
     if not files:
         raise LocalError(

@@ -80,8 +80,12 @@ def repair() -> str:
 
 
 def installed(file: str) -> Installed | None:
+    return _read(_note(file))
+
+
+def _read(path: Path) -> Installed | None:
     try:
-        note = json.loads(_note(file).read_bytes())
+        note = json.loads(path.read_bytes())
         found = Installed(note["sha256"], note["size"], note["modified"])
         return found if found.path.stat().st_size == found.size else None
     except (OSError, ValueError, KeyError, TypeError):
@@ -89,11 +93,21 @@ def installed(file: str) -> Installed | None:
 
 
 def remember(file: str, model: Installed) -> None:
-    """Note the model under this file's name, and delete the one that it replaces unless another name has that too."""
-    replaced = installed(file)
+    """Note the model under this file's name. One that had the name is kept until `settle` has the engine's word."""
+    if installed(file) and not _earlier(file).exists():
+        _note(file).replace(_earlier(file))
     write_text(_note(file), json.dumps({"version": VERSION, **asdict(model)}))
-    if replaced and replaced.path not in [each.path for each in _everything().values()]:
-        replaced.path.unlink()
+
+
+def settle(file: str, readable: bool) -> None:
+    """Keep a new copy that the engine can read, or else go back to what was there. Delete the one that loses."""
+    loser = _earlier(file) if readable else _note(file)
+    model = _read(loser)
+    loser.unlink(missing_ok=True)
+    if _earlier(file).exists():
+        _earlier(file).replace(_note(file))
+    if model and model.path not in [each.path for each in _everything().values()]:
+        model.path.unlink()
 
 
 def summary() -> str:
@@ -110,6 +124,10 @@ def gigabytes(size: float) -> str:
 
 def _everything() -> dict[str, Installed]:
     return {note.name: model for note in sorted(home().glob("models/*.json")) if (model := installed(note.name))}
+
+
+def _earlier(file: str) -> Path:
+    return _note(file).with_suffix(".earlier")
 
 
 def _note(file: str) -> Path:

@@ -167,7 +167,7 @@ class _Events(httpx2.SyncByteStream, httpx2.AsyncByteStream):
 
 def _check(request: httpx2.Request, body: Body) -> None:
     parts = [part for each in body["messages"] if isinstance(each.get("content"), list) for part in each["content"]]
-    if any(part.get("type") != "text" for part in parts):
+    if any(isinstance(part, dict) and part.get("type") != "text" for part in parts):
         raise _Refused(400, "The local model reads only text, not pictures, sound or files.")
     if body.get("n", 1) != 1 or "functions" in body:
         raise _Refused(400, "The local model gives one reply at a time, and takes `tools`, not the older `functions`.")

@@ -151,11 +151,13 @@ def test_the_published_file_from_a_stick_spares_the_download(tmp_path, hub):
     assert hub.ranges == []
 
 
-def test_a_changed_file_replaces_its_copy(tmp_path):
-    for content in (WEIGHTS, WEIGHTS + b"more"):
+@pytest.mark.parametrize(("readable", "kept"), [(True, WEIGHTS[:999]), (False, WEIGHTS)], ids=["readable", "cut short"])
+def test_a_changed_file_replaces_its_copy_only_if_the_engine_can_read_it(tmp_path, readable, kept):
+    for content in (WEIGHTS, WEIGHTS[:999]):
         (tmp_path / "m.gguf").write_bytes(content)
         load_model(f"local:{tmp_path / 'm.gguf'}")
-    assert stored() == [WEIGHTS + b"more"]
+    _store.settle("m.gguf", readable)
+    assert stored() == [_store.installed("m.gguf").path.read_bytes()] == [kept]
 
 
 @pytest.mark.parametrize(

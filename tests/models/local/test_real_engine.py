@@ -18,6 +18,7 @@ from pydantic import BaseModel
 
 from agent_course import load_model
 from agent_course.classroom._notebooks import run_notebook
+from agent_course.evaluation import evaluate
 from agent_course.models.local import _engine, _install
 from agent_course.settings import SettingsError
 from helpers.tools import multiply
@@ -136,11 +137,12 @@ def test_the_engine_holds_a_reply_to_its_schema_and_refuses_what_does_not_fit():
         llm.invoke("word " * 9000)
 
 
-def test_a_file_that_was_cut_short_is_named(tmp_path):
-    with ollama.GGUF.open("rb") as whole:
-        (tmp_path / "cut.gguf").write_bytes(whole.read(50_000_000))
+def test_a_file_that_was_cut_short_is_named_and_the_good_copy_stays(tmp_path):
+    load_model()
+    (cut := tmp_path / ollama.GGUF.name).write_bytes(ollama.GGUF.read_bytes()[:-1000])
     with pytest.raises(openai.OpenAIError, match="copy or download it again"):
-        load_model(f"local:{tmp_path / 'cut.gguf'}").invoke("Hi")
+        load_model(f"local:{cut}").invoke("Hi")
+    assert load_model(f"local:{cut.name}", max_tokens=5).invoke("Hi").content
 
 
 def test_an_engine_that_will_not_run_says_how_to_repair_it():
@@ -148,6 +150,8 @@ def test_an_engine_that_will_not_run_says_how_to_repair_it():
     _install.program().write_bytes(b"damaged")
     with pytest.raises(SettingsError, match="did not start.*use local"):
         llm.invoke("Hi")
+    with pytest.raises(SettingsError, match="did not start"):  # It is not marked as the model's wrong answer.
+        evaluate(llm, [{"question": "Hi", "facts": ["Hello"]}])
     _install._remove_damaged_engine()
     assert _install.program() is None
 

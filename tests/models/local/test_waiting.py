@@ -3,6 +3,8 @@
 import _thread
 import asyncio
 import os
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
@@ -31,6 +33,12 @@ def test_a_reply_arrives_whole_with_its_tokens_and_no_time_limit(ask):
 def test_a_stream_comes_a_token_at_a_time():
     with engine("abc"):
         assert [chunk.content for chunk in load_model().stream("Go") if chunk.content] == ["a", "b", "c"]
+
+
+def test_a_script_that_leaves_a_stream_unfinished_still_ends():
+    script = "from agent_course import load_model; s = load_model().stream([('user', ['Go'])]); print(next(s).content)"
+    with engine("abc"):
+        assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120).stdout.strip() == b"a"
 
 
 def in_a_worker(work):
