@@ -233,7 +233,7 @@ class TestAClassOfFive:
         for student in students:
             assert urlsplit(student.page.url).path == f"/user/{student.name}/lab/tree/{LESSON}"
             assert notification_defaults(student)["fetchNews"] == "false"  # The course's settings apply.
-            assert "Model: practice model" in student.output
+            assert "Model: a recording of SmolLM3-3B" in student.output
             assert f"1234 * 5678 = {1234 * 5678}" in student.output
             assert "Exercise 00.3: not done yet" in student.output
 
