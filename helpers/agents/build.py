@@ -12,8 +12,8 @@ from helpers.agents.graph import NOT_JSON, failure, mend_calls, without_gaps
 
 # The system prompt of the command line's agents.
 INSTRUCTIONS = (
-    "Use a tool for every fact or calculation. Then answer briefly in the user's language, with the key figures, "
-    "copying names, dates and numbers exactly from the tool's result. Add nothing of your own."
+    "Use a tool for every fact or calculation. Then answer in the user's language, in plain sentences with the key "
+    "figures. Take names, dates and numbers exactly from the tool's result."
 )
 
 

@@ -22,10 +22,7 @@ CALL_ODDS = 0.15
 LONG_RESULTS_CHARS = 1200
 _NO_TOOL_CHOSEN: list[Body] = [
     {"role": "assistant", "tool_calls": [{"function": {"name": NO_TOOL, "arguments": "{}"}}]},
-    {
-        "role": "tool",
-        "content": "Now reply to the user yourself, in plain words. If you cannot know the answer, say so.",
-    },
+    {"role": "tool", "content": "Now reply to the user yourself. Never make up a fact."},
 ]
 _NOT_AN_ANSWER = ["<tool_call>", "</tool_call>", "<tool_response>"]
 _PARSER_SCHEMA = re.compile(r"(?s)formatted as a JSON instance.*?```\n(\{.*?\})\n```")
@@ -67,7 +64,10 @@ async def reply(request: Body, writer: Writer) -> AsyncIterator[str | Body]:
     note = _note(turn) if tools and not schema else ""
     if "json_schema" in (request.get("response_format") or {}):
         note = f"Reply with JSON that follows this schema:\n{as_json(schema)}"
-    async for piece in _answer(template.prompt(messages, tools, note), schema, writer):
+    calls_as_text = [f'{{"name": "{tool["name"]}"' for tool in tools]
+    async for piece in _answer(
+        template.prompt(messages, tools, note), schema, [*_NOT_AN_ANSWER, *calls_as_text], writer
+    ):
         yield piece
 
 
@@ -114,18 +114,18 @@ def _note(turn: _Turn) -> str:
     if sum(map(len, turn.results)) > LONG_RESULTS_CHARS:
         notes.append("Do not copy all of this. Give me what I asked for in a few sentences.")
     if language := language_of(turn.question):
-        notes.append(f"Answer me in {language}, unless you were asked for another language.")
+        notes.append(language.request)
     return " ".join(notes)
 
 
-async def _answer(prompt: str, schema: Body | None, writer: Writer) -> AsyncIterator[str]:
+async def _answer(prompt: str, schema: Body | None, stop: list[str], writer: Writer) -> AsyncIterator[str]:
     """If the model would begin a call now, it starts with its likeliest word instead."""
     said = False
-    async for piece in writer.stream(prompt, schema=schema, stop=_NOT_AN_ANSWER):
+    async for piece in writer.stream(prompt, schema=schema, stop=stop):
         if said := said or bool(piece.strip()):
             yield piece
     if not said and not writer.cut_short:
         word = next((token for token in await writer.odds(prompt) if token.isalpha()), "")
         yield word
-        async for piece in writer.stream(prompt + word, stop=_NOT_AN_ANSWER):
+        async for piece in writer.stream(prompt + word, stop=stop):
             yield piece
