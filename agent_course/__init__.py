@@ -4,26 +4,42 @@ from __future__ import annotations
 
 from importlib import import_module
 
+from tool_runtime import old_names
+
 TYPE_CHECKING = False  # Type checkers read this as true; importing `typing` would cost more than the rest of the file.
 if TYPE_CHECKING:
-    from agent_course._switching import use_model
-    from agent_course.classroom._check import check
+    from agent_course.exercises import check
     from agent_course.models import load_model, scripted_model
     from agent_course.startup import setup
     from agent_course.tracing import atrace, load_trace, trace
+    from agent_course.workspace.switching import use_model
+    from tool_runtime.paths import course_path
 
-__all__ = ["atrace", "check", "load_model", "load_trace", "scripted_model", "setup", "trace", "use_model"]
+__all__ = [
+    "atrace",
+    "check",
+    "course_path",
+    "load_model",
+    "load_trace",
+    "scripted_model",
+    "setup",
+    "trace",
+    "use_model",
+]
 
 _HOMES = {
     "atrace": "agent_course.tracing",
-    "check": "agent_course.classroom._check",
+    "check": "agent_course.exercises",
+    "course_path": "tool_runtime.paths",
     "load_model": "agent_course.models",
     "load_trace": "agent_course.tracing",
     "scripted_model": "agent_course.models",
     "setup": "agent_course.startup",
     "trace": "agent_course.tracing",
-    "use_model": "agent_course._switching",
+    "use_model": "agent_course.workspace.switching",
 }
+
+old_names.install()
 
 
 def __getattr__(name: str) -> object:

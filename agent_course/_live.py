@@ -6,9 +6,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import copy_context
-from html import escape
 from typing import Any
 from uuid import uuid4
+
+from agent_course._templates import macros
 
 DELAY_SECONDS = 0.5  # A quicker run never shows.
 REFRESH_SECONDS = 0.25
@@ -54,5 +55,4 @@ def showing(shell: Any, render: Callable[[], str]) -> Iterator[None]:
 
 def aside(text: str) -> str:
     """A line from the course itself, set apart from what a cell prints."""
-    style = "border-left:3px solid rgba(128,128,128,0.6);padding:2px 8px"
-    return f'<div class="tex2jax_ignore" style="{style}">{escape(text)}</div>'
+    return str(macros("notes").aside(text))

@@ -9,9 +9,10 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from agent_course._env_file import KEY, parse, unquoted, with_values
-from agent_course._text_files import TooLarge, read_text, write_text
+from tool_runtime.errors import Explained
+from tool_runtime.files import decode, read_bytes, write_text
 
-__all__ = ["DEFAULT_MODEL", "ModelChoice", "SettingsError", "choose_model", "env_problems", "load_env"]
+__all__ = ["DEFAULT_MODEL", "ModelChoice", "SettingsError", "choose_model", "env_problems", "load_env"]  # noqa: F822
 
 DEFAULT_MODEL = "gpt-6-luna"
 
@@ -20,15 +21,29 @@ _FILE_NAMES = (".env", ".env.txt")  # Notepad adds ".txt", and Windows hides it.
 # Which variables came from the file. It is kept in the environment so that a kernel started by the command line
 # can tell them from the shell's own, and still follows edits to the file.
 _LOADED = "_COURSE_ENV_LOADED_V1"
+_APPENDED = re.compile(rb"(?<=[^\0]\n)(?:[^\0]\0)+")  # The lines that PowerShell's >> adds to a plain file.
 _PLACEHOLDER = re.compile(r"\.\.\.|[…<>*]|x{8}|^sk-(proj-)?x*$|(^|[-_ ])(your|paste|insert|changeme|api.?key)([-_ ]|$)")
 
 
-class SettingsError(ValueError):
+class SettingsError(Explained, ValueError):
     """A setting is wrong. The message says which, and how to put it right."""
 
-    def _render_traceback_(self) -> list[str]:
-        """What a notebook shows in place of a traceback."""
-        return [f"SettingsError: {self}"]
+
+@dataclass(frozen=True)
+class Settings:
+    """The environment as it was at one moment. `settings["NAME"]` is "" for a name that is not set."""
+
+    _values: dict[str, str] = field(repr=False)
+
+    def __getitem__(self, name: str) -> str:
+        return unquoted(self._values.get(name, ""))
+
+    def __or__(self, changes: dict[str, str]) -> "Settings":
+        return Settings(self._values | changes)
+
+    @property
+    def server_url(self) -> str:
+        return self["OPENAI_BASE_URL"] or self["OPENAI_API_BASE"]  # Older tutorials use the second name.
 
 
 @dataclass(frozen=True)
@@ -42,6 +57,16 @@ class ModelChoice:
     _url: str = field(default="", repr=False)
     _key: str = field(default="", repr=False)
     _file: str = field(default="", repr=False)
+
+    @property
+    def spec(self) -> str:
+        """The COURSE_MODEL value that gives this choice again."""
+        return f"{self.kind}:{self._file or self.name}"
+
+
+def read_settings() -> Settings:
+    load_env()
+    return Settings(dict(os.environ))
 
 
 def load_env() -> Path | None:
@@ -82,18 +107,12 @@ def env_problems() -> list[str]:
             key = None
         if key and not is_placeholder(key):
             problems.append("There is a key in .env.example, which is shared and never read. Move it to .env.")
-    if is_placeholder(setting(KEY)) and not server_url():
+    settings = Settings(dict(os.environ))
+    if is_placeholder(settings[KEY]) and not settings.server_url:
         problems.append(f"{KEY} holds a placeholder, so it is not used. Put your real key in .env, or remove it.")
-    if server_url() and not setting("COURSE_MODEL"):
+    if settings.server_url and not settings["COURSE_MODEL"]:
         problems.append("OPENAI_BASE_URL is set, but no model is named. Add COURSE_MODEL=openai:NAME to .env.")
     return problems
-
-
-def choose_model(spec: str | None = None) -> ModelChoice:
-    """Who answers for `spec`, or for COURSE_MODEL when there is none. Raises SettingsError; never falls back."""
-    from agent_course.models._providers import choose
-
-    return choose(spec)
 
 
 def save_settings(values: dict[str, str]) -> Path | None:
@@ -107,14 +126,6 @@ def save_settings(values: dict[str, str]) -> Path | None:
     except OSError as error:
         raise SettingsError(f"Cannot write {path}: {error.strerror}. Check that you may change that folder.") from None
     return path
-
-
-def setting(name: str) -> str:
-    return unquoted(os.environ.get(name, ""))
-
-
-def server_url() -> str:
-    return setting("OPENAI_BASE_URL") or setting("OPENAI_API_BASE")  # Older tutorials use the second name.
 
 
 def is_placeholder(key: str) -> bool:
@@ -169,12 +180,8 @@ def _read(path: Path) -> tuple[dict[str, str], list[str]]:
 
 def _text(path: Path) -> str:
     try:
-        return read_text(path, _MAX_ENV_BYTES, lenient=True)
+        return decode(_APPENDED.sub(lambda line: line[0][::2], read_bytes(path, _MAX_ENV_BYTES)))
     except OSError as error:
         raise SettingsError(
             f"Cannot read the settings in {path}: {error.strerror}. Check the file, and COURSE_ENV_FILE if you set it."
-        ) from None
-    except TooLarge:
-        raise SettingsError(
-            f"{path} is over {_MAX_ENV_BYTES:,} bytes. Replace it with a copy of .env.example."
         ) from None

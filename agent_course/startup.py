@@ -3,10 +3,12 @@
 import logging
 import sys
 import warnings
-from html import escape
 
-from agent_course.models import _providers
+from agent_course import _live
+from agent_course._templates import macros
+from agent_course.models import providers
 from agent_course.settings import ModelChoice, SettingsError, env_problems
+from tool_runtime import lookups
 
 # The classic API that the lessons teach on purpose. Any other deprecation still shows.
 _CLASSIC_NAMES = (
@@ -25,20 +27,24 @@ def setup(*, quiet: bool = False, default: str = "practice") -> None:
 
     `default` answers when there is neither a COURSE_MODEL nor a key.
     """
-    from agent_course.tracing import _debug
-    from helpers import lookups
-
-    _providers.set_default(default)
-    choice = _providers.choose()
-    _silence_classic_warnings()
-    lookups.install("live" if _providers.PROVIDERS[choice.kind].live_lookups else "offline")
-    _debug.install()
-    try:
-        mode = lookups.mode()
-    except ValueError as error:
-        raise SettingsError(str(error)) from None
+    providers.set_default(default)
+    choice = providers.choose_model()
+    mode = prepare(choice)
     if not quiet:
         _show(_banner(choice, mode))
+
+
+def prepare(choice: ModelChoice) -> str:
+    """Get look-ups and LangChain ready for this model, and return the look-up mode."""
+    from agent_course.tracing import debug
+
+    _silence_classic_warnings()
+    lookups.install("live" if providers.PROVIDERS[choice.kind].live_lookups else "offline")
+    debug.install()
+    try:
+        return lookups.mode()
+    except ValueError as error:
+        raise SettingsError(str(error)) from None
 
 
 def _silence_classic_warnings() -> None:
@@ -55,13 +61,13 @@ def _is_not_routine(record: logging.LogRecord) -> bool:
     return not record.getMessage().startswith(("Python REPL can execute arbitrary code", "Matplotlib is building"))
 
 
-def _banner(choice: ModelChoice, lookups: str) -> list[tuple[str, str]]:
+def _banner(choice: ModelChoice, mode: str) -> list[tuple[str, str]]:
     """Rows of a heading and its text."""
-    switch = _providers.PROVIDERS[choice.kind].switch
-    sources = "Wikipedia and the web" if lookups == "live" else "sample articles written for the course"
+    switch = providers.PROVIDERS[choice.kind].switch
+    sources = "Wikipedia and the web" if mode == "live" else "sample articles written for the course"
     return [
         ("Model", choice.label),
-        ("Look-ups", f"{lookups} ({sources})"),
+        ("Look-ups", f"{mode} ({sources})"),
         ("To switch", f"{switch} Then run the lesson again from the top. See docs/models.md."),
         *(("Check", problem) for problem in env_problems()),
     ]
@@ -69,16 +75,10 @@ def _banner(choice: ModelChoice, lookups: str) -> list[tuple[str, str]]:
 
 def _show(rows: list[tuple[str, str]]) -> None:
     text = "\n".join(["Ready.", *(f"{heading}: {line}" for heading, line in rows)])
-    ipython = sys.modules.get("IPython")
-    if not (ipython and hasattr(ipython.get_ipython(), "kernel")):
+    if not _live.notebook():
         encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
         print(text.encode(encoding, "replace").decode(encoding))
         return
     from IPython.display import display
 
-    # A see-through tint and the theme's own text colour read well on both light and dark pages.
-    colour = "217,119,6" if any(heading == "Check" for heading, _ in rows) else "46,139,87"
-    style = f"border-left:4px solid rgb({colour});background-color:rgba({colour},0.1);padding:8px 12px;line-height:1.6"
-    lines = "".join(f"<div><b>{heading}:</b> {escape(line)}</div>" for heading, line in rows)
-    html = f'<div class="tex2jax_ignore" style="{style}"><div><b>Ready.</b></div>{lines}</div>'
-    display({"text/html": html, "text/plain": text}, raw=True)
+    display({"text/html": str(macros("notes").banner(rows)), "text/plain": text}, raw=True)

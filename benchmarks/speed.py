@@ -14,7 +14,7 @@ from pathlib import Path
 
 import nbformat
 
-from agent_course.classroom._notebooks import run_notebook
+from agent_course.workspace.notebooks import run_notebook
 
 ROOT = Path(__file__).resolve().parents[1]
 ENV = {**os.environ, "COURSE_ENV_FILE": "", "COURSE_MODEL": "practice", "COURSE_LOOKUPS": "offline"}

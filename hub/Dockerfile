@@ -4,9 +4,10 @@ FROM python:3.11-slim
 
 # Named one by one, so that your .env stays out of the image.
 WORKDIR /opt/agent-course
-COPY pyproject.toml requirements.txt README.md LICENSE .env.example .gitignore ./
+COPY pyproject.toml hatch_build.py requirements.txt README.md LICENSE .env.example .gitignore ./
 COPY agent_course agent_course
 COPY helpers helpers
+COPY tool_runtime tool_runtime
 COPY notebooks notebooks
 COPY data data
 COPY docs docs

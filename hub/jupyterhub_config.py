@@ -4,8 +4,9 @@ import os
 import sys
 from pathlib import Path
 
-from agent_course.models.local._store import home
-from agent_course.settings import load_env, setting
+from agent_course.models.local.store import home
+from agent_course.settings import read_settings
+from tool_runtime.files import read_text
 
 ENGINE_PORT = 11435
 
@@ -14,11 +15,11 @@ c = get_config()  # noqa: F821 (JupyterHub supplies it)
 
 def class_list(path: Path) -> set[str]:
     """The account names in the file, one to a line. A # starts a comment."""
-    fix = "Write each student's account name in it, one to a line, as UTF-8 text. Then start the hub again."
+    fix = "Write each student's account name in it, one to a line. Then start the hub again."
     try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except (OSError, UnicodeDecodeError) as problem:
-        sys.exit(f"Cannot read {path}: {getattr(problem, 'strerror', 'it is not UTF-8')}. {fix}")
+        lines = read_text(path).splitlines()
+    except OSError as problem:
+        sys.exit(f"Cannot read {path}: {problem.strerror}. {fix}")
     names = [line.partition("#")[0].strip() for line in lines]
     for number, name in enumerate(names, start=1):
         # JupyterHub lowers the case of every name, so "Ana" would let in the account "ana" instead.
@@ -51,11 +52,11 @@ c.Spawner.environment = {"PATH": os.pathsep.join([str(Path(sys.executable).paren
 
 # A student's use_model("local") goes to one engine for the whole class, and installs nothing.
 # The hub runs that engine if `agent-course use local` has been run in its folder, and no other address is set.
-load_env()
-c.Spawner.environment["COURSE_ENGINE_URL"] = setting("COURSE_ENGINE_URL") or f"http://127.0.0.1:{ENGINE_PORT}"
-if setting("COURSE_MODEL").lower().startswith("local") and not setting("COURSE_ENGINE_URL"):
+settings = read_settings()
+c.Spawner.environment["COURSE_ENGINE_URL"] = settings["COURSE_ENGINE_URL"] or f"http://127.0.0.1:{ENGINE_PORT}"
+if settings["COURSE_MODEL"].lower().startswith("local") and not settings["COURSE_ENGINE_URL"]:
     cache = home().parent
-    command = [sys.executable, "-P", "-m", "agent_course", "serve", setting("COURSE_MODEL"), f"--port={ENGINE_PORT}"]
+    command = [sys.executable, "-P", "-m", "agent_course", "serve", settings["COURSE_MODEL"], f"--port={ENGINE_PORT}"]
     service = {"name": "local-model", "command": command, "display": False, "cwd": str(cache)}
     service["environment"] = {"COURSE_CACHE": str(cache), "COURSE_ENV_FILE": ""}
     if cache.is_dir() and cache.stat().st_uid != os.getuid():  # Students can reach it, so it had better not be root's.

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from jupyterhub.singleuser import main as serve
 
-from agent_course.classroom._course import FIRST_LESSON
-from agent_course.classroom._lab import lab_arguments
+from agent_course.workspace.course import FIRST_LESSON
+from agent_course.workspace.lab import lab_arguments
 
 CLOSED_KERNEL_SECONDS = 30 * 60  # Closing a notebook leaves its kernel running, and holding memory.
 # The options of `agent-course lab` that hold here too. The address and the sign-in are the hub's business.

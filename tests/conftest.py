@@ -35,9 +35,9 @@ def _isolated(request):
             for name in [name for name in os.environ if name.lower() in ("http_proxy", "https_proxy", "all_proxy")]:
                 del os.environ[name]
         yield
-    if lookups := sys.modules.get("helpers.lookups._mode"):
+    if lookups := sys.modules.get("tool_runtime.lookups._mode"):
         lookups.default = "offline"  # setup() with a live model would leave the next test's look-ups live
-    if providers := sys.modules.get("agent_course.models._providers"):
+    if providers := sys.modules.get("agent_course.models.providers"):
         providers.set_default("practice")
     # Tools turn exceptions into messages, so a blocked attempt has to fail the test here as well.
     attempts = network_guard.take_attempts()

@@ -10,8 +10,10 @@ import pytest
 from typer.testing import CliRunner
 
 from agent_course import _commands, load_model, load_trace
-from agent_course.classroom import _doctor, _grading, _notebooks
 from agent_course.cli import _app
+from agent_course.grading import _marks
+from agent_course.workspace import doctor as _doctor
+from agent_course.workspace import notebooks as _notebooks
 
 
 @pytest.fixture
@@ -38,8 +40,8 @@ def messages(monkeypatch):
     monkeypatch.setattr(_notebooks._Client, "execute", Mock(side_effect=OSError("no kernel")))
     yield _notebooks.run_notebook("empty.ipynb").error
     kernel = Mock(__enter__=lambda self: lambda code: "ImportError", __exit__=lambda *_: False)
-    monkeypatch.setattr(_grading, "scratch_kernel", lambda *_: kernel)
-    yield _grading._run({}, Path(), Path("log"), 1, None)[0]
+    monkeypatch.setattr(_marks, "scratch_kernel", lambda *_: kernel)
+    yield _marks._run({}, Path(), Path("log"), 1, None)[0]
     for read in (load_trace, lambda name: load_model(f"replay:{name}")):
         with pytest.raises(ValueError) as caught:
             read("empty.ipynb")

@@ -13,7 +13,8 @@ import typer.main
 from agent_course.cli import _app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PACKAGES = ("agent_course", "helpers", "tool_runtime")
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 NOT_OUR_MESSAGES = ("From Python or LangChain", "With no message")
 PARTLY_PUBLIC = ("agent_course.settings",)  # Its __all__ also holds what the rest of the package uses.
 
@@ -43,9 +44,9 @@ def broken_links(page):
     return broken
 
 
-def first_columns(page):
+def first_columns(page, level="##"):
     """For each section of a page, the code spans in its table's first column."""
-    sections = re.findall(r"(?ms)^## (.+?)$(.*?)(?=^## |\Z)", prose(ROOT / "docs" / page))
+    sections = re.findall(rf"(?ms)^{level} (.+?)$(.*?)(?=^{level} |\Z)", prose(ROOT / "docs" / page))
     return {
         title.strip("`"): re.findall(r"`([^`]+)`", " ".join(re.findall(r"(?m)^\| (.+?) \|", body)))
         for title, body in sections
@@ -53,7 +54,7 @@ def first_columns(page):
 
 
 REFERENCE = first_columns("reference.md")
-MODULES = [title for title in REFERENCE if title != "Commands"]
+MODULES = [title for title in REFERENCE if title not in ("Commands", "Glossary")]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -72,7 +73,7 @@ def test_a_missing_file_or_anchor_counts_as_broken(tmp_path):
 
 def texts_in_the_source():
     """Every string that the course can show, with an f-string's fixed parts joined. Docstrings are left out."""
-    sources = [ROOT / "start.py", *(ROOT / "agent_course").rglob("*.py"), *(ROOT / "helpers").rglob("*.py")]
+    sources = [ROOT / "start.py", *(path for name in PACKAGES for path in (ROOT / name).rglob("*.py"))]
     for path in sources:
         nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
         docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
@@ -87,7 +88,7 @@ def texts_in_the_source():
 
 def test_every_message_in_troubleshooting_is_still_in_the_source():
     source = "\n".join(text.replace("\n", " ") for text in texts_in_the_source())
-    sections = first_columns("troubleshooting.md")
+    sections = first_columns("setup.md", "###")
     quoted = [message for title in sections if title not in NOT_OUR_MESSAGES for message in sections[title]]
     patterns = {
         message: ".*".join(re.escape(part.strip()) for part in message.strip(". ").split("...")) for message in quoted

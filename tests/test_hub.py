@@ -329,7 +329,7 @@ def test_the_class_list_may_come_from_notepad_and_hold_comments(tmp_path, monkey
     ("class_list", "cause"),
     [
         (None, "Cannot read"),
-        ("ana".encode("utf-16"), "not UTF-8"),
+        ("ana\nAna".encode("utf-16"), "Line 2"),
         (b"# nobody yet\n", "names nobody"),
         (b"ana\nbruno,chen", "Line 2"),
         (b"ana silva", "Line 1"),

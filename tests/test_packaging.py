@@ -1,7 +1,9 @@
 """The source archive, the wheel built from it, and the course installed from that wheel outside the checkout."""
 
+import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,7 +16,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from agent_course.classroom._course import FIRST_LESSON, copy_course
+from agent_course.workspace.course import FIRST_LESSON, copy_course
 from tests.support.browser import running_lab
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -68,15 +70,16 @@ def test_the_archives_hold_the_whole_course_and_nothing_stray(built, tmp_path):
     with zipfile.ZipFile(wheel) as archive:
         packed = {name for name in archive.namelist() if ".dist-info/" not in name}
     tidy = {name for name in files_in(checkout) - set(STRAYS) if "/." not in name}
-    code = {name for name in tidy if name.startswith(("agent_course/", "helpers/"))}
+    code = {name for name in tidy if name.startswith(("agent_course/", "helpers/", "tool_runtime/"))}
     copied = {name for name in copy_course(tmp_path)[0] if not name.startswith("helpers/")}
     assert packed == code | {f"agent_course_files/{name}" for name in copied}
     assert {name for name in tidy if name.startswith(("data/", "docs/", "notebooks/images/"))} <= copied
 
 
-@pytest.mark.slow
-def test_an_installed_wheel_runs_init_a_lesson_ask_and_lab(built, tmp_path, monkeypatch):
-    tmp_path = tmp_path.resolve()
+@pytest.fixture(scope="module")
+def installed(built, tmp_path_factory):
+    """An environment that holds the wheel, its Python, and its `agent-course`."""
+    tmp_path = tmp_path_factory.mktemp("installed").resolve()
     env = tmp_path / "env"
     venv.create(env, symlinks=os.name != "nt")
     paths = sysconfig.get_paths("venv", vars={"base": env, "platbase": env})
@@ -85,6 +88,12 @@ def test_an_installed_wheel_runs_init_a_lesson_ask_and_lab(built, tmp_path, monk
     # Borrow the dependencies. A folder added this way has its .pth files, which lead to the checkout, ignored.
     borrow = f"import sys; sys.path.append({sysconfig.get_path('purelib')!a})\n"
     Path(paths["purelib"], "borrowed.pth").write_text(borrow, encoding="ascii")
+    return env, python, command
+
+
+@pytest.mark.slow
+def test_an_installed_wheel_runs_init_a_lesson_ask_and_lab(installed, tmp_path, monkeypatch):
+    tmp_path, (env, python, command) = tmp_path.resolve(), installed
     monkeypatch.setenv("JUPYTERLAB_DIR", str(Path(sys.prefix, "share/jupyter/lab")))
 
     assert "agent-course init" in run(tmp_path, command, "run", "00", status=2)
@@ -105,3 +114,16 @@ def test_an_installed_wheel_runs_init_a_lesson_ask_and_lab(built, tmp_path, monk
             assert json.load(reply)["content"]["cells"]
         with opener.open(lab.link, timeout=60) as reply:
             assert b"jupyter-config-data" in reply.read()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("part", [[], ["solutions"]], ids=["lessons", "solutions"])
+def test_the_released_course_folder_runs_unchanged_on_the_wheel(installed, tmp_path, part):
+    archive = subprocess.run(["git", "archive", "4d545c6", "notebooks", "data"], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        pytest.skip("This copy of the course has no git history, and so no released lessons.")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(tmp_path, filter="data")
+    assert "17 of 17 passed" in run(tmp_path, installed[2], "run", *part, "--save")
+    saved = "".join(path.read_text(encoding="utf-8") for path in tmp_path.glob("notebooks/solutions/*.ipynb"))
+    assert set(re.findall(r'"status": "(\w+)"', saved)) == {"passed"}

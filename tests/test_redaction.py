@@ -7,10 +7,11 @@ import openai
 import pytest
 
 from agent_course import load_model, scripted_model, trace
-from agent_course.classroom import _doctor
-from agent_course.models._failures import explain
 from agent_course.models._recording import header_line
+from agent_course.models.failures import explain
+from agent_course.models.providers import PROVIDERS
 from agent_course.settings import choose_model
+from agent_course.workspace import doctor as _doctor
 from tests.support.failing_server import WAYS, completion, serving
 
 # The text that holds a secret, and the variable that is set, if any. Each has "zq7" in it.
@@ -50,7 +51,7 @@ def in_a_servers_error(text, tmp_path, monkeypatch):
 
 
 def in_an_explanation(text, tmp_path, monkeypatch):
-    explain(error := openai.OpenAIError(text), choose_model("ollama:m"))
+    explain(error := openai.OpenAIError(text), choose_model("ollama:m"), PROVIDERS["ollama"])
     return str(error)
 
 

@@ -138,7 +138,7 @@ def test_course_env_file_names_another_file_or_none(env):
 
 def test_a_huge_file_is_refused(env):
     env.write_text("#" * 100_001)
-    with pytest.raises(SettingsError, match="over 100,000 bytes"):
+    with pytest.raises(SettingsError, match="over the limit of 100,000 bytes"):
         load_env()
 
 

@@ -11,7 +11,7 @@ from agent_course.settings import SettingsError, choose_model
 SCRIPT = """
 import os, pathlib, sys, warnings
 from agent_course import load_model, setup
-from helpers import lookups
+from tool_runtime import lookups
 
 file = pathlib.Path(os.environ["COURSE_ENV_FILE"])
 assert setup() is None

@@ -78,7 +78,7 @@ def test_a_failure_changes_nothing(env, monkeypatch, spec, typed):
 
 
 def test_from_another_folder_it_is_still_saved_where_the_lessons_look(env, tmp_path_factory, monkeypatch, capsys):
-    monkeypatch.setattr("agent_course._switching.course_root", lambda: env.parent)
+    monkeypatch.setattr("agent_course.workspace.switching.course_root", lambda: env.parent)
     monkeypatch.chdir(stick := tmp_path_factory.mktemp("stick"))
     use_model("recorded")
     assert dotenv_values(env) == {"COURSE_MODEL": "recorded"} and list(stick.iterdir()) == []
@@ -106,5 +106,5 @@ def test_the_command_joins_a_classs_engine_and_hears_it_answer(env):
         assert dotenv_values(env) == {"COURSE_MODEL": "local", "COURSE_ENGINE_URL": url}
         env.unlink()
         failed = CliRunner().invoke(_app, ["use", "local", "--engine", url])
-    assert joined.exit_code == 0 and "It says: Hello, [31mclass!" in joined.output
+    assert joined.exit_code == 0 and "It says: Hello, \\x1b[31mclass!" in joined.output
     assert failed.exit_code == 2 and "too little free memory" in failed.output and not env.exists()

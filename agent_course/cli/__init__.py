@@ -9,6 +9,7 @@ from agent_course._commands import command
 from agent_course.cli._ask import ask
 from agent_course.cli._chat import chat
 from agent_course.cli._doctor import doctor
+from agent_course.cli._errors import refusing
 from agent_course.cli._eval import evaluate
 from agent_course.cli._grade import grade
 from agent_course.cli._init import init
@@ -28,17 +29,13 @@ _app = typer.Typer(
     pretty_exceptions_enable=False,  # They can show local variables, and so a key.
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(lab)
-_app.command()(use)
-_app.command()(run)
-_app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(ask)
-_app.command()(chat)
-_app.command()(doctor)
-_app.command("eval")(evaluate)
-_app.command()(record)
-_app.command()(grade)
-_app.command()(init)
-_app.command()(serve)
+_PARSING: dict[str, dict] = {
+    "lab": {"allow_extra_args": True, "ignore_unknown_options": True},
+    "ask": {"ignore_unknown_options": True, "help_option_names": ["--help"]},
+}
+for _command in (lab, use, run, ask, chat, doctor, evaluate, record, grade, init, serve):
+    _name = "eval" if _command is evaluate else _command.__name__
+    _app.command(_name, context_settings=_PARSING.get(_name))(refusing(_command))
 
 
 def main() -> None:

@@ -1,43 +1,29 @@
-"""What `ask`, `chat` and `eval` share: the options that choose a model and its tools. Slow imports wait until used."""
+"""What `ask`, `chat` and `eval` share: the options that choose a model and its tools."""
 
-import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from agent_course.cli._errors import refuse
 
 if TYPE_CHECKING:
-    from agent_course.settings import ModelChoice
+    from agent_course.workspace.agents import Agents
 
 ToolsOption = Annotated[Literal["all", "general", "advisor"], typer.Option(help="Which tools the agent gets.")]
 ModelOption = Annotated[str | None, typer.Option(help="Who answers: any value that COURSE_MODEL takes.")]
 DataOption = Annotated[Path | None, typer.Option(metavar="DIR", help="A folder with your school's tables.")]
 
 
-def refuse_unused_data(tools: str, data: Path | None) -> None:
+def agents_for(model: str | None, data: Path | None, tools: str = "all") -> "Agents":
+    from agent_course.models.providers import choose_model
+
     if data and tools == "general":
         refuse("--data is for the advisor's tools. Use it with --tools advisor or --tools all.")
+    choice = choose_model(model)  # Before the slow imports, so that a wrong setting is refused at once.
+    from agent_course.workspace.agents import Agents
 
-
-def apply_model(model: str | None) -> "ModelChoice":
-    """Apply --model. Call it before the slow imports, so that a wrong setting is refused at once."""
-    from agent_course.settings import choose_model
-
-    if model:
-        os.environ["COURSE_MODEL"] = model  # So that it also decides between live and offline look-ups.
-    return choose_model()
-
-
-def chosen_tools(tools: str, data: Path | None) -> list[Any]:
-    from helpers.school import School
-    from helpers.tools import advisor_tools, general_tools
-
-    chosen = [] if tools == "advisor" else general_tools()
-    if tools != "general":
-        chosen += advisor_tools(School.load(data))
-    return chosen
+    return Agents(choice, data)
 
 
 def doubts(model: str | None) -> list[str]:

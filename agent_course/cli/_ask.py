@@ -10,21 +10,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from agent_course._commands import command
-from agent_course.cli._agent import (
-    DataOption,
-    ModelOption,
-    ToolsOption,
-    apply_model,
-    chosen_tools,
-    doubts,
-    refuse_unused_data,
-)
+from agent_course._text import MAX_QUESTION_CHARS
+from agent_course.cli._agent import DataOption, ModelOption, ToolsOption, agents_for, doubts
 from agent_course.cli._errors import refuse
 
 if TYPE_CHECKING:
     from agent_course.tracing import Run
-
-MAX_QUESTION_CHARS = 20_000
 
 
 def ask(
@@ -46,7 +37,6 @@ def ask(
         refuse(f"The question is longer than {MAX_QUESTION_CHARS:,} characters. Shorten it.")
     if html and html.suffix.lower() not in (".html", ".htm"):
         refuse("--html needs a file name that ends in .html, such as run.html.")
-    refuse_unused_data(tools, data)
 
     try:
         with redirect_stdout(sys.stderr):  # Whatever a library prints must not spoil the JSON.
@@ -57,7 +47,7 @@ def ask(
             failure = {"question": question, "stopped": "error", "reason": str(problem), "seconds": 0}
             print(json.dumps({"version": 1, **nothing, **failure}, indent=2))
         refuse(problem)
-    from agent_course.tracing._terminal import show
+    from agent_course.tracing.views.terminal import show
 
     if as_json:
         print(json.dumps(run.to_dict(), indent=2))
@@ -73,15 +63,11 @@ def ask(
 
 
 def _answer(question: str, model: str | None, tools: str, data: Path | None) -> "Run":
-    apply_model(model)
+    agent = agents_for(model, data, tools).agent(tools)
     from rich.console import Console
 
-    from agent_course import load_model, setup, trace
-    from helpers.agents.build import INSTRUCTIONS, build_agent
+    from agent_course.tracing import trace
 
-    setup(quiet=True)
-    chosen = chosen_tools(tools, data)
-    agent = build_agent(load_model(), chosen, system_prompt=INSTRUCTIONS)
     for doubt in doubts(model):
         print(doubt, file=sys.stderr)
     if not sys.stderr.isatty():

@@ -8,7 +8,7 @@ def doctor() -> None:
 
     With a real model, this sends it one short request.
     """
-    from agent_course.classroom._doctor import examine
+    from agent_course.workspace.doctor import examine
 
     failures = 0
     for name, finding in examine():

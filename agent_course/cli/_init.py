@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from agent_course._commands import command, quoted
-from agent_course.classroom._course import CourseError, copy_course
+from agent_course._text import count
 from agent_course.cli._errors import refuse
+from agent_course.workspace.course import copy_course
 
 
 def init(
@@ -22,8 +23,6 @@ def init(
     try:
         path = Path(folder).expanduser().resolve()
         copied, kept = copy_course(path)
-    except CourseError as problem:
-        refuse(problem)
     except (FileExistsError, NotADirectoryError) as problem:
         refuse(f"Cannot make the folder {problem.filename}: a file is in the way. Move it, or name another folder.")
     except (OSError, RuntimeError) as problem:  # RuntimeError is an unknown ~name, or a loop of links.
@@ -31,10 +30,11 @@ def init(
             f"Cannot copy the course to {folder}: {problem}\n"
             "Check that you can write there and that the disk is not full, then run the same command again."
         )
-    print(f"Copied {_files(copied)} to {path}." if copied else f"Nothing to copy: {path} has every file.")
+    print(f"Copied {count(len(copied), 'file')} to {path}." if copied else f"Nothing to copy: {path} has every file.")
     if kept:
         print(
-            f"Kept {_files(kept)} of yours in place of the course's. For a fresh copy, rename yours and run this again."
+            f"Kept {count(len(kept), 'file')} of yours in place of the course's. "
+            "For a fresh copy, rename yours and run this again."
         )
         print("".join(f"    {name}\n" for name in kept), end="")
     print(
@@ -42,7 +42,3 @@ def init(
         f"Wherever the course says `python3 start.py`, type `{command('', path)}`.\n"
         "The helpers folder is a copy for reading: the lessons import the installed package."
     )
-
-
-def _files(names: list[str]) -> str:
-    return "1 file" if len(names) == 1 else f"{len(names)} files"

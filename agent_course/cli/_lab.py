@@ -2,8 +2,8 @@
 
 import typer
 
-from agent_course.classroom._course import CourseError, course_root
 from agent_course.cli._errors import refuse
+from agent_course.workspace.course import course_root
 
 
 def lab(context: typer.Context) -> None:
@@ -11,12 +11,9 @@ def lab(context: typer.Context) -> None:
 
     Options such as --port 9000 and --no-browser go to JupyterLab. Stop it with Ctrl-C.
     """
-    try:
-        root = course_root()
-    except CourseError as problem:
-        refuse(problem)
+    root = course_root()
     print("Starting JupyterLab...")
-    from agent_course.classroom._lab import serve
+    from agent_course.workspace.lab import serve
 
     try:
         serve(root, context.args)

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from agent_course.classroom._course import CourseError, find_notebooks
-from agent_course.cli._errors import refuse
+from agent_course.workspace.course import find_notebooks
 
 
 def run(
@@ -17,10 +16,7 @@ def run(
     save: Annotated[bool, typer.Option("--save", help="Write the outputs into each notebook that passes.")] = False,
 ) -> None:
     """Run lessons from top to bottom, each in a fresh kernel."""
-    try:
-        paths = find_notebooks(lessons or [])
-    except CourseError as problem:
-        refuse(problem)
+    paths = find_notebooks(lessons or [])
     live = _prepare_model()
     passed = sum(_run_one(path, f"[{number}/{len(paths)}]", save, live) for number, path in enumerate(paths, 1))
     print(f"{passed} of {len(paths)} passed.")
@@ -28,7 +24,7 @@ def run(
 
 
 def _run_one(path: Path, counter: str, save: bool, live: bool) -> bool:
-    from agent_course.classroom._notebooks import REAL_MODEL_SECONDS, TIMEOUT_SECONDS, run_notebook, save_run
+    from agent_course.workspace.notebooks import REAL_MODEL_SECONDS, TIMEOUT_SECONDS, run_notebook, save_run
 
     def tick(number: int, total: int) -> None:
         print("." * (number * 20 // total - (number - 1) * 20 // total), end="", flush=True)
@@ -51,14 +47,11 @@ def _run_one(path: Path, counter: str, save: bool, live: bool) -> bool:
 
 def _prepare_model() -> bool:
     """Install here, where the size and the progress can be seen. Returns whether a real model will answer."""
-    from agent_course.models._providers import PROVIDERS, choose
+    from agent_course.models.providers import choose_model, prepared
     from agent_course.settings import SettingsError
 
     try:
-        choice = choose()
+        choice = choose_model()
     except SettingsError:  # A notebook may need no model. A cell that does will say what is wrong.
         return False
-    try:
-        return PROVIDERS[choice.kind].prepare(choice).live
-    except SettingsError as problem:
-        refuse(problem)
+    return prepared(choice).live

@@ -1,7 +1,5 @@
 """`agent-course serve`."""
 
-import os
-from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -15,19 +13,12 @@ def serve(
     port: Annotated[int, typer.Option(min=1, max=65535, metavar="N")] = 11435,
 ) -> None:
     """Share one local model with a class."""
-    import asyncio
+    from agent_course.models.local import gate
+    from agent_course.models.providers import choose, prepared
+    from agent_course.settings import read_settings
 
-    from agent_course.models._providers import PROVIDERS, choose
-    from agent_course.models.local import _gate
-    from agent_course.settings import SettingsError
-
-    os.environ["COURSE_ENGINE_URL"] = ""  # This is the engine that the setting points to.
-    try:
-        if (choice := choose(model)).kind != "local":
-            refuse("Only the local model can be shared. Give local, local:NAME or local:FILE.gguf.")
-        PROVIDERS["local"].prepare(choice)
-        print(f"Sharing {choice.name}.")
-        with suppress(KeyboardInterrupt):
-            asyncio.run(_gate.serve(choice._file, ip, port))
-    except SettingsError as problem:
-        refuse(problem)
+    choice = choose(read_settings() | {"COURSE_ENGINE_URL": ""}, model)  # This is the engine that the setting names.
+    if choice.kind != "local":
+        refuse("Only the local model can be shared. Give local, local:NAME or local:FILE.gguf.")
+    print(f"Sharing {prepared(choice).name}.")
+    gate.serve(choice, ip, port)

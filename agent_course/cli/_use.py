@@ -15,10 +15,9 @@ def use(
     """Choose who answers: install what it needs, and write .env."""
     from openai import OpenAIError
 
-    from agent_course._switching import use_model
-    from agent_course.settings import SettingsError
+    from agent_course.workspace.switching import use_model
 
     try:
         use_model(model, new_key=new_key, engine=engine)
-    except (SettingsError, OpenAIError) as problem:
+    except OpenAIError as problem:
         refuse(problem)

@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from agent_course.models._load import load_model
     from agent_course.models._scripted import scripted_model
+    from agent_course.models.loading import load_model
 
 __all__ = ["load_model", "scripted_model"]
 
-_HOMES = {"load_model": "._load", "scripted_model": "._scripted"}
+_HOMES = {"load_model": ".loading", "scripted_model": "._scripted"}
 
 
 def __getattr__(name: str) -> object:

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -11,10 +11,9 @@ from langchain_core.exceptions import IncompleteStreamError, ModelRefusalError
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from langchain_core.outputs.chat_generation import merge_chat_generation_chunks
 
-from agent_course.models._failures import FAILURES, explain, in_a_notebook
-from agent_course.settings import ModelChoice
-from agent_course.tracing._messages import fault_in
-from agent_course.tracing._text import Cleaner, one_line
+from agent_course._messages import fault_in
+from agent_course._text import Cleaner, one_line
+from agent_course.models.failures import FAILURES, in_a_notebook
 
 _log = logging.getLogger("agent_course.replies")
 # with_structured_output raises this one from its parser, after the model has returned.
@@ -24,7 +23,7 @@ ModelRefusalError._render_traceback_ = in_a_notebook  # type: ignore[attr-define
 class ChatOpenAI(langchain_openai.ChatOpenAI):
     """It keeps its parent's name, which debug output shows."""
 
-    _choice: ModelChoice
+    _explain: Callable[[Exception], None]
 
     def _generate(self, *args: Any, **kwargs: Any) -> ChatResult:
         with self._explaining():
@@ -68,7 +67,7 @@ class ChatOpenAI(langchain_openai.ChatOpenAI):
         try:
             yield
         except FAILURES as error:
-            explain(error, self._choice)
+            self._explain(error)
             raise
 
     def _check_stream(self, chunks: list[ChatGenerationChunk]) -> None:

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from agent_course import _live
-from agent_course.models._providers.practice import LABEL
+from agent_course._messages import ANSWERED_BY
+from agent_course.models._provider import PRACTICE_LABEL
 from agent_course.models._recording import Held, by_request, identity, request_of
 from agent_course.models._transports import Body
 from agent_course.practice import complete
-from agent_course.tracing._messages import ANSWERED_BY
 
 _authors: Counter[str] = Counter()  # Of the replies in the cell that is running.
 
@@ -31,7 +31,7 @@ class Recorded:
             _, label, completion = replies[self._played[asked] % len(replies)]
             self._played[asked] += 1
         else:
-            label, completion = LABEL, complete(body)
+            label, completion = PRACTICE_LABEL, complete(body)
         _authors[label] += 1
         return {**completion, "system_fingerprint": ANSWERED_BY + label}
 

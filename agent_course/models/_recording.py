@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from agent_course._commands import command
 from agent_course._redaction import Redactor
-from agent_course._text_files import TooLarge, read_text
 from agent_course.models._transports import Body
 from agent_course.settings import SettingsError
+from tool_runtime.files import read_text
 
 FORMAT = "agent-course recording"
 VERSION = 1
@@ -120,13 +120,7 @@ def read_recording(path: Path) -> tuple[Body, list[tuple[int, str]]]:
     try:
         text = read_text(path, MAX_BYTES)
     except OSError as error:
-        raise RecordingError(f"Cannot open the recording {path}: {error.strerror}. Check the file's name.") from None
-    except TooLarge:
-        raise RecordingError(f"{path.name} is over {MAX_BYTES:,} bytes. Record fewer lessons in one file.") from None
-    except UnicodeDecodeError:
-        raise RecordingError(
-            f"{path.name} is not UTF-8 text, so it is damaged or not a recording. {remake()}"
-        ) from None
+        raise RecordingError(f"Cannot open the recording {path}: {error.strerror}. Check its name and size.") from None
     lines = [(number, line) for number, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip()]
     try:
         header = json.loads(lines[0][1])

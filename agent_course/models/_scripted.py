@@ -6,8 +6,8 @@ from typing import Any
 
 from langchain_openai import ChatOpenAI
 
-from agent_course.models._load import estimated_tokens, wiring
 from agent_course.models._transports import Body, InProcess
+from agent_course.models.loading import estimated_tokens, wiring
 
 LABEL = "scripted replies (written out beforehand, not a language model)"
 _FORMS = 'text, a tool call such as {"name": "add", "args": {"a": 1}}, or a list of tool calls'

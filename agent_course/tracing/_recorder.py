@@ -12,9 +12,9 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import AIMessage, ChatMessage, ToolMessage
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 
-from agent_course.tracing._messages import ANSWERED_BY, as_dict, fault_in, messages_in, requests_in
+from agent_course._messages import ANSWERED_BY, as_dict, fault_in, messages_in, requests_in
+from agent_course._text import Cleaner
 from agent_course.tracing._steps import Message, ModelCall, Step, ToolCall
-from agent_course.tracing._text import Cleaner
 
 Event = tuple[str, float, tuple[Any, ...], dict[str, Any]]  # Callback name, seconds into the run, its arguments.
 

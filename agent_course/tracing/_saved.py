@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,9 +9,11 @@ from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 from pydantic_core import from_json
 
 from agent_course._commands import command
-from agent_course.tracing import _html
-from agent_course.tracing._run import FORMAT_VERSION, MAX_FILE_BYTES, Run
+from agent_course.tracing._record import FORMAT_VERSION
+from agent_course.tracing._run import MAX_FILE_BYTES, Run
 from agent_course.tracing._steps import Message, ModelCall, Step, ToolCall
+from agent_course.tracing.views import html
+from tool_runtime.files import read_text
 
 NO_DEBUG_TEXT = 'This file has no debug text. run.save("run.json") keeps it.'
 
@@ -78,17 +79,9 @@ def load_trace(path: str | Path) -> Run:
         raise TypeError(f'load_trace() needs a file name, such as "run.json", but got {type(path).__name__}.')
     path = Path(path).expanduser()
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ValueError(
-                f"{path.name} is over {MAX_FILE_BYTES // 10**6} MB, too large for a trace. Check the name."
-            )
-        raw = path.read_bytes()
+        data = from_json(read_text(path, MAX_FILE_BYTES))
     except OSError as problem:
         raise ValueError(f"Cannot open {path.absolute()}: {problem.strerror}. Check the name and folder.") from None
-    try:
-        data = from_json(raw.decode(json.detect_encoding(raw)))  # PowerShell's > writes UTF-16.
-    except UnicodeError:
-        raise ValueError(f"{path.name} is not UTF-8 or UTF-16 text. {_fix()}") from None
     except ValueError as problem:
         raise ValueError(f"{path.name} is not JSON, or is damaged ({problem}). {_fix()}") from None
     version: Any = data.get("version") if isinstance(data, dict) else None
@@ -101,7 +94,7 @@ def load_trace(path: str | Path) -> Run:
         )
     try:
         run = _build(_Run.model_validate(data))
-        _html.fragment(run), run.unsupported  # A damaged message fails now, and not when it is shown.
+        html.fragment(run), run.unsupported  # A damaged message fails now, and not when it is shown.
     except ValidationError as problem:
         first = problem.errors()[0]
         where = ".".join(map(str, first["loc"]))

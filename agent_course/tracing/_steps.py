@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from agent_course.tracing._text import count, one_line
+from agent_course._text import count, one_line
 
 
 class Message(dict[str, Any]):

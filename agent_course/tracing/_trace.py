@@ -16,11 +16,11 @@ from langchain_core.tracers.context import register_configure_hook
 from langgraph.types import Command
 
 from agent_course import _live
-from agent_course.tracing import _html
-from agent_course.tracing._messages import BAD_ARGUMENTS, EMPTY, messages_in, requests_in
+from agent_course._messages import BAD_ARGUMENTS, EMPTY, messages_in, requests_in
 from agent_course.tracing._recorder import Recorder
 from agent_course.tracing._run import Run
 from agent_course.tracing._steps import Step
+from agent_course.tracing.views import html
 
 _QUESTION_KEYS = ("input", "question", "query")
 _ANSWER_KEYS = ("structured_response", "output", "answer", "messages", "text", "result")
@@ -122,7 +122,7 @@ def _recording(question: Any) -> Iterator[tuple[Run, Recorder]]:
     def so_far() -> str:
         with recorder.lock:
             _update(run, recorder)
-            return _html.fragment(replace(run, seconds=round(run.seconds, 0)))
+            return str(html.fragment(replace(run, seconds=round(run.seconds, 0))))
 
     shell = None if _active.get() else _live.notebook()
     token = _active.set(recorder)

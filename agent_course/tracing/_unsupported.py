@@ -8,15 +8,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from rapidfuzz import fuzz, process
 
-from agent_course._folding import fold
 from agent_course.tracing._steps import ModelCall, Step, ToolCall
-
-if TYPE_CHECKING:
-    from agent_course.tracing._run import Run
+from tool_runtime.folding import plain
 
 MAX_CHECKED = 20_000  # Characters of an answer.
 
@@ -56,32 +52,29 @@ _TITLES = re.compile(
 )
 
 
-def find(run: Run) -> list[str]:
-    if not run.answer or not run.model_calls:
-        return []
-    sources = _Sources(run)
-    text = _NO_FACTS.sub(_blank, run.answer[:MAX_CHECKED] + "\n")
-    if len(run.answer) > MAX_CHECKED:  # Leave out whatever the limit cut in half.
+def find(answer: str, sources: Sources) -> list[str]:
+    text = _NO_FACTS.sub(_blank, answer[:MAX_CHECKED] + "\n")
+    if len(answer) > MAX_CHECKED:  # Leave out whatever the limit cut in half.
         text = text.rsplit(None, 1)[0] if text.strip() else ""
     found = list(_names(text, sources))
     for match in re.finditer(rf"(?<![A-Za-z_\d])({_NUMBER})(?=\s?({_SCALE})|)", text):
         rough = re.search(r"(about|around|roughly|nearly|approximately|cerca de|约|~)\W*$", text[: match.start()][-20:])
         if not sources.has_number(match[1], _SCALES.get(match[2], 0), bool(rough)):
             found.append(match.span())
-    return list(dict.fromkeys(run.answer[start:end] for start, end in sorted(found)))
+    return list(dict.fromkeys(answer[start:end] for start, end in sorted(found)))
 
 
 def _blank(match: re.Match[str]) -> str:
     return "\n" * len(match[0])
 
 
-def _names(text: str, sources: _Sources) -> Iterator[tuple[int, int]]:
+def _names(text: str, sources: Sources) -> Iterator[tuple[int, int]]:
     """Where capitalised words have no source. Neighbours make one name."""
     text = _TITLES.sub(lambda match: ":" * len(match[0]), text)
     translated = bool(re.search(r"\b(é|foi|em|são|que|uma|dos|nasceu|tem)\b", text))
     spans: list[tuple[int, int]] = []
     for word in re.finditer(rf"{_LETTER}(?:{_LETTER}|[\u0300-\u036f])+", text):
-        if word[0][0].isupper() and not sources.has_name(fold(word[0]), translated):
+        if word[0][0].isupper() and not sources.has_name(plain(word[0]), translated):
             joined = spans and text[spans[-1][1] : word.start()] in (" ", "-")
             spans.append((spans.pop()[0] if joined else word.start(), word.end()))
     for start, end in spans:
@@ -118,16 +111,18 @@ def _given(steps: list[Step], replies: list[str]) -> Iterator[object]:
             yield from _given(step.steps, replies) if step.steps else [step.detail]
 
 
-class _Sources:
-    def __init__(self, run: Run) -> None:
-        given = [run.question, *_given(run.steps, []), *(call.result for call in run.tool_calls)]
+class Sources:
+    def __init__(
+        self, question: str, model: str, steps: list[Step], model_calls: list[ModelCall], tool_calls: list[ToolCall]
+    ) -> None:
+        given = [question, *_given(steps, []), *(call.result for call in tool_calls)]
         text = "\n".join({item if isinstance(item, str) else json.dumps(item) for item in given})
         self.text = re.sub(r"\\u([0-9a-fA-F]{4})|\\[nt]", lambda m: chr(int(m[1] or "20", 16)), text)
         self.tokens = set(re.findall(_NUMBER, self.text))
-        self.words = set(_WORDS.findall(fold(" ".join(set(self.text.split())))))
+        self.words = set(_WORDS.findall(plain(" ".join(set(self.text.split())))))
         # A model may name itself and its tools, but a description's example numbers support nothing.
-        about = json.dumps([run.model, [call.tools for call in run.model_calls]], ensure_ascii=False)
-        self.names = self.words | _ORDINARY | set(_WORDS.findall(fold(about.replace("\\n", " "))))
+        about = json.dumps([model, [call.tools for call in model_calls]], ensure_ascii=False)
+        self.names = self.words | _ORDINARY | set(_WORDS.findall(plain(about.replace("\\n", " "))))
         for date in set(_DATE.findall(self.text)):
             self.names.update(_MONTHS[int(n) - 1] for n in date if n and 1 <= int(n) <= 12)
         for counting in _COUNTING[2:]:

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from langchain.agents import AgentState, create_agent
-from langchain.agents.middleware import AgentMiddleware, ModelCallLimitMiddleware, ToolErrorMiddleware, after_model
+from langchain.agents import create_agent
+from langchain.agents.middleware import ModelCallLimitMiddleware, ToolErrorMiddleware
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage
 
-from helpers.agents.graph import NOT_JSON, failure, mend_calls, without_gaps
+from tool_runtime.calls import KeepConversationValid, report_unreadable_calls
 
 # The system prompt of the command line's agents.
 INSTRUCTIONS = (
@@ -45,29 +44,3 @@ def build_agent(
 def describe_error(error: Exception, request: Any) -> str:
     """What the model reads when a tool raises an exception, which would otherwise end the run."""
     return f"Error: {request.tool_call['name']} failed with {type(error).__name__}: {error}"
-
-
-class KeepConversationValid(AgentMiddleware):
-    """One unanswered or malformed call makes a server refuse the whole thread, for good. Mend it as the graph does."""
-
-    def wrap_model_call(self, request: Any, handler: Any) -> Any:
-        response = handler(request.override(messages=without_gaps(request.messages)))
-        mend_calls(response.result[0], request.tools)
-        return response
-
-    async def awrap_model_call(self, request: Any, handler: Any) -> Any:
-        response = await handler(request.override(messages=without_gaps(request.messages)))
-        mend_calls(response.result[0], request.tools)
-        return response
-
-
-@after_model(can_jump_to=["model"])
-def report_unreadable_calls(state: AgentState, runtime: Any) -> dict[str, Any] | None:
-    """Answer tool calls whose arguments are not JSON. Left alone, they end the run without a word."""
-    reply = next(message for message in reversed(state["messages"]) if isinstance(message, AIMessage))
-    answers = [failure(call, NOT_JSON) for call in reply.invalid_tool_calls]
-    if not answers:
-        return None
-    if reply.tool_calls:  # the readable calls run first, and then the model has its turn as usual
-        return {"messages": answers}
-    return {"messages": answers, "jump_to": "model"}

@@ -1,9 +1,7 @@
 """The agent of lesson 11: a model, its tools, and a router that goes back and forth between them."""
 
-import re
 from collections.abc import Sequence
 from typing import Annotated, Any, TypedDict
-from uuid import uuid4
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, AnyMessage, SystemMessage, ToolMessage
@@ -11,9 +9,10 @@ from langchain_core.tools import BaseTool, tool
 from langgraph.errors import GraphBubbleUp
 from langgraph.graph import END, START, StateGraph, add_messages
 
+from tool_runtime.calls import NOT_JSON, failure, mend_calls, waiting_calls, without_gaps
+
 # LangChain's own words for running out of steps, by which trace() knows that this is no answer.
 STEP_LIMIT = "Model call limits exceeded"
-NOT_JSON = "the arguments were not valid JSON. Call the tool again with a JSON object."
 
 
 class State(TypedDict):
@@ -81,46 +80,6 @@ def run_tool(call: Any, by_name: dict[str, BaseTool]) -> ToolMessage:
     if not isinstance(result, ToolMessage) or result.tool_call_id != call["id"]:  # The call would wait for ever.
         return failure(call, f"{call['name']} returned a {type(result).__name__} that does not answer this call.")
     return result
-
-
-def failure(call: Any, problem: str) -> ToolMessage:
-    return ToolMessage(f"Error: {problem}", tool_call_id=call["id"], name=call["name"], status="error")
-
-
-def calls_in(message: AnyMessage) -> list[Any]:
-    """All that a message asks for. LangChain keeps calls whose arguments are not JSON in a second list."""
-    return [*message.tool_calls, *message.invalid_tool_calls] if isinstance(message, AIMessage) else []
-
-
-def mend_calls(reply: AnyMessage, tools: Sequence[Any]) -> None:
-    """A missing or shared id, or an invented name with a space in it, would spoil every later request."""
-    ids: list[str] = []
-    for call in calls_in(reply):
-        if not call["id"] or call["id"] in ids:
-            call["id"] = uuid4().hex
-        ids.append(call["id"])
-        if call["name"] not in [each.name for each in tools if isinstance(each, BaseTool)]:
-            call["name"] = re.sub(r"[^a-zA-Z0-9_-]", "-", call["name"] or "unnamed")[:64]
-
-
-def waiting_calls(messages: list[AnyMessage]) -> list[Any]:
-    """The latest reply's calls that have no answer yet."""
-    answered = []
-    for message in reversed(messages):
-        if not isinstance(message, ToolMessage):
-            return [call for call in calls_in(message) if call["id"] not in answered]
-        answered.append(message.tool_call_id)
-    return []
-
-
-def without_gaps(messages: list[AnyMessage]) -> list[AnyMessage]:
-    """A run that was cut short can leave a call unanswered, and a server refuses such a conversation."""
-    whole: list[AnyMessage] = []
-    for message in messages:
-        if message.type != "tool":
-            whole += [failure(call, "this call was stopped before it gave a result.") for call in waiting_calls(whole)]
-        whole.append(message)
-    return whole
 
 
 def steps_taken(messages: list[AnyMessage]) -> int:

@@ -1,16 +1,16 @@
-"""A school in a SQLite file, and back again."""
+"""A school in a SQLite file, and back again. Lesson 13."""
 
 import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote
 
-from helpers._paths import DATA
 from helpers.school import Contact, DataError, School, Student, University
+from tool_runtime.files import replacing
+from tool_runtime.paths import DATA
 
 FORMAT_VERSION = 1
 SCHEMA = """\
@@ -56,11 +56,8 @@ def save_database(school: School, path: str | Path) -> Path:
         if path.exists():
             with opened(path):
                 pass
-        with TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, "draft.db")
-            with closing(sqlite3.connect(draft)) as database, database:
-                _write(school, database)
-            draft.replace(path)
+        with replacing(path) as draft, closing(sqlite3.connect(draft)) as database, database:
+            _write(school, database)
     except DataError:
         raise DataError(f"{path.name} is not a save that this version can replace. Choose another name.") from None
     except (OSError, sqlite3.Error) as error:

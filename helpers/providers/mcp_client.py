@@ -9,8 +9,8 @@ from pathlib import Path
 from langchain_core._api import suppress_langchain_beta_warning
 from langchain_core.tools import BaseTool
 
-from helpers._paths import DATA
 from helpers.school import School
+from tool_runtime.paths import DATA
 
 SERVER = "helpers.providers.mcp_server"
 

@@ -1,11 +1,12 @@
 """A school's tables as records, found by name. Plain Python and pandas: no LangChain here."""
 
-from .advice import Pairing, Profile, best_partners, judge_pair, profile
-from .errors import DataError, NotFound
-from .fit import WEIGHTS, Fit, recommend
-from .records import Contact, Student, University
-from .school import School
-from .tables import read_table
+from helpers.school.advice import Pairing, Profile, best_partners, judge_pair, profile
+from helpers.school.fit import WEIGHTS, Fit, recommend
+from helpers.school.records import Contact, Student, University
+from helpers.school.school import School
+from tool_runtime.errors import DataError, NotFound
+from tool_runtime.folding import fold
+from tool_runtime.tables.reading import read_table
 
 __all__ = [
     "WEIGHTS",
@@ -19,6 +20,7 @@ __all__ = [
     "Student",
     "University",
     "best_partners",
+    "fold",
     "judge_pair",
     "profile",
     "read_table",

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from helpers.school.records import Student
 from helpers.school.school import School
-from helpers.school.vocabulary import ACTIVITIES, area_of, spoken
+from tool_runtime.tables.vocabulary import ACTIVITIES, area_of, spoken
 
 GOOD_MARK = 7  # A partner needs at least this mark to help,
 USEFUL_LEAD = 1  # and to be at least this far ahead.

@@ -8,12 +8,12 @@ from functools import cache, partial
 from typing import Any
 
 from helpers.school.advice import GOOD_MARK
-from helpers.school.errors import NotFound
-from helpers.school.headers import subject_key
-from helpers.school.names import fold
 from helpers.school.records import Student, University
 from helpers.school.school import School
-from helpers.school.vocabulary import country_key, course_key, courses_in, spoken, subjects_for
+from tool_runtime.errors import NotFound
+from tool_runtime.folding import fold
+from tool_runtime.tables.headers import subject_key
+from tool_runtime.tables.vocabulary import country_key, course_key, courses_in, spoken, subjects_for
 
 WEIGHTS = {"marks": 40, "area": 20, "place": 15, "language": 10, "favourites": 10, "ranking": 5}
 HOPELESS_GAP = 4  # This far below an entry mark, a subject counts for nothing.

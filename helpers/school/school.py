@@ -1,29 +1,15 @@
 """A school: its tables, read once and indexed by name."""
 
-import gc
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-from .._paths import DATA
-from .errors import DataError, NotFound, short
-from .loading import FILE_NAMES, find_file, read_fields
-from .names import StudentIndex, UniversityIndex, letters
-from .records import Contact, Student, University
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Python's garbage collector would scan the growing tables again and again, and find nothing to free."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
+from helpers.school.records import Contact, Student, University
+from tool_runtime.errors import NotFound
+from tool_runtime.folding import letters
+from tool_runtime.names import StudentIndex, UniversityIndex
+from tool_runtime.paths import DATA
+from tool_runtime.tables.loading import FILE_NAMES, collector_paused, read_folder
 
 
 class School:
@@ -41,29 +27,13 @@ class School:
         self._students, self._universities = StudentIndex(self.students), UniversityIndex(self.universities)
 
     @classmethod
-    @_collector_paused()
+    @collector_paused()
     def load(cls, folder: str | Path | None = None) -> "School":
         """Read a folder's tables. With no folder: the one that COURSE_DATA names, or else the sample school."""
         folder = Path(folder or os.environ.get("COURSE_DATA", "").strip() or DATA / "school").expanduser().absolute()
-        if folder.is_file():
-            raise DataError(f"{folder.name} is a file. Give the folder that holds it: {folder.parent}")
-        try:
-            paths = {kind: path for kind in FILE_NAMES if (path := find_file(folder, kind))}
-        except OSError as error:
-            raise DataError(f"Cannot open the folder {folder}: {error.strerror}. Check the path.") from None
-        if "students" not in paths:
-            raise DataError(f"{folder} has no table of students. Call it students or estudantes (.csv, .tsv or .xlsx).")
-        rows: dict[str, list[dict[str, Any]]] = {kind: [] for kind in FILE_NAMES}
-        ignored = []
-        for kind, path in paths.items():
-            rows[kind], unread = read_fields(path, kind)
-            ignored += [f"{path.name}: {short(header)}" for header in unread]
-        if not rows["students"]:
-            raise DataError(f"{paths['students'].name} has headers and no students. Add a row for each student.")
-        universities = [University(**fields) for fields in rows["universities"]]
-        for name in (university.name for university in universities if "," in university.name):
-            _mend_favourites(rows["students"], name)
+        rows, ignored = read_folder(folder)
         students = [Student(**fields) for fields in rows["students"]]
+        universities = [University(**fields) for fields in rows["universities"]]
         return cls(students, universities, [Contact(**fields) for fields in rows["contacts"]], folder, ignored)
 
     @property
@@ -89,14 +59,3 @@ class School:
         counts = ", ".join(f"{kind}: {len(getattr(self, kind)):,}" for kind in (*FILE_NAMES, "subjects"))
         unread = f"; columns not read: {', '.join(self.ignored_columns)}" if self.ignored_columns else ""
         return f"<School with {counts}{unread}>"
-
-
-def _mend_favourites(students: list[dict[str, Any]], name: str) -> None:
-    """Put back together a name that was split as a list at its comma: "University of California, Berkeley"."""
-    size, key = name.count(",") + 1, letters(name)
-    for fields in students:
-        liked = fields.get("favourite_universities", ())
-        for i in range(len(liked) - size + 1):
-            if letters("".join(liked[i : i + size])) == key:
-                fields["favourite_universities"] = (*liked[:i], name, *liked[i + size :])
-                break

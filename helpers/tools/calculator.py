@@ -1,12 +1,12 @@
-"""An exact calculator."""
+"""An exact calculator. Lesson 00."""
 
 from typing import Annotated
 
 from langchain_core.tools import tool
 from pydantic import Field
 
-from helpers.compute.arithmetic import calculate
-from helpers.tools._errors import explain_arguments
+from tool_runtime.arguments import explain_arguments
+from tool_runtime.compute.arithmetic import calculate
 
 
 @tool

@@ -1,12 +1,12 @@
-"""A tool with two typed arguments."""
+"""A tool with two typed arguments. Lesson 11."""
 
 from typing import Annotated
 
 from langchain_core.tools import tool
 from pydantic import FiniteFloat, WithJsonSchema
 
-from helpers.compute.arithmetic import calculate
-from helpers.tools._errors import explain_arguments
+from tool_runtime.arguments import explain_arguments
+from tool_runtime.compute.arithmetic import calculate
 
 # The model sees plain "number". Whole numbers stay ints, because a float would round a long one.
 Number = Annotated[int | FiniteFloat, WithJsonSchema({"type": "number"})]

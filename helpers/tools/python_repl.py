@@ -1,9 +1,9 @@
-"""LangChain's Python tool, with the code run outside your notebook."""
+"""LangChain's Python tool, with the code run outside your notebook. Lesson 02."""
 
 from langchain_core.tools import BaseTool
 from pydantic import BaseModel, Field
 
-from helpers.tools._errors import explain_arguments
+from tool_runtime.arguments import explain_arguments
 
 DESCRIPTION = (
     "A Python shell. Use it to run Python code: to sort, count, filter or transform lists and text, or to execute "
@@ -23,7 +23,7 @@ def python_repl(full: bool = False, *, seconds: float | None = None) -> BaseTool
     The code runs in the Monty sandbox. With `full=True` it runs in ordinary Python, which is no sandbox.
     `seconds` changes the time limit for one call.
     """
-    from helpers.compute.repl import PythonREPLTool, SeparateREPL  # slow to import, so left until needed
+    from tool_runtime.compute.repl import PythonREPLTool, SeparateREPL  # slow to import, so left until needed
 
     return PythonREPLTool(
         python_repl=SeparateREPL(full=full, seconds=seconds),

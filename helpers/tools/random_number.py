@@ -1,4 +1,4 @@
-"""A model is a poor source of chance, so it needs a tool to draw a number."""
+"""A model is a poor source of chance, so it needs a tool to draw a number. Lesson 05."""
 
 import random
 

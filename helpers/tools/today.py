@@ -1,4 +1,4 @@
-"""A model has no clock, so it needs a tool to know the date."""
+"""A model has no clock, so it needs a tool to know the date. Lesson 04."""
 
 from datetime import date
 

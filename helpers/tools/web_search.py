@@ -1,8 +1,8 @@
-"""LangChain's own DuckDuckGo tool. `helpers.lookups` decides whether DuckDuckGo or an offline sample answers."""
+"""LangChain's own DuckDuckGo tool. COURSE_LOOKUPS decides whether the web or an offline sample answers. Lesson 05."""
 
 import warnings
 
-from helpers import lookups
+from tool_runtime import lookups
 
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "`langchain-community` is being sunset", DeprecationWarning)

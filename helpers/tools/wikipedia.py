@@ -1,8 +1,8 @@
-"""LangChain's own Wikipedia tool. `helpers.lookups` decides whether Wikipedia or an offline sample answers."""
+"""LangChain's own Wikipedia tool. COURSE_LOOKUPS decides whether Wikipedia or an offline sample answers. Lesson 01."""
 
 import warnings
 
-from helpers import lookups
+from tool_runtime import lookups
 
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "`langchain-community` is being sunset", DeprecationWarning)

@@ -6,10 +6,10 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
+from agent_course._text import MAX_QUESTION_CHARS
 from agent_course.cli import _app
-from agent_course.cli._ask import MAX_QUESTION_CHARS
-from helpers import lookups
 from tests.support.strict_server import LoopbackServer, StrictServer
+from tool_runtime import lookups
 
 
 @pytest.fixture(autouse=True)

@@ -4,10 +4,10 @@ import os
 import pytest
 from typer.testing import CliRunner
 
-from agent_course.classroom import _evaluation
 from agent_course.cli import _app
-from helpers import lookups
+from agent_course.evaluation import _marking
 from tests.support.strict_server import LoopbackServer
+from tool_runtime import lookups
 
 
 def run(*arguments):
@@ -77,7 +77,7 @@ def test_once_the_model_has_replied_only_a_lasting_error_stops_the_rest(status, 
 
 
 def test_ctrl_c_reports_what_has_finished(monkeypatch):
-    trace, runs = _evaluation.trace, []
+    trace, runs = _marking.trace, []
 
     def interrupted(*arguments):
         if runs:
@@ -85,6 +85,6 @@ def test_ctrl_c_reports_what_has_finished(monkeypatch):
         runs.append(trace(*arguments))
         return runs[0]
 
-    monkeypatch.setattr(_evaluation, "trace", interrupted)
+    monkeypatch.setattr(_marking, "trace", interrupted)
     result = run("--sample", 4)
     assert result.exit_code == 130 and "1 of 4 runs finished" in result.stdout

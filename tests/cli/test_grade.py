@@ -10,10 +10,10 @@ import time
 import pytest
 from typer.testing import CliRunner
 
-from agent_course.classroom import _grading, _scratch_kernel
-from agent_course.classroom._check import RESULT_TYPE
-from agent_course.classroom._grading import Marks, find_submissions, grade_notebook, table, write_csv
 from agent_course.cli import _app
+from agent_course.exercises._check import RESULT_TYPE
+from agent_course.grading import _marks, _scratch_kernel, find_submissions, table, write_csv
+from agent_course.grading._marks import Marks, grade_notebook
 from tests.support.lessons import ROOT, lessons, path_of
 from tests.support.processes import running
 
@@ -154,7 +154,7 @@ def test_a_damaged_file_gets_a_note(tmp_path, content):
 
 def test_a_huge_file_is_refused_unread(tmp_path):
     with (tmp_path / "a.ipynb").open("wb") as file:
-        file.truncate(_grading.MAX_NOTEBOOK_BYTES + 1)
+        file.truncate(_marks.MAX_NOTEBOOK_BYTES + 1)
     assert "is over 50 MB" in marks_of(tmp_path / "a.ipynb").problems[0]
 
 
@@ -172,7 +172,7 @@ def test_an_exercise_counts_once_and_the_best_of_a_students_notebooks_stands():
 
 
 def test_every_exercise_of_the_course_can_have_a_column():
-    from agent_course.classroom._check import exercises
+    from agent_course.exercises._finding import exercises
 
     header = table({"ana": [Marks("a", {f"{lesson}.1": "" for lesson in lessons()})]}, ROOT)[0]
     assert header[3:-1] == [f"exercise {label}" for label in sorted(exercises())]
@@ -210,6 +210,6 @@ def test_bad_input_is_refused_before_anything_runs(tmp_path, monkeypatch, argume
 
 def test_an_earlier_table_is_replaced(tmp_path):
     (tmp_path / "a.ipynb").touch()
-    write_csv([_grading.HEADER, ["old", 0, 0]], tmp_path / "out.csv")
+    write_csv([["student", "passed", "out of"], ["old", 0, 0]], tmp_path / "out.csv")
     assert grade(tmp_path, "--to", tmp_path / "out.csv").exit_code == 0
     assert list(rows_of(tmp_path / "out.csv")) == ["a"]

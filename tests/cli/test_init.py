@@ -8,8 +8,8 @@ import pytest
 from typer.testing import CliRunner
 
 from agent_course import _commands
-from agent_course.classroom import _course
 from agent_course.cli import _app
+from agent_course.workspace import course as _course
 
 ROOT = Path(__file__).resolve().parents[2]
 LESSON = _course.FIRST_LESSON
@@ -64,7 +64,7 @@ def test_stray_files_in_a_checkout_are_not_copied(course, tmp_path, monkeypatch)
 
 @pytest.mark.parametrize("inside", [".", "notebooks"])
 def test_in_the_copy_python_imports_the_installed_helpers_and_reads_the_copys_data(course, inside):
-    code = "import helpers.agents.build as b, helpers._paths as p; print(ascii([b.__file__, str(p.DATA)]))"
+    code = "import helpers.agents.build as b, tool_runtime.paths as p; print(ascii([b.__file__, str(p.DATA)]))"
     done = subprocess.run([sys.executable, "-c", code], cwd=course / inside, capture_output=True, text=True)
     assert done.stdout.strip() == ascii([str(ROOT / "helpers/agents/build.py"), str(course / "data")]), done.stderr
     assert (course / "helpers/agents/build.py").read_bytes().startswith(b"# A copy for reading.")

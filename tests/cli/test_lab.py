@@ -8,7 +8,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from agent_course.classroom._lab import lab_arguments
+from agent_course.workspace.lab import lab_arguments
 from tests.support.browser import browser, course, page, run_all_cells, running_lab  # noqa: F401
 
 

@@ -9,9 +9,11 @@ import typer
 from typer.testing import CliRunner
 
 from agent_course import load_model
-from agent_course.classroom import _notebooks
+from agent_course.cli._errors import refusing
 from agent_course.cli._record import record
 from agent_course.models import _recorder
+from agent_course.workspace import recording
+from agent_course.workspace.notebooks import NotebookRun
 from tests.support.strict_server import KEY, StrictServer
 
 ASK = "from agent_course import load_model\nload_model().invoke('Olá, 世界')"
@@ -32,7 +34,7 @@ def write(name, *cells):
 
 def run(*arguments):
     app = typer.Typer()
-    app.command()(record)
+    app.command()(refusing(record))
     return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
 
@@ -47,9 +49,9 @@ def lesson(monkeypatch):
     def use(work):
         def run_notebook(path, env, **options):
             os.environ.update(env)
-            return _notebooks.NotebookRun(None, work(), 0.0)
+            return NotebookRun(None, work(), 0.0)
 
-        monkeypatch.setattr(_notebooks, "run_notebook", run_notebook)
+        monkeypatch.setattr(recording, "run_notebook", run_notebook)
 
     return use
 

@@ -2,8 +2,8 @@ import nbformat
 import pytest
 from typer.testing import CliRunner
 
-from agent_course.classroom._course import find_notebooks
 from agent_course.cli import _app
+from agent_course.workspace.course import find_notebooks
 
 SOURCES = {"00_start_here": "1 / 0", "04_tool": "6 * 7", "40_more": "", "Untitled": "", "solutions/04_tool": ""}
 

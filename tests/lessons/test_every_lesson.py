@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import nbformat
 import pytest
 
-from agent_course.classroom._check import exercises
+from agent_course.exercises._finding import exercises
 from tests.support.lessons import LOOPBACK_ONLY, ROOT, committed, lessons, path_of, ran
 
 LESSONS = lessons()

@@ -1,12 +1,12 @@
 import re
+import runpy
 
 import pytest
 
 from agent_course import check, load_model, trace
-from agent_course.classroom._exercises.lesson_00 import _run_with
 from helpers.agents import build_agent
 from helpers.tools import calculator, multiply, random_number, today
-from tests.support.lessons import assert_hint, ran
+from tests.support.lessons import NOTEBOOKS, assert_hint, ran
 
 
 def test_the_second_cell_shows_an_agent_using_the_calculator():
@@ -69,6 +69,6 @@ def test_any_right_sum_passes(expression):
 
 def test_the_checks_stand_in_run_has_the_fields_of_a_real_one():
     real = trace(build_agent(load_model("practice"), [calculator]), "What is 6/3?")
-    stand_in = _run_with([True])
+    stand_in = runpy.run_path(str(NOTEBOOKS / "checks" / "00_start_here.py"))["_run_with"]([True])
     assert all(hasattr(real, name) for name in vars(stand_in))
     assert all(hasattr(real.tool_calls[0], name) for name in vars(stand_in.tool_calls[0]))

@@ -5,9 +5,9 @@ import pytest
 from langchain_core.tools import StructuredTool
 
 from agent_course import check
-from helpers._paths import DATA
 from helpers.school import School
 from tests.support.lessons import assert_hint, ran
+from tool_runtime.paths import DATA
 
 HEADER = "name,username,graduation_year,score_mathematics,score_physics\n"
 

@@ -2,9 +2,9 @@ import pytest
 from langchain_core.tools import StructuredTool
 from pydantic import create_model
 
-from helpers._paths import DATA
 from helpers.school import NotFound, School
 from tests.support.lessons import assert_hint, ran
+from tool_runtime.paths import DATA
 
 
 def test_the_artifact_is_a_record_and_the_agent_gets_its_numbers():

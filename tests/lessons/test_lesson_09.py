@@ -2,11 +2,11 @@ from difflib import get_close_matches
 
 import pytest
 
-from helpers._paths import DATA
 from helpers.school import School
-from helpers.school.names import fold
 from helpers.tools import advisor_tools
 from tests.support.lessons import assert_hint, ran
+from tool_runtime.folding import fold
+from tool_runtime.paths import DATA
 
 
 def test_each_step_of_matching_finds_more_names():

@@ -1,8 +1,8 @@
 import pytest
 
-from helpers._paths import DATA
 from helpers.school import School, recommend
 from tests.support.lessons import assert_hint, ran
+from tool_runtime.paths import DATA
 
 
 def test_other_weights_reverse_the_advice():

@@ -8,7 +8,7 @@ from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langgraph.types import Command
 
 from agent_course import check
-from agent_course.classroom._notebooks import run_notebook
+from agent_course.workspace.notebooks import run_notebook
 from tests.support.lessons import ROOT, Ran, assert_hint, path_of, ran
 
 CHANGE = {"change_mark": {"allowed_decisions": ["approve", "edit", "reject"]}}

@@ -2,9 +2,9 @@ import pytest
 from fastmcp import FastMCP
 
 from agent_course import check
-from helpers._paths import DATA
 from helpers.school import NotFound, School
 from tests.support.lessons import assert_hint, ran
+from tool_runtime.paths import DATA
 
 SCHOOL = School.load(DATA / "school")
 

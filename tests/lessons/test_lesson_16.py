@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
-from helpers._paths import DATA
 from helpers.school import School
 from tests.support.lessons import assert_hint, ran
+from tool_runtime.paths import DATA
 
 
 def lines_of(fragment):

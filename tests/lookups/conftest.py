@@ -6,8 +6,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from helpers import lookups
-from helpers.lookups import _mode, _search, _wikipedia
+from tool_runtime import lookups
+from tool_runtime.lookups import _mode, _search, _wikipedia
 
 
 @pytest.fixture(autouse=True)

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 import pytest
 import wikipedia as wikipedia_package
 
-from helpers.lookups import _mode
 from helpers.tools import web_search, wikipedia
 from tests.support.outside import outside
+from tool_runtime.lookups import _mode
 
 RESULT = '<div class="result__body"><h2>Tides</h2><a href="https://example.org/">High tide is at noon.</a></div>'
 

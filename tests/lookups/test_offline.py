@@ -5,9 +5,9 @@ import sys
 import pytest
 import wikipedia as wikipedia_package
 
-from helpers import lookups
-from helpers.lookups import _samples
 from helpers.tools import web_search, wikipedia
+from tool_runtime import lookups
+from tool_runtime.lookups import _samples
 
 ARTICLES = {
     "Joe Biden": [
@@ -154,7 +154,7 @@ def test_a_sample_file_of_another_version_is_refused(monkeypatch, tmp_path):
 
 FRESH_START = """
 import sys, warnings
-from helpers import lookups
+from tool_runtime import lookups
 lookups.install()
 assert not {"wikipedia", "ddgs", "requests", "langchain_community"} & set(sys.modules)
 with warnings.catch_warnings(record=True) as caught:
@@ -166,8 +166,8 @@ from langchain_community.agent_toolkits.load_tools import load_tools
 from langchain_community.tools import DuckDuckGoSearchRun
 from langchain_core.language_models import FakeListLLM
 import ddgs.ddgs, wikipedia
-assert sys.modules["wikipedia.wikipedia"]._wiki_request.__module__.startswith("helpers")
-assert sys.modules["ddgs.ddgs"].DDGS._search_sync.__module__.startswith("helpers")
+assert sys.modules["wikipedia.wikipedia"]._wiki_request.__module__.startswith("tool_runtime")
+assert sys.modules["ddgs.ddgs"].DDGS._search_sync.__module__.startswith("tool_runtime")
 tools = load_tools(["llm-math", "wikipedia"], llm=FakeListLLM(responses=[""]))
 assert "Wu Cheng'en" in tools[1].run("Journey to the West")
 assert "not a real quote" in DuckDuckGoSearchRun().run("AAPL")

@@ -245,14 +245,14 @@ def test_a_file_saved_on_windows_replays(file, encoding):
         (lambda data: b"", "not a recording"),
         (lambda data: b'{"question": "x"}\n', "not a recording"),
         (lambda data: b"[" * 100_000, "not a recording"),
-        (lambda data: b"\x89PNG\xff", "not UTF-8"),
+        (lambda data: b"\x89PNG\xff", "not a recording"),
         (lambda data: data.replace(b'"version": 1', b'"version": 2'), "Update the course"),
         (lambda data: data.replace(b'"date": "', b'"date": "x'), "needs a version, a model and a date"),
         (lambda data: data.splitlines()[0], "no model calls"),
         (lambda data: data[:-20], "Line 3 of run.jsonl is damaged"),
         (lambda data: data.replace(b'"A four"', b"4"), "Line 3 of run.jsonl is damaged"),
         (lambda data: data + b"[]\n", "Line 4 of run.jsonl is damaged"),
-        (lambda data: data + b" " * 200_000, "is over 200,000 bytes"),
+        (lambda data: data + b" " * 200_000, "over the limit of 200,000 bytes"),
     ],
 )
 def test_a_bad_file_gets_a_clear_error(file, damage, message, monkeypatch):

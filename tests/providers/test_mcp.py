@@ -9,12 +9,12 @@ import psutil
 import pytest
 from langchain_core.utils.function_calling import convert_to_openai_tool
 
-from helpers._paths import DATA
 from helpers.providers import load_database, mcp_client, mcp_tools, save_database
 from helpers.school import DataError, School
 from helpers.tools import advisor_tools
 from tests.support.outside import outside
 from tests.support.processes import running
+from tool_runtime.paths import DATA
 
 CLIENT = """
 import asyncio

@@ -1,8 +1,8 @@
 import pytest
 
 from helpers.providers import save_database, sql_tool
-from helpers.providers.query import MAX_RESULT_CHARS, MAX_ROWS
 from helpers.school import School
+from tool_runtime.sql_query import MAX_RESULT_CHARS, MAX_ROWS
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
 

@@ -5,8 +5,8 @@ import pytest
 from helpers.school import WEIGHTS, School, Student, University, best_partners, judge_pair, profile, recommend
 from helpers.school.advice import weakest_subject
 from helpers.school.fit import favourites
-from helpers.school.vocabulary import courses_in
 from tests.support.outside import outside
+from tool_runtime.tables.vocabulary import courses_in
 
 EVA = Student(
     "Eva",

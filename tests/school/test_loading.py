@@ -1,8 +1,8 @@
 import pytest
 
 from helpers.school import DataError, NotFound, School
-from helpers.school.headers import meaning, subject_key
 from tests.support.outside import outside
+from tool_runtime.tables.headers import meaning, subject_key
 
 
 def load(folder, students, **others):

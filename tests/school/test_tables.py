@@ -9,8 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers.school import DataError, read_table, tables, workbooks
+from helpers.school import DataError, read_table
 from tests.support.outside import outside
+from tool_runtime.tables import reading, workbooks
+from tool_runtime.tables import rows as table_rows
 
 
 def read(folder, data):
@@ -123,7 +125,7 @@ def test_a_formula_gives_its_saved_result_and_is_refused_without_one(tmp_path):
 
 @pytest.mark.parametrize(
     ("module", "limit"),
-    [(tables, "MAX_BYTES"), (tables, "MAX_ROWS"), (tables, "MAX_COLUMNS"), (workbooks, "MAX_UNPACKED_BYTES")],
+    [(reading, "MAX_BYTES"), (table_rows, "MAX_ROWS"), (table_rows, "MAX_COLUMNS"), (workbooks, "MAX_UNPACKED_BYTES")],
 )
 def test_a_file_past_a_limit_is_refused(tmp_path, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 1)

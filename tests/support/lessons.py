@@ -17,7 +17,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from agent_course.classroom._check import RESULT_TYPE, check
+from agent_course.exercises._check import RESULT_TYPE, check
 from tests.support import network_guard
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -137,7 +137,7 @@ def _once(path: Path, who: str) -> dict:
 
 
 def _execute(path: Path, who: str) -> dict:
-    from agent_course.classroom._notebooks import run_notebook
+    from agent_course.workspace.notebooks import run_notebook
 
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()))

@@ -6,8 +6,8 @@ import pytest
 
 from helpers import tools
 from helpers.school import Contact, School, Student, University
-from helpers.tools.advisor._results import MAX_RESULT_CHARS
 from tests.support.outside import outside
+from tool_runtime.results import MAX_RESULT_CHARS
 
 SAMPLE = School.load()
 

@@ -10,8 +10,8 @@ import psutil
 import pytest
 from langchain_core.language_models import FakeListLLM
 
-from helpers.compute import limits
 from helpers.tools import python_repl
+from tool_runtime.compute import limits
 
 both = pytest.mark.parametrize("full", [False, True], ids=["sandbox", "full"])
 
@@ -93,7 +93,7 @@ def test_the_next_call_works_after_a_memory_bomb(full, monkeypatch):
 
 
 def test_the_sandbox_recovers_when_its_system_calls_run_out(monkeypatch):
-    monkeypatch.setattr("helpers.compute.sandbox.MAX_HOST_CALLS", 10)
+    monkeypatch.setattr("tool_runtime.compute.sandbox.MAX_HOST_CALLS", 10)
     python = python_repl()
     assert "variables are lost" in python.invoke("import time\nwhile True: time.sleep(0)")
     assert python.invoke("import time\ntime.sleep(0)\n2") == "2"

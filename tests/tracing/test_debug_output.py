@@ -9,7 +9,7 @@ from langchain_core.globals import get_debug, set_debug
 from langchain_core.tracers.stdout import FunctionCallbackHandler
 
 from agent_course import trace
-from agent_course.tracing import _debug
+from agent_course.tracing import debug
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
@@ -19,15 +19,15 @@ TIMES = [("times", {"a": 17, "b": 6})]
 @pytest.fixture(autouse=True)
 def not_yet_installed(monkeypatch):
     monkeypatch.setattr(langchain, "__class__", ModuleType)
-    monkeypatch.setattr(FunctionCallbackHandler, "_on_tool_start", _debug._stock_tool_start)
-    monkeypatch.setattr(_debug._WithDebugSwitch, "_told", False)
+    monkeypatch.setattr(FunctionCallbackHandler, "_on_tool_start", debug._stock_tool_start)
+    monkeypatch.setattr(debug._WithDebugSwitch, "_told", False)
     yield
     set_debug(False)
 
 
 def test_the_old_switch_works_and_names_the_new_one_once(capsys):
     for value in (True, False, True):
-        _debug.install()
+        debug.install()
         langchain.debug = value
         assert get_debug() is langchain.debug is value
     assert capsys.readouterr().out.count("set_debug(True)") == 1
@@ -35,12 +35,12 @@ def test_the_old_switch_works_and_names_the_new_one_once(capsys):
 
 def test_a_switch_set_before_installing_takes_effect():
     langchain.debug = True
-    _debug.install()
+    debug.install()
     assert get_debug()
 
 
 def test_tool_start_is_printed_whatever_the_arguments_are_called(times, capsys, caplog):
-    _debug.install()
+    debug.install()
     set_debug(True)
     times.invoke({"a": 17, "b": 6})
     assert re.search(r'\[tool/start\].*\n.*{"a": 17, "b": 6}', capsys.readouterr().out)
@@ -53,7 +53,7 @@ def test_debug_text_is_what_set_debug_prints(classic, scripted, times, echo, cap
         agent = initialize_agent([echo], scripted("Action: echo\nAction Input: hi", "Final Answer: hi"))
     else:
         agent = create_agent(scripted(TIMES, "102"), [times])
-    _debug.install()
+    debug.install()
     set_debug(True)
     run = trace(agent, "Go")
     printed = re.sub(r"\x1b\[[\d;]*m", "", capsys.readouterr().out)

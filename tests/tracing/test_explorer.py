@@ -13,8 +13,9 @@ from langgraph.graph import START, MessagesState, StateGraph
 from rich.console import Console
 
 from agent_course import trace
-from agent_course.tracing import _html, _story, _terminal
 from agent_course.tracing._steps import Message
+from agent_course.tracing.views import html as _html
+from agent_course.tracing.views import story, terminal
 
 HOSTILE = "<script>1</script></details> $x$ [red]a[/b] :smile: {0} \x1b[2J\u202e\u200f 西游记"
 SHOWN = "<script>1</script></details> $x$ [red]a[/b] :smile: {0} \\x1b[2J\\u202e\\u200f 西游记"
@@ -54,7 +55,7 @@ def test_a_short_run_fits_twelve_lines_and_opens_to_the_whole_answer(echoed, tex
     assert len(str(run).splitlines()) <= 12
     assert "the end" not in str(run)
     assert "the end" in text_of(html(run).partition(">Answer<")[2].partition(">Stopped<")[0])
-    _terminal.show(run)
+    terminal.show(run)
     assert "the end" in capsys.readouterr().out
 
 
@@ -108,7 +109,7 @@ def test_an_unsupported_fact_is_marked_whole_and_hinted_at_in_every_view(echoed)
     run = echoed("170 and 3.17", answer="It is 170, 3.17 or 17.")
     assert re.findall(r"(\w+) <u .*?>(.*?)</u>", html(run)) == [("or", "17")]
     for view in (str(run), html(run), on_terminal(run), html(run.present())):
-        assert f"No source found for 17. {_story.LIMITS}" in view
+        assert f"No source found for 17. {story.LIMITS}" in view
     assert "Unsupported" not in str(echoed("17", answer="It is 17."))
 
 
@@ -159,7 +160,7 @@ def test_hostile_text_stays_text_in_every_view(scripted, echo):
 @pytest.mark.parametrize("text", ["x" * 5_000_000, "$" * 100_000, "西" * 100_000], ids=["huge", "dollars", "Chinese"])
 def test_every_view_of_a_huge_text_keeps_to_its_size(echoed, text):
     run = echoed(text, answer=text[:100_000], question=text[:100_000])
-    assert len(_html.page(run).encode()) < 1_000_000
+    assert len(_html.fragment(run, _html.MAX_PAGE_BYTES).encode()) < 1_000_000
     for view in (run, run.compare(run), run.present()):
         assert len(html(view).encode()) <= _html.MAX_NOTEBOOK_BYTES
         assert "characters cut" in html(view)
@@ -172,7 +173,7 @@ def test_a_saved_run_of_two_hundred_steps_keeps_them_all(echoed):
     calls = [replace(first, messages=history[: n + 1]) for n in range(200)]
     tools = [replace(call, asked_by=n) for n in range(200)]
     run = replace(run, model_calls=calls, steps=calls, tool_calls=tools)
-    page = _html.page(run)
+    page = _html.fragment(run, _html.MAX_PAGE_BYTES)
     assert (page.count(">Model call "), page.count("<ins")) == (200, 199)
     assert len(page.encode()) < 1_000_000
     for view in (run, run.compare(run), run.present()):
@@ -180,11 +181,11 @@ def test_a_saved_run_of_two_hundred_steps_keeps_them_all(echoed):
         assert "lines cut" in html(view)
 
 
-@pytest.mark.parametrize("terminal", [True, False])
-def test_colour_is_for_terminals_only(echoed, terminal, capsys, monkeypatch):
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_colour_is_for_terminals_only(echoed, is_terminal, capsys, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr(sys.stdout, "isatty", lambda: terminal)
-    for show, shown in [(_terminal.show, echoed("[red]a")), (_terminal.show_report, "Failed: [red]a")]:
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: is_terminal)
+    for show, shown in [(terminal.show, echoed("[red]a")), (terminal.show_report, "Failed: [red]a")]:
         show(shown)
         printed = capsys.readouterr().out
-        assert ("\x1b[" in printed, "[red]a" in printed) == (terminal, True)
+        assert ("\x1b[" in printed, "[red]a" in printed) == (is_terminal, True)

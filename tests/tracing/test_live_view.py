@@ -7,7 +7,7 @@ from langchain.agents import create_agent
 from langchain_core.tools import tool
 
 from agent_course import _live, trace
-from agent_course.classroom._notebooks import _Client, run_notebook
+from agent_course.workspace.notebooks import _Client, run_notebook
 
 CELL = '''
 import time

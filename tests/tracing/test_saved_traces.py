@@ -11,7 +11,8 @@ from typer.testing import CliRunner
 
 from agent_course import load_trace, trace
 from agent_course.cli import _app
-from agent_course.tracing import _html, _saved
+from agent_course.tracing import _saved
+from agent_course.tracing.views import html as _html
 from helpers.agents import build_agent
 
 VERSION_1 = Path(__file__).with_name("trace-version-1.json")
@@ -30,7 +31,13 @@ def test_a_run_comes_back_whole(scripted, times, echo, tmp_path):
     run.save(tmp_path / "run.json")
     loaded = load_trace(str(tmp_path / "run.json"))
     assert (loaded.stopped, len(loaded.tool_calls)) == ("paused", 4)
-    for view in (str, _html.page, _html.fragment, lambda run: run.to_dict(), lambda run: run.debug_text):
+    for view in (
+        str,
+        lambda run: _html.fragment(run, _html.MAX_PAGE_BYTES),
+        _html.fragment,
+        lambda run: run.to_dict(),
+        lambda run: run.debug_text,
+    ):
         assert view(loaded) == view(run)
     assert "Traceback" in loaded.debug_text
     assert not any(folder in loaded.debug_text for folder in (sys.prefix, "site-packages", str(VERSION_1.parent)))
@@ -80,5 +87,5 @@ def test_a_missing_or_huge_file_is_refused(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match="Cannot open"):
         load_trace(tmp_path / "none.json")
     monkeypatch.setattr(_saved, "MAX_FILE_BYTES", 100)
-    with pytest.raises(ValueError, match="too large"):
+    with pytest.raises(ValueError, match="over the limit"):
         load_trace(VERSION_1)

@@ -7,7 +7,7 @@ from langchain_core.tools import tool
 
 import agent_course
 from agent_course import trace
-from agent_course.tracing._html import MAX_NOTEBOOK_BYTES
+from agent_course.tracing.views.html import MAX_NOTEBOOK_BYTES
 from helpers.agents import build_agent
 
 TIMES = [("times", {"a": 17, "b": 6})]

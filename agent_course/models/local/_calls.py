@@ -5,10 +5,10 @@ import re
 
 from jsonschema import SchemaError, ValidationError, validate
 
-from agent_course._folding import fold
 from agent_course.models._transports import Body
 from agent_course.models.local._template import CALL_END, CALL_START, NO_TOOL, as_json, call_start, inert
 from agent_course.models.local._writer import Writer
+from tool_runtime.folding import plain
 
 NULL_ODDS = 0.05
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
@@ -56,9 +56,9 @@ async def _arguments(prompt: str, schema: Body, said: str, writer: Writer, begun
 
 def _guesses(written: str, said: str, schema: Body) -> bool:
     """Does it hold a word or a number that is in neither the conversation nor the tool's schema?"""
-    known = {*_WORD.findall(fold(f"{said} {as_json(schema)}")), "null", "true", "false"}
-    return not known.issuperset(_WORD.findall(fold(written)))
+    known = {*_WORD.findall(plain(f"{said} {as_json(schema)}")), "null", "true", "false"}
+    return not known.issuperset(_WORD.findall(plain(written)))
 
 
 def _is_latin(text: str) -> bool:
-    return all(letter < "\u0250" for letter in fold(text) if letter.isalpha())
+    return all(letter < "\u0250" for letter in plain(text) if letter.isalpha())

@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from agent_course.models.local import _keeper
 from agent_course.models.local._install import program
-from agent_course.models.local._store import NAMESPACE, LocalError, home, installed, key_of, repair, settle
+from agent_course.models.local.store import NAMESPACE, LocalError, home, installed, key_of, repair, settle
 
 CONTEXT_TOKENS = 8192
 ANSWER_SECONDS = 30  # For a question about the engine itself, which it answers even while the model works.

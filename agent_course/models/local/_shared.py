@@ -3,7 +3,7 @@
 import httpx2
 
 from agent_course.models._remote import is_loopback
-from agent_course.models.local._store import NAMESPACE, LocalError, key_of
+from agent_course.models.local.store import NAMESPACE, LocalError, key_of
 
 ANSWER_SECONDS = 30
 

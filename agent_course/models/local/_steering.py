@@ -22,7 +22,7 @@ CALL_ODDS = 0.15
 LONG_RESULTS_CHARS = 1200
 _NO_TOOL_CHOSEN: list[Body] = [
     {"role": "assistant", "tool_calls": [{"function": {"name": NO_TOOL, "arguments": "{}"}}]},
-    {"role": "tool", "content": "Now reply to the user yourself. Never make up a fact."},
+    {"role": "tool", "content": "Go on with the conversation, in the user's language. Do not guess a fact."},
 ]
 _NOT_AN_ANSWER = ["<tool_call>", "</tool_call>", "<tool_response>"]
 _PARSER_SCHEMA = re.compile(r"(?s)formatted as a JSON instance.*?```\n(\{.*?\})\n```")

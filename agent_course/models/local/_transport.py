@@ -17,8 +17,8 @@ from agent_course.models._remote import is_loopback
 from agent_course.models._transports import Body, Transport, _json_object, _respond
 from agent_course.models.local import _engine, _steering
 from agent_course.models.local._background import in_background
-from agent_course.models.local._store import NAMESPACE, LocalError, key_of
 from agent_course.models.local._writer import Writer
+from agent_course.models.local.store import NAMESPACE, LocalError, key_of
 from agent_course.settings import ModelChoice
 
 CONNECT_SECONDS = 15

@@ -11,7 +11,7 @@ import httpx2
 import psutil
 from tqdm import tqdm
 
-from agent_course.models.local._store import Installed, LocalError, Published, blobs, gigabytes, home
+from agent_course.models.local.store import Installed, LocalError, Published, blobs, gigabytes, home
 
 WORKING_MEMORY = 1_200_000_000  # The engine and its context, on top of the file.
 SPARE_DISK = 100_000_000

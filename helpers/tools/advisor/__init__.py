@@ -1,4 +1,7 @@
-"""The advisor's tools. Each file has a `make(school)` that builds one tool; None means the default school."""
+"""The advisor's tools. Each file has a `make(school)` that builds one tool; None means the default school.
+
+A tool returns the text that the model reads, and the record behind it. `guarded` turns an exception into "Error: ...".
+"""
 
 from helpers.tools.advisor import (
     academic_profile,

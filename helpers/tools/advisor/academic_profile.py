@@ -1,11 +1,11 @@
-"""A student's marks, summed up by area."""
+"""A student's marks, summed up by area. Lesson 08."""
 
-from langchain_core.tools import BaseTool
+from langchain_core.tools import BaseTool, tool
 
 from helpers.school import School
 from helpers.school.advice import Profile, profile
-from helpers.tools.advisor._arguments import StudentName
-from helpers.tools.advisor._results import Result, advisor_tool, labelled, marks, opened
+from helpers.tools.advisor._shared import StudentName, marks, opened
+from tool_runtime.results import Result, guarded, labelled
 
 
 def describe(found: Profile) -> str:
@@ -19,10 +19,10 @@ def describe(found: Profile) -> str:
 
 
 def make(school: School | None) -> BaseTool:
-    @advisor_tool
+    @tool(response_format="content_and_artifact")
     def academic_profile(name: StudentName) -> Result:
         """Create one student's academic profile: averages by area, with a summary of strengths and weaknesses."""
         found = profile(opened(school).student(name))
         return describe(found), found
 
-    return academic_profile
+    return guarded(academic_profile)

@@ -1,15 +1,16 @@
-"""Several profiles side by side."""
+"""Several profiles side by side. Lesson 08."""
 
 from typing import Annotated
 
-from langchain_core.tools import BaseTool
+from langchain_core.tools import BaseTool, tool
 from pydantic import BeforeValidator, Field
 
 from helpers.school import School
 from helpers.school.advice import Profile, profile
-from helpers.tools.advisor._arguments import as_list, split_names
-from helpers.tools.advisor._results import Result, advisor_tool, clip, opened, some
+from helpers.tools.advisor._shared import opened
 from helpers.tools.advisor.academic_profile import describe
+from tool_runtime.arguments import as_list, split_names
+from tool_runtime.results import Result, clip, guarded, some
 
 Names = Annotated[list[str], BeforeValidator(as_list), Field(description="Each student's name: two or more.")]
 
@@ -24,7 +25,7 @@ def leader(area: str, profiles: list[Profile]) -> str:
 
 
 def make(school: School | None) -> BaseTool:
-    @advisor_tool
+    @tool(response_format="content_and_artifact")
     def compare_students(students: Names) -> Result:
         """Compare the academic profiles of two or more students, and say who is stronger in each area."""
         find = opened(school).student
@@ -39,4 +40,4 @@ def make(school: School | None) -> BaseTool:
         verdict = " ".join(leader(area, profiles) for area in areas) or "no marks are recorded."
         return "\n\n".join([*blocks, f"Comparison: {clip(verdict, 700)}"]), profiles
 
-    return compare_students
+    return guarded(compare_students)

@@ -1,11 +1,11 @@
-"""Whom to write to at a university."""
+"""Whom to write to at a university. Lesson 10."""
 
-from langchain_core.tools import BaseTool
+from langchain_core.tools import BaseTool, tool
 
 from helpers.school import NotFound, School, University
-from helpers.school.names import words
-from helpers.tools.advisor._arguments import UniversityName
-from helpers.tools.advisor._results import Result, advisor_tool, clip, correction, opened, sample_note, some
+from helpers.tools.advisor._shared import UniversityName, correction, opened, sample_note
+from tool_runtime.folding import words
+from tool_runtime.results import Result, clip, guarded, some
 
 
 def means(school: School, spelling: str, university: University) -> bool:
@@ -22,7 +22,7 @@ def means(school: School, spelling: str, university: University) -> bool:
 
 
 def make(school: School | None) -> BaseTool:
-    @advisor_tool
+    @tool(response_format="content_and_artifact")
     def find_contacts(university: UniversityName) -> Result:
         """Find a professor to contact at a university, with department and e-mail address."""
         source = opened(school)
@@ -40,4 +40,4 @@ def make(school: School | None) -> BaseTool:
         notes += sample_note(source, "these people and addresses are made up")
         return "\n".join([f"Contacts at {name}:", *lines, *notes]), found[: len(lines)]
 
-    return find_contacts
+    return guarded(find_contacts)

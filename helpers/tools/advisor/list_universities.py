@@ -1,20 +1,21 @@
-"""The universities in the table."""
+"""The universities in the table. Lesson 09."""
 
 from typing import Annotated
 
-from langchain_core.tools import BaseTool
+from langchain_core.tools import BaseTool, tool
 from pydantic import Field
 
 from helpers.school import School
-from helpers.school.vocabulary import country_key
-from helpers.tools.advisor._arguments import OptionalText
-from helpers.tools.advisor._results import Result, advisor_tool, clip, opened, some
+from helpers.tools.advisor._shared import opened
+from tool_runtime.arguments import OptionalText
+from tool_runtime.results import Result, clip, guarded, some
+from tool_runtime.tables.vocabulary import country_key
 
 Country = Annotated[OptionalText, Field(description="A country's name. Leave out for every country.")]
 
 
 def make(school: School | None) -> BaseTool:
-    @advisor_tool
+    @tool(response_format="content_and_artifact")
     def list_universities(country: Country = None) -> Result:
         """List the universities that exist in the school's table: all of them, or those in one country."""
         everything = opened(school).universities
@@ -28,4 +29,4 @@ def make(school: School | None) -> BaseTool:
         left_out = [f"Left out: {len(found) - len(lines):,} more."] if len(lines) < len(found) else []
         return "\n".join([f"Universities{where} ({len(found):,}):", *lines, *left_out]), found[: len(lines)]
 
-    return list_universities
+    return guarded(list_universities)

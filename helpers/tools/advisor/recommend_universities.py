@@ -1,24 +1,16 @@
-"""Universities ranked by how well they fit a student."""
+"""Universities ranked by how well they fit a student. Lesson 10."""
 
 from typing import Annotated, Any, Literal
 
-from langchain_core.tools import BaseTool
+from langchain_core.tools import BaseTool, tool
 from pydantic import BeforeValidator, Field
 
 from helpers.school import School, Student, University
 from helpers.school.fit import WEIGHTS, Fit, favourites, recommend
-from helpers.school.vocabulary import spoken
-from helpers.tools.advisor._arguments import StudentName, as_list, or_none, split_names
-from helpers.tools.advisor._results import (
-    MAX_RESULT_CHARS,
-    Result,
-    advisor_tool,
-    clip,
-    correction,
-    opened,
-    sample_note,
-    some,
-)
+from helpers.tools.advisor._shared import StudentName, correction, opened, sample_note
+from tool_runtime.arguments import as_list, or_none, split_names
+from tool_runtime.results import MAX_RESULT_CHARS, Result, clip, guarded, some
+from tool_runtime.tables.vocabulary import spoken
 
 MAX_SHOWN = 5
 
@@ -76,7 +68,7 @@ def describe(fit: Fit, student: Student, tied: bool, thin: bool) -> str:
 
 
 def make(school: School | None) -> BaseTool:
-    @advisor_tool
+    @tool(response_format="content_and_artifact")
     def recommend_universities(student: StudentName, universities: Named = None, among: Among = "all") -> Result:
         """Recommend the universities where a student has the best chance of getting in, by a fit score. Use it too
         to choose between universities: which suits a student better. Gives the reasons, the entrance exam to sit and
@@ -106,4 +98,4 @@ def make(school: School | None) -> BaseTool:
         heading = f"Best fits for {clip(person.name, 80)}, among {scope} ({len(fits):,} scored):"
         return "\n".join([heading, *entries, *notes]), fits[: len(entries)]
 
-    return recommend_universities
+    return guarded(recommend_universities)

@@ -1,10 +1,10 @@
-"""One student's record."""
+"""One student's record. Lesson 07."""
 
-from langchain_core.tools import BaseTool
+from langchain_core.tools import BaseTool, tool
 
 from helpers.school import NotFound, School, Student
-from helpers.tools.advisor._arguments import StudentName
-from helpers.tools.advisor._results import Result, advisor_tool, clip, labelled, marks, opened
+from helpers.tools.advisor._shared import StudentName, marks, opened
+from tool_runtime.results import Result, clip, guarded, labelled
 
 
 def find(school: School, name: str) -> Student:
@@ -24,7 +24,7 @@ def find(school: School, name: str) -> Student:
 
 
 def make(school: School | None) -> BaseTool:
-    @advisor_tool
+    @tool(response_format="content_and_artifact")
     def student_data(name: StudentName) -> Result:
         """Look up one student's data: marks, graduation year, languages, favourites and other details."""
         student = find(opened(school), name)
@@ -43,4 +43,4 @@ def make(school: School | None) -> BaseTool:
         ]
         return "\n".join(lines), student
 
-    return student_data
+    return guarded(student_data)

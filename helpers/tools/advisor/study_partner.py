@@ -1,16 +1,17 @@
-"""Judge a pair of students, or find the best partner."""
+"""Judge a pair of students, or find the best partner. Lesson 08."""
 
 from typing import Annotated
 
-from langchain_core.tools import BaseTool
+from langchain_core.tools import BaseTool, tool
 from pydantic import Field
 
 from helpers.school import School
 from helpers.school.advice import best_partners, judge_pair, weakest_subject
-from helpers.school.headers import subject_key
-from helpers.school.vocabulary import spoken
-from helpers.tools.advisor._arguments import OptionalText
-from helpers.tools.advisor._results import MAX_NAME_CHARS, Result, advisor_tool, clip, opened, some
+from helpers.tools.advisor._shared import opened
+from tool_runtime.arguments import OptionalText
+from tool_runtime.results import MAX_NAME_CHARS, Result, clip, guarded, some
+from tool_runtime.tables.headers import subject_key
+from tool_runtime.tables.vocabulary import spoken
 
 MAX_PARTNERS = 3
 
@@ -22,7 +23,7 @@ def subjects(school: School | None) -> str:
 def make(school: School | None) -> BaseTool:
     about_subject = f"The subject to study, such as {subjects(school)}. Leave out for the weakest one."
 
-    @advisor_tool
+    @tool(response_format="content_and_artifact")
     def study_partner(
         student: Annotated[str, Field(description="The student's name: the one who needs help.")],
         partner: Annotated[OptionalText, Field(description="The other student's name, if one is proposed.")] = None,
@@ -57,4 +58,4 @@ def make(school: School | None) -> BaseTool:
         lines = [f"- {clip(pair.reason, 500)}" for pair in shown]
         return "\n".join([f"Best study partners for {name} in {topic}:", *lines, *notes]), shown
 
-    return study_partner
+    return guarded(study_partner)

@@ -1,14 +1,14 @@
-"""One university's record."""
+"""One university's record. Lesson 09."""
 
-from langchain_core.tools import BaseTool
+from langchain_core.tools import BaseTool, tool
 
 from helpers.school import School
-from helpers.tools.advisor._arguments import UniversityName
-from helpers.tools.advisor._results import Result, advisor_tool, correction, labelled, marks, opened, sample_note
+from helpers.tools.advisor._shared import UniversityName, correction, marks, opened, sample_note
+from tool_runtime.results import Result, guarded, labelled
 
 
 def make(school: School | None) -> BaseTool:
-    @advisor_tool
+    @tool(response_format="content_and_artifact")
     def university_data(name: UniversityName) -> Result:
         """Look up one university's data by its name: selection criteria, entrance exam, courses and other details."""
         source = opened(school)
@@ -31,4 +31,4 @@ def make(school: School | None) -> BaseTool:
         notes = correction(source, name, university) + sample_note(source, "the ranking and entry marks are made up")
         return "\n".join(labelled(short, 120) + labelled(long, 280) + notes), university
 
-    return university_data
+    return guarded(university_data)

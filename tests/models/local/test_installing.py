@@ -12,9 +12,9 @@ import psutil
 import pytest
 
 from agent_course import load_model
-from agent_course.classroom._doctor import check_local_model, check_model
-from agent_course.models.local import _install, _store, _weights
+from agent_course.models.local import _install, _weights, store
 from agent_course.settings import SettingsError, choose_model
+from agent_course.workspace.doctor import check_local_model, check_model
 
 WEIGHTS = b"GGUF<|im_start|>" + random.Random(0).randbytes(300_000)
 FILE = "SmolLM3-Q4_K_M.gguf"
@@ -66,7 +66,7 @@ def hub():
 
 
 def stored():
-    return [path.read_bytes() for path in _store.blobs().iterdir()]
+    return [path.read_bytes() for path in store.blobs().iterdir()]
 
 
 def test_the_size_is_said_first_and_the_file_is_fetched_once(hub, capsys):
@@ -107,7 +107,7 @@ def test_a_corrupt_download_is_deleted(hub):
 
 def test_a_copy_that_has_rotted_is_fetched_again_when_checked(hub):
     load_model("local")
-    _store.installed(FILE).path.write_bytes(WEIGHTS[::-1])
+    store.installed(FILE).path.write_bytes(WEIGHTS[::-1])
     _install.install(FILE, verify=True)
     assert stored() == [WEIGHTS]
 
@@ -156,8 +156,8 @@ def test_a_changed_file_replaces_its_copy_only_if_the_engine_can_read_it(tmp_pat
     for content in (WEIGHTS, WEIGHTS[:999]):
         (tmp_path / "m.gguf").write_bytes(content)
         load_model(f"local:{tmp_path / 'm.gguf'}")
-    _store.settle("m.gguf", readable)
-    assert stored() == [_store.installed("m.gguf").path.read_bytes()] == [kept]
+    store.settle("m.gguf", readable)
+    assert stored() == [store.installed("m.gguf").path.read_bytes()] == [kept]
 
 
 @pytest.mark.parametrize(

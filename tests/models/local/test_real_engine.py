@@ -17,10 +17,10 @@ import pytest
 from pydantic import BaseModel
 
 from agent_course import load_model
-from agent_course.classroom._notebooks import run_notebook
 from agent_course.evaluation import evaluate
 from agent_course.models.local import _engine, _install
 from agent_course.settings import SettingsError
+from agent_course.workspace.notebooks import run_notebook
 from helpers.tools import multiply
 from tests.support import ollama
 from tests.support.processes import running

@@ -1,1 +1,0 @@
-"""Exercise checks, running notebooks and the doctor. Internal: use `agent_course.check` and the command line."""

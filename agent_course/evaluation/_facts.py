@@ -1,0 +1,95 @@
+"""Find facts in an answer, word by word, however its numbers and dates are written."""
+
+import re
+from datetime import date
+from decimal import Context, Decimal
+
+from tool_runtime.folding import plain
+
+Choices = tuple[str, ...]  # Any one of them will do.
+Word = frozenset[str | Decimal]  # Its readings: "1.102" is a decimal in English and a thousand in Portuguese.
+
+ECHO_WORDS = 3  # This many words in a row from the question are an echo of it.
+_WORD = re.compile(r"((?:(?<![\w)-])-)?\d+(?:[.,]\d+)*)(?:(?:st|nd|rd|th)\b)?|([\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+)")
+_LIST_NUMBER = re.compile(r"^[ \t]*\d\d?[.)] +(?=\S)", re.M)
+_ENGLISH = "january february march april may june july august september october november december"
+_PORTUGUESE = "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro"
+
+
+def words(text: str) -> list[Word]:
+    text = re.sub(r"(?<=\d)(?:[\u00a0\u2009\u202f]|\\,|\{,\})(?=\d{3})", ",", text)  # Typeset thousands.
+    text = re.sub("[，、]", " ", text.replace("\u2212", "-"))
+    found: list[Word] = []
+    for number, word in _WORD.findall(plain(text)):
+        if word:
+            found.append(frozenset([word]))
+        elif readings := _readings(number):
+            found.append(readings)
+        else:  # A list or a date, such as 17,28,42 or 25.12.2026.
+            found += [_readings(part) for part in re.split("," if "," in number else r"\.", number)]
+    return found
+
+
+def missing(facts: list[Choices], answer: str, question: str = "", ordered: bool = False) -> list[Choices]:
+    """The facts that the answer does not state. Where the question holds a fact, echoes of it do not count."""
+    if len(_LIST_NUMBER.findall(answer)) > 1:
+        answer = _LIST_NUMBER.sub("", answer)
+    said, asked = words(answer), words(question)
+    own = _without(said, asked, min(ECHO_WORDS, len(asked)))
+    if not ordered:
+        return [fact for fact in facts if _unfound([fact], said if _unfound([fact], asked) else own)]
+    if not _unfound(facts, asked):
+        return _unfound(facts, own)
+    # A sorted list may share stretches with the question's list, so only a whole copy of that is an echo.
+    wanted = {word for fact in facts for choice in fact for word in words(choice)}
+    places = [at for at, word in enumerate(asked) if word in wanted]
+    if places and not any(_unfound([fact], asked) for fact in facts):
+        listed = asked[places[0] : places[-1] + 1]
+        said = _without(said, listed, len(listed))
+    return _unfound(facts, said)
+
+
+def _readings(number: str) -> Word:
+    found: set[Decimal] = set()
+    for group, point in (",.", ".,"):
+        if re.fullmatch(rf"-?(\d+|[1-9]\d?\d?([{group}]\d{{3}})+)([{point}]\d+)?", number):
+            value = Decimal(number.replace(group, "").replace(point, "."))
+            found.add(Context(prec=14).plus(value) if point in number else value)  # 0.30000000000000004 is 0.3.
+    return frozenset(found)
+
+
+def _spellings(fact: str) -> list[list[Word]]:
+    fact = fact.replace("{today}", date.today().isoformat())
+    if re.fullmatch(r"-?\d+\.\d{3}", fact):
+        fact += "0"  # In a fact, the point is a decimal point.
+    if not (match := re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)", fact)):
+        return [words(fact)]
+    y, m, d = match.groups()
+    month, mes = _ENGLISH.split()[int(m) - 1], _PORTUGUESE.split()[int(m) - 1]
+    forms = [f"{y} {m} {d}", f"{y}年{m}月{d}", f"{d} of {month} {y}", f"{d} de {mes} de {y}"]
+    forms += [form for name in (m, month, month[:3]) for form in (f"{d} {name} {y}", f"{name} {d} {y}")]
+    return [words(form) for form in forms]
+
+
+def _unfound(facts: list[Choices], said: list[Word]) -> list[Choices]:
+    """Look for each fact after the one before it."""
+    start, unfound = 0, []
+    for fact in facts:
+        ends = [
+            at + len(form)
+            for choice in fact
+            for form in _spellings(choice)
+            for at in range(start, len(said) - len(form) + 1)
+            if all(word & said[at + step] for step, word in enumerate(form))
+        ]
+        start = min(ends, default=start)
+        if not ends:
+            unfound.append(fact)
+    return unfound
+
+
+def _without(said: list[Word], asked: list[Word], size: int) -> list[Word]:
+    """Blank out every `size` words in a row that were also asked."""
+    echoes = {tuple(asked[at : at + size]) for at in range(len(asked) - size + 1)}
+    copied = {at + step for at in range(len(said)) if tuple(said[at : at + size]) in echoes for step in range(size)}
+    return [frozenset() if at in copied else word for at, word in enumerate(said)]

@@ -1,0 +1,86 @@
+"""Put a question set to an agent, and mark each run."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import openai
+
+from agent_course.evaluation._facts import Choices, missing
+from agent_course.evaluation._questions import Question, read_questions
+from agent_course.evaluation._report import Report, Result
+from agent_course.models.local.store import LocalError
+from agent_course.tracing import Run, trace
+
+MAX_REPEAT = 100
+# One question can cause these, so they only end an evaluation in which the model has yet to reply.
+_PASSING_ERRORS = (openai.BadRequestError, openai.APITimeoutError, openai.InternalServerError)
+
+
+def evaluate(agent: Any, questions: str | Path | Sequence[dict[str, Any]], repeat: int = 1) -> Report:
+    """Ask each question `repeat` times, and report how many runs used the expected tools and gave the expected facts.
+
+    `questions` is the path of a question file, or a list of dicts such as
+    `{"question": "What is 17*6?", "tools": ["calculator"], "facts": ["102"]}`.
+    A wrong key or a dead server raises its error. If you interrupt it, you get a report on the runs that finished.
+    """
+    if type(repeat) is not int or not 1 <= repeat <= MAX_REPEAT:
+        raise ValueError(f"repeat must be a whole number from 1 to {MAX_REPEAT}, not {repeat!r}.")
+    rows = read_questions(questions)
+    if names := tool_names(agent):
+        for row in rows:
+            row.check_tools(names)
+    results = []
+    try:
+        for result in ask_all(lambda _: agent, rows, repeat):
+            results.append(result)
+    except KeyboardInterrupt:
+        if not results:
+            raise
+    return Report(results, planned=len(rows) * repeat)
+
+
+def tool_names(agent: Any) -> list[str]:
+    """The tools of an AgentExecutor or of create_agent. A hand-built graph does not tell."""
+    node = getattr(agent, "nodes", {}).get("tools")
+    by_name = getattr(getattr(node, "bound", None), "tools_by_name", ())
+    return [*by_name] or [tool.name for tool in getattr(agent, "tools", None) or ()]
+
+
+def ask_all(agent_for: Callable[[Question], Any], questions: list[Question], repeat: int) -> Iterator[Result]:
+    """Go through the whole set once for each repeat, so that an early stop favours no question."""
+    has_replied = False
+    for attempt in range(1, repeat + 1):
+        for question in questions:
+            # A thread of its own, so that an agent with memory cannot copy an earlier answer.
+            run = trace(agent_for(question), question.text, {"configurable": {"thread_id": uuid4().hex}})
+            has_replied = has_replied or any(call.reply for call in run.model_calls)
+            if isinstance(run.error, LocalError):
+                raise run.error
+            if isinstance(run.error, openai.APIError) and not (has_replied and isinstance(run.error, _PASSING_ERRORS)):
+                raise run.error
+            yield Result(question.text, attempt, " ".join(_faults(question, run)), run)
+
+
+def _faults(question: Question, run: Run) -> Iterator[str]:
+    if run.stopped != "answered":
+        yield f"No answer. {run.reason}"
+        return
+    called = ", ".join(call.name + ("" if call.ok else " (failed)") for call in run.tool_calls) or "no tool"
+    if question.tools == [] and run.tool_calls:
+        yield f"Expected no tool, but it called {called}."
+    # An error can be the right result, as for an unknown student. Only the facts can show that.
+    checked = question.facts or question.absent
+    names = (call.name for call in run.tool_calls if call.ok or (checked and call.status == "failed"))
+    if question.tools and not all(any(name in choices for name in names) for choices in question.tools):
+        yield f"Expected {', then '.join(' or '.join(c) for c in question.tools)}, but it called {called}."
+    if lacking := missing(question.facts, run.answer, question.text, question.ordered):
+        yield f"The answer lacks{', or has out of order,' if question.ordered else ''} {_quoted(lacking)}."
+    allowed = missing(question.absent, run.answer, question.text)
+    if unwanted := [fact for fact in question.absent if fact not in allowed]:
+        yield f"The answer should not say {_quoted(unwanted)}."
+
+
+def _quoted(facts: list[Choices]) -> str:
+    return "; ".join(" or ".join(f'"{choice}"' for choice in fact) for fact in facts)

@@ -1,0 +1,148 @@
+"""Say why a request to a real model failed, and what to do next."""
+
+import html
+import json
+import re
+from functools import partial
+from typing import Any
+
+import httpx2
+import openai
+from langchain_core.exceptions import ContextOverflowError, IncompleteStreamError
+
+from agent_course._redaction import Redactor
+from agent_course.models._provider import SHORTEN, TO_NO_MODEL, Provider
+from agent_course.settings import DEFAULT_MODEL, ModelChoice, SettingsError
+
+MAX_QUOTED_CHARS = 300
+FAILURES = (openai.OpenAIError, httpx2.HTTPError, IncompleteStreamError, json.JSONDecodeError)
+
+_DROPPED = (httpx2.RemoteProtocolError, httpx2.ReadError)
+_QUOTA = r"insufficient.(quota|credit|balance|funds)|billing.(hard.limit|not.active)|credit balance|spend(ing)?.limit"
+_CONTEXT = r"context.(length|window|size)|prompt is too long|too many (input )?tokens|input is too long"
+_NO_TOOLS = r"(not|n't) support (tool|function)|(tools?|function.call\w*)[\w' ]{0,20} (not |un)supported"
+_NO_TOOLS += r"|support tool use|enable-auto-tool-choice|--jinja"
+_OTHER_MODEL = "Set COURSE_MODEL in .env to a model that supports tool calling."
+
+# A kind of failure: its cause, and the next step.
+_ADVICE = {
+    "key": ("did not accept your key", 'Run use_model("openai", new_key=True) to change OPENAI_API_KEY.'),
+    "denied": ("is not open to your key or network", "Check the key's permissions, or choose another COURSE_MODEL."),
+    "quota": ("refused: the account's quota is spent", "Waiting will not help. Add credit on its billing page."),
+    "too large": ("refused: this one request is over your per-minute limit", f"Waiting will not help. {SHORTEN}"),
+    "rate": ("refused: you have reached its rate limit", "Wait {wait} and try again. A shared key shares its limit."),
+    "retired": ("has been retired", f"Name a current one in .env, such as COURSE_MODEL=openai:{DEFAULT_MODEL}."),
+    "model": ("is not a model that the server knows", "Check the spelling in COURSE_MODEL, and your access to it."),
+    "context": ("was sent more than its context can hold", SHORTEN),
+    "tools": ("does not support tools", _OTHER_MODEL),
+    "arguments": ("wrote a tool call with malformed arguments", "Try again, or use a stronger model."),
+    "filtered": ("refused the request under its content rules", "Reword the question."),
+    "request": ("refused {what}", "Remove or correct it, or set COURSE_MODEL to a model that accepts it."),
+    "page": ("sent a web page in place of a reply", "Sign in to the Wi-Fi if it asks, and check {address}."),
+    "address": ("sent something that is not a chat reply", "Check {address}. Most addresses end in /v1."),
+    "memory": ("has too little free memory", "Close other programs and try again, or use a smaller model."),
+    "server": ("had a fault on its server", "Try again in a minute."),
+    "timeout": ("timed out", "Try again, or allow more seconds with load_model(timeout=900)."),
+    "connection": ("could not be reached", "Check your connection, any proxy, and {address}."),
+    "stream": ("broke off before the reply was complete", "Do not rely on the part that arrived. Try again."),
+    "cut off": ("had its reply cut short by the token limit", "Raise max_tokens, or ask for less."),
+}
+
+
+def kind_of_reply(status: int, text: str) -> str:
+    """The kind of failure in a server's error. Servers agree on little, so the words count as well as the status."""
+
+    def says(pattern: str) -> bool:
+        return bool(re.search(pattern, text[:5000], re.IGNORECASE))
+
+    limited = status == 429 or says("rate.limit")
+    kinds = {
+        "page": says(r"^\s*<"),
+        "quota": status == 402 or says(_QUOTA) or (says("exceeded your current quota") and not says("retry")),
+        "too large": limited and says("request too large"),
+        "rate": limited,
+        "key": status == 401 or says(r"(invalid|incorrect).api.key|api key not valid"),
+        "context": status == 413 or says(_CONTEXT),
+        "memory": says("more system memory|out of memory|(failed|unable) to allocate"),
+        "tools": says(_NO_TOOLS),
+        "arguments": says("tool_use_failed|(parse|parsing) tool call"),
+        "filtered": says("content.(filter|policy)"),
+        "retired": status == 410 or says(r"model.{0,100} (been|is|was) (deprecated|decommissioned|retired|shut)"),
+        "model": says(r"model.{0,100}(not.found|not exist)|(unknown|invalid|valid|no such) model"),
+        "denied": status == 403,
+        "timeout": status in (408, 504),
+        "address": status in (404, 405) or (status == 200 and not says("error")),
+        "request": 400 <= status < 500,
+    }
+    return next((kind for kind, found in kinds.items() if found), "server")
+
+
+def explain(error: Exception, choice: ModelChoice, provider: Provider) -> None:
+    """Reword the error in place. Its type, attributes, cause and traceback stay as they are."""
+    if isinstance(error, SettingsError):  # One of ours, which has its words already.
+        return
+    body = getattr(error, "body", None)
+    fields = body if isinstance(body, dict) else {}
+    headers = getattr(getattr(error, "response", None), "headers", {})
+    kind = _kind(error, body, int(headers.get("x-course-status", 0)) or getattr(error, "status_code", 0))
+    cause, step = _ADVICE[kind]
+    wait = headers.get("retry-after", "")
+    blanks = {
+        "address": provider.address,
+        "what": f"the parameter {_tidy(fields['param'])}" if fields.get("param") else "something in the request",
+        "wait": f"{wait} seconds" if wait.isdigit() and wait != "0" else f"until {_tidy(wait)}" if ":" in wait else "",
+    }
+    blanks["wait"] = blanks["wait"] or "a minute"
+    step = provider.next_steps(choice).get(kind) or step.format(**blanks)
+    lines = [
+        f"{choice.label} {cause.format(**blanks)}.",
+        f"Next: {step}" + (f" {TO_NO_MODEL}" if kind in ("key", "quota", "connection") else ""),
+        f"Details: {_tidy(_words(body) or str(_causes(error)[-1]) or error)}",
+    ]
+    error.args = ("\n".join(lines),)
+    error._render_traceback_ = partial(in_a_notebook, error)  # type: ignore[attr-defined]
+
+
+def in_a_notebook(error: BaseException) -> list[str]:
+    """What a notebook shows in place of a traceback."""
+    return [f"{type(error).__name__}: {error}", "For the full error, run: import traceback; traceback.print_last()"]
+
+
+def _kind(error: Exception, body: Any, status: int) -> str:
+    if isinstance(error, ContextOverflowError):
+        return "context"
+    if isinstance(error, openai.APITimeoutError | httpx2.TimeoutException):
+        return "timeout"
+    if isinstance(error, openai.APIConnectionError):
+        return "stream" if any(isinstance(cause, _DROPPED) for cause in _causes(error)) else "connection"
+    if isinstance(error, openai.LengthFinishReasonError):
+        return "cut off"
+    if isinstance(error, openai.ContentFilterFinishReasonError):
+        return "filtered"
+    text = body if isinstance(body, str) else json.dumps(body)
+    kind = kind_of_reply(500 if status == 200 and isinstance(body, dict) and "message" in body else status, text)
+    return "stream" if kind == "server" and not status else kind
+
+
+def _causes(error: BaseException) -> list[BaseException]:
+    return [error, *(_causes(error.__cause__) if error.__cause__ else [])]
+
+
+def _words(body: Any) -> str:
+    """The server's own message, wherever it put it."""
+    if isinstance(body, list) and body:
+        return _words(body[0])
+    if isinstance(body, dict):
+        parts = (_words(body.get(name)) for name in ("error", "message", "detail", "metadata", "raw"))
+        return " ".join(filter(None, parts))
+    text = str(body or "")[:50_000]
+    if text.lstrip().startswith("<"):
+        return html.unescape(re.sub(r"(?is)<(script|style).*?(</\1>|$)|<[^<>]*>", " ", text))
+    return text
+
+
+def _tidy(value: object) -> str:
+    """One short, printable line. OpenAI quotes both ends of a key that it refuses."""
+    text = " ".join(Redactor().hide(str(value)).split())
+    text = "".join(filter(str.isprintable, text))
+    return text if len(text) <= MAX_QUOTED_CHARS else f"{text[:MAX_QUOTED_CHARS]}..."

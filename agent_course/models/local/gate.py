@@ -1,0 +1,95 @@
+"""Offer one model to a class. Ollama would let any caller download or delete models, so this stands in front of it."""
+
+import asyncio
+import json
+from contextlib import suppress
+
+import httpx2
+from tornado.web import Application, HTTPError, RequestHandler
+
+from agent_course.models.local import _engine
+from agent_course.models.local._writer import SAMPLING
+from agent_course.models.local.store import NAMESPACE, LocalError, key_of
+from agent_course.settings import ModelChoice
+
+MAX_BODY_BYTES = 2_000_000
+_FIELDS = ("prompt", "format", "raw", "truncate", "shift", "logprobs", "top_logprobs")
+_OPTIONS = (*SAMPLING, "repeat_penalty", "stop")  # Any other could make the engine load the model again.
+
+
+class _Gate(RequestHandler):
+    def initialize(self, file: str, engine: dict[str, str]) -> None:
+        self._file, self._engine, self._model = file, engine, NAMESPACE + key_of(file)
+        self._work: asyncio.Task | None = None
+
+    async def get(self, path: str) -> None:
+        if path != "tags":
+            raise HTTPError(404)
+        async with httpx2.AsyncClient(trust_env=False, timeout=None) as web:
+            models = (await self._send(web, "GET", "tags", stream=False)).json()["models"]
+        self.write({"models": [each for each in models if each["name"] == f"{self._model}:latest"]})
+
+    async def post(self, path: str) -> None:
+        if path != "generate":
+            raise HTTPError(404)
+        try:
+            asked = json.loads(self.request.body)
+            options = {name: value for name, value in asked["options"].items() if name in _OPTIONS}
+            options["num_predict"] = max(1, min(asked["options"]["num_predict"], _engine.CONTEXT_TOKENS))
+            if asked["model"] != self._model:
+                raise HTTPError(404, reason="The class's model has changed. Run the lesson again from the top")
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise HTTPError(400) from None
+        ask = {name: asked[name] for name in _FIELDS if name in asked} | {"model": self._model, "options": options}
+        self._work = asyncio.create_task(self._relay(json.dumps(ask).encode()))
+        with suppress(asyncio.CancelledError):
+            await self._work
+
+    def on_connection_close(self) -> None:
+        """A student who interrupts a cell gives up their place in the queue."""
+        if self._work:
+            self._work.cancel()
+
+    def write_error(self, status_code: int, **kwargs: object) -> None:
+        self.finish({"error": self._reason})
+
+    async def _relay(self, content: bytes) -> None:
+        async with httpx2.AsyncClient(trust_env=False, timeout=None) as web:
+            response = await self._send(web, "POST", "generate", stream=True, content=content)
+            self.set_status(response.status_code)
+            async for piece in response.aiter_bytes():
+                self.write(piece)
+                self.flush()
+
+    async def _send(
+        self, web: httpx2.AsyncClient, method: str, path: str, stream: bool, content: bytes = b""
+    ) -> httpx2.Response:
+        async def send() -> httpx2.Response:
+            request = web.build_request(method, f"{self._engine['url']}/api/{path}", content=content)
+            return await web.send(request, stream=stream)
+
+        if self._engine["url"] == _engine.current():
+            with suppress(httpx2.TransportError):
+                return await send()
+        self._engine["url"] = await asyncio.to_thread(_engine.address, self._file)  # It has died.
+        return await send()
+
+
+def serve(choice: ModelChoice, ip: str, port: int) -> None:
+    """Until interrupted."""
+    with suppress(KeyboardInterrupt):
+        asyncio.run(_serve(choice._file, ip, port))
+
+
+async def _serve(file: str, ip: str, port: int) -> None:
+    engine = {"url": _engine.address(file)}
+    gate = Application([(r"/api/(\w+)", _Gate, {"file": file, "engine": engine})], log_function=lambda handler: None)
+    try:
+        gate.listen(port, ip, max_body_size=MAX_BODY_BYTES)
+    except OSError as error:
+        raise LocalError(
+            f"Cannot listen at {ip}:{port}: {error.strerror}. Choose another --port, or check --ip."
+        ) from None
+    host = {"0.0.0.0": "THIS-COMPUTER", "::": "THIS-COMPUTER"}.get(ip, f"[{ip}]" if ":" in ip else ip)
+    print(f"Ready. Ctrl-C stops it. Students run: use local --engine http://{host}:{port}")
+    await asyncio.Event().wait()

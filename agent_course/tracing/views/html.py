@@ -1,0 +1,144 @@
+"""The explorer: how much of a run fits, and what each line opens to. The markup is in templates/trace.html."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from agent_course._templates import macros
+from agent_course._text import cut, opening, visible
+from agent_course.tracing._record import Record
+from agent_course.tracing._steps import ModelCall, ToolCall
+from agent_course.tracing.views import diff, story
+from agent_course.tracing.views.story import Row, plain
+from tool_runtime.files import write_text
+
+MAX_NOTEBOOK_BYTES = 25_000
+MAX_PAGE_BYTES = 900_000
+MAX_NOTEBOOK_DEBUG = 8_000  # Characters of raw debug text.
+MAX_DEBUG_PROMPTS = 1_000_000  # Debug text repeats every prompt, so past this many characters it is slow to write.
+
+
+class Level(NamedTuple):
+    limit: int  # Characters kept of each text. With 0, no step opens.
+    fold: bool  # Whether what a prompt repeats is left out.
+    rows: int
+
+
+class Part(NamedTuple):
+    """One message of a prompt, round what is new in it."""
+
+    title: str
+    start: str
+    new: str
+    end: str
+
+
+# Tried in turn until a view fits.
+_LEVELS = [Level(limit, False, 2000) for limit in (100_000, 6000)]
+_LEVELS += [Level(limit, True, 1000) for limit in (6000, 1500, 400)]
+_LEVELS += [Level(400, True, 200), Level(400, True, 16), Level(0, True, 40), Level(0, True, 10), Level(0, True, 2)]
+
+
+def fragment(run: Record, budget: int = MAX_NOTEBOOK_BYTES) -> Markup:
+    lines, level = fit(lambda level: View(run, level).lines(story.rows(run, level.rows)), budget * 9 // 10)
+    footer = "" if run.stopped == "running" else _footer(run, level, budget, budget - len(lines.encode()))
+    return macros("trace").explorer(lines, footer)
+
+
+def fit(build: Callable[[Level], Iterable[Markup]], budget: int) -> tuple[Markup, Level]:
+    """The fullest form of a view that fits in so many bytes."""
+    for level in _LEVELS:
+        parts, size = [], 0
+        for part in build(level):
+            parts.append(part)
+            if (size := size + len(part.encode())) > budget and level != _LEVELS[-1]:
+                break
+        else:
+            break
+    return Markup().join(parts), level
+
+
+def save(path: str | Path, title: str, body: Markup) -> None:
+    path = Path(path).expanduser()
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"Cannot save this view as {path.name!r}. End the name with .html.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_text(path, macros("parts").page(title, body))
+
+
+class View:
+    """A run at one level of detail. The template asks it for the texts to show."""
+
+    def __init__(self, run: Record, level: Level) -> None:
+        self.run, self.limit, self.fold = run, level.limit, level.fold
+        self.earlier = diff.earlier_calls(run.steps)
+
+    def lines(self, rows: list[Row]) -> Iterator[Markup]:
+        for parallel, group in groupby(rows, lambda row: row.lane > 0):
+            if parallel:
+                yield macros("trace").lanes(self, [list(lane) for _, lane in groupby(group, lambda row: row.lane)])
+            else:
+                yield from map(self.line, group)
+
+    def line(self, row: Row) -> Markup:
+        return macros("trace").line(self, row)
+
+    def pieces(self, row: Row, text: str) -> list[str]:
+        return story.pieces(text, self.run.unsupported if row.label == "Answer" else [])
+
+    def whole(self, row: Row) -> str:
+        return visible(cut(row.whole, max(self.limit, 3000) if row.label == "Answer" else self.limit))
+
+    def arguments(self, call: ToolCall) -> list[tuple[str, str]]:
+        return [(name, plain(value, 2)) for name, value in call.arguments.items()]
+
+    def prompt(self, call: ModelCall) -> tuple[str, list[Part | int]]:
+        """A sentence on what is new, and the messages. A number stands for so many that are left out."""
+        before = self.earlier.get(call)
+        changes = list(diff.changes(call, before))
+        parts: list[Part | int] = []
+        for changed, group in groupby(changes, lambda change: bool(change[2])):
+            messages = [self._part(*change) for change in group]
+            parts += [len(messages)] if before and self.fold and not changed else messages
+        if not before:
+            return "This is the agent's first prompt.", parts
+        since = f"since model call {self.run.model_calls.index(before) + 1}"
+        grew = any(change[2] for change in changes)
+        return f"What was added {since} is marked NEW." if grew else f"Nothing was added {since}.", parts
+
+    def _part(self, message: dict, start: str, new: str, end: str) -> Part:
+        title = message["role"] + (f", in reply to {id}" if (id := message.get("tool_call_id")) else "")
+        old_limit = 200 if new and self.fold else self.limit
+        return Part(title, cut(start, old_limit), cut(new, self.limit), cut(end, old_limit))
+
+    def tools(self, call: ModelCall) -> tuple[str, int | None, str]:
+        """Their names, and either the number of an earlier call that shows them, or their schemas."""
+        names = ", ".join(str(tool.get("function", tool).get("name", "")) for tool in call.tools)
+        first = next(other for other in self.run.model_calls if other.tools == call.tools)
+        if first is not call and (self.fold or len(plain(call.tools)) > 1000):
+            return names, self.run.model_calls.index(first) + 1, ""
+        return names, None, "\n\n".join(cut(plain(tool, None if self.fold else 2), self.limit) for tool in call.tools)
+
+    def reply(self, call: ModelCall) -> tuple[str, str]:
+        ending = f"; finish reason: {opening(str(call.finish_reason), 40)}" if call.finish_reason else ""
+        facts = f"{story.tokens([call])}; {call.seconds:.2f} s{ending}"
+        return facts, diff.words(call.reply) if call.reply else call.error or "(no reply)"
+
+
+def _footer(run: Record, level: Level, budget: int, room: int) -> Markup:
+    """As much of the raw debug text as there is room for."""
+    in_notebook = budget < MAX_PAGE_BYTES
+    hints = bool(level.limit), level.fold and in_notebook
+    sizes = (300 + len(str(message.content)) for call in run.model_calls for message in call.messages)
+    if sum(sizes) + sum(len(call.result) for call in run.tool_calls) < MAX_DEBUG_PROMPTS:
+        limit = min(room - 800, MAX_NOTEBOOK_DEBUG) if in_notebook else room - 800
+        while limit > 200:
+            text = cut(run.debug_text, limit)
+            footer = macros("trace").footer(text, text != run.debug_text, *hints)
+            if len(footer.encode()) <= room - 300:
+                return footer
+            limit = limit * 3 // 4
+    return macros("trace").footer("", True, *hints)

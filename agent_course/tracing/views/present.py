@@ -1,0 +1,56 @@
+"""A run for the lectern: large type, and one step at a time."""
+
+from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
+
+from agent_course._templates import macros
+from agent_course._text import count
+from agent_course.tracing._record import Record
+from agent_course.tracing._steps import ModelCall
+from agent_course.tracing.views import diff, html, story
+from agent_course.tracing.views.story import Row
+
+MAX_ROWS = 200  # Browsers stop nesting elements at a depth of about 500.
+
+
+class Presentation:
+    """Make it a cell's last line, then reveal the steps by keyboard."""
+
+    def __init__(self, run: Record) -> None:
+        self._run = run
+
+    def save(self, path: str | Path) -> None:
+        """Write a self-contained .html page."""
+        html.save(path, f"Trace: {self._run.question}", self._draw(html.MAX_PAGE_BYTES, focus=True))
+
+    def __repr__(self) -> str:
+        return story.as_text(self._run)
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
+        return {"text/html": str(self._draw(html.MAX_NOTEBOOK_BYTES)), "text/plain": str(self)}
+
+    def _draw(self, budget: int, focus: bool = False) -> Markup:
+        body, _ = html.fit(lambda level: [self._steps(level)], budget - 1200)
+        return macros("present").presentation(body, focus)
+
+    def _steps(self, level: html.Level) -> Markup:
+        view = html.View(self._run, level._replace(limit=0))  # Nothing else opens, so one Tab reaches the next step.
+        rows = story.rows(self._run, min(level.rows, MAX_ROWS), whole_answer=level.limit > 0)
+        steps: list[list[Row]] = []
+        for row in rows[2:]:
+            if steps and (row.label in ("Unsupported", "Stopped") or (row.lane and steps[-1][-1].lane)):
+                steps[-1].append(row)
+            else:
+                steps.append([_with_prompt(view, row)])
+        return macros("present").steps(view, rows[:2], steps)
+
+
+def _with_prompt(view: html.View, row: Row) -> Row:
+    """Say how the prompt has grown."""
+    if not isinstance(call := row.step, ModelCall):
+        return row
+    size = count(sum(len(diff.words(message)) for message in call.messages), "character")
+    new = sum(len(change[2]) for change in diff.changes(call, view.earlier.get(call)))
+    return row._replace(text=f"{row.text} [prompt: {size}{f', {new:,} new' if new else ''}]")

@@ -1,0 +1,182 @@
+"""A run told line by line. The text, terminal and HTML views show the same lines."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from agent_course._text import count, cut, opening, visible
+from agent_course.tracing._record import Record
+from agent_course.tracing._steps import ModelCall, Step, ToolCall
+
+GLANCE = 12  # The lines that a short run may take.
+WIDTH = 100  # About as many characters as a notebook shows on one line.
+MAX_LINE = 240
+MAX_ANSWER = 20_000
+MAX_ROWS = 100
+LABEL_WIDTH = 14
+LIMITS = "A hint only: it matches text, not meaning."
+
+_TONES = {"Model call": "model", "Tool": "tool", "Result": "tool", "Failed": "bad", "error": "bad", "answered": "good"}
+_TONES |= dict.fromkeys(("Retry", "Paused", "Unsupported", "paused", "step_limit"), "doubt")
+_AFTER_THOUGHT = re.compile(r"^\W*(Action|Final Answer)\W*:", re.M)
+
+
+class Row(NamedTuple):
+    label: str
+    text: str  # Short, and safe to print.
+    depth: int = 0
+    step: Step | None = None  # The call that opening this row shows,
+    whole: str = ""  # or the text.
+    lane: int = 0  # Which of several parallel calls it belongs to, from 1.
+
+    def tone(self, run: Record) -> str:
+        """Which colour a view gives it."""
+        return _TONES.get(run.stopped if self.label in ("Answer", "Stopped") else self.label.rstrip(" 0123456789"), "")
+
+
+def rows(run: Record, limit: int = MAX_ROWS, whole_answer: bool = False) -> list[Row]:
+    middle = list(walk(run, run.steps))
+    if len(middle) > limit:
+        gap = Row("...", f"[{len(middle) - limit:,} lines cut; to_dict() has every step]")
+        middle = [*middle[: limit // 2], gap, *middle[-(limit // 2) :]]
+    before = [_said("Question", run.question), _said("Model", run.model), *middle]
+    after = [_ending(run)]
+    if run.unsupported:
+        after.insert(0, Row("Unsupported", f"No source found for {opening(', '.join(run.unsupported), 120)}. {LIMITS}"))
+    if not run.answer:
+        return before + after
+    room = GLANCE - 1 - sum(_height(row.text) for row in before + after) if len(before + after) < GLANCE else 6
+    shown = visible(cut(run.answer, MAX_ANSWER)) if whole_answer else _first_lines(run.answer, room)
+    return [*before, Row("Answer", shown, whole=run.answer), *after]
+
+
+def as_text(run: Record, whole_answer: bool = False) -> str:
+    lines = []
+    for row in rows(run, whole_answer=whole_answer):
+        start = f"{'  | ' * row.depth}{row.label:<{LABEL_WIDTH - 1}} "
+        lines.append(start + row.text.replace("\n", "\n" + " " * len(start)))
+    return "\n".join(lines)
+
+
+def pieces(text: str, marked: list[str]) -> list[str]:
+    """Split a text so that every second piece is one of `marked`, and never part of a longer word or number."""
+    if not marked:
+        return [text]
+    choices = "|".join(re.escape(visible(fact)) for fact in sorted(marked, key=len, reverse=True))
+    return re.split(rf"(?<![A-Za-zÀ-ž\d])(?<!\d[.,])({choices})(?![.,]?\d|(?<!\d)[A-Za-zÀ-ž])", text)
+
+
+def plain(value: Any, indent: int | None = None) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=indent)
+
+
+def tokens(calls: list[ModelCall]) -> str:
+    counted = [call for call in calls if call.input_tokens is not None]
+    if not counted:
+        return "tokens not reported" if calls else ""
+    text = (
+        f"{sum(c.input_tokens or 0 for c in counted):,} tokens in, {sum(c.output_tokens or 0 for c in counted):,} out"
+    )
+    text += " (estimated)" if any(call.tokens_estimated for call in counted) else ""
+    return text + (f" from {len(counted)} of the calls" if len(counted) < len(calls) else "")
+
+
+def walk(run: Record, steps: list[Step], depth: int = 0) -> Iterator[Row]:
+    for step in steps:
+        if isinstance(step, ModelCall):
+            index = run.model_calls.index(step)
+            asked = [call for call in run.tool_calls if call.asked_by == index]
+            node = f" (node {opening(step.node, 40)})" if step.node and _is_own(step.node) else ""
+            author = f" ({opening(step.name.partition(' (')[0], 80)})" if _authors_differ(run) and step.reply else ""
+            gist = opening(_gist(run, step, asked), MAX_LINE)
+            yield Row(f"Model call {index + 1}", gist + node + author, depth, step)
+            for lane, call in enumerate(asked, 1):  # In the order asked, whichever thread started first.
+                for row in _tool_rows(run, call, depth):
+                    yield row._replace(lane=lane) if len(asked) > 1 else row
+        elif isinstance(step, ToolCall):
+            if step.asked_by is None:
+                yield from _tool_rows(run, step, depth)
+        elif step.kind == "node":
+            yield from walk(run, step.steps, depth)
+            if _is_own(step.name) and (step.detail or not step.steps):  # Otherwise its calls speak for it.
+                change = step.error or _pairs(step.detail or "")
+                yield _said("Node", f"{step.name}: {change}" if change else step.name, depth)
+        elif step.kind == "retry":
+            yield _said("Retry", f"{step.error}{f' The model was told: {step.detail}' if step.detail else ''}", depth)
+        else:
+            requests = step.detail.get("action_requests") if isinstance(step.detail, dict) else None
+            approval = isinstance(requests, list) and all(isinstance(request, dict) for request in requests)
+            names = ", ".join(str(request.get("name")) for request in requests or []) if approval else ""
+            yield _said("Paused", f"for a decision on {names}" if names else _pairs(step.detail), depth)
+
+
+def _said(label: str, text: str, depth: int = 0) -> Row:
+    return Row(label, opening(text, MAX_LINE) or "(nothing)", depth, whole=text)
+
+
+def _authors_differ(run: Record) -> bool:
+    return any(call.reply and call.name != run.model_calls[0].name for call in run.model_calls)
+
+
+def _is_own(node: str) -> bool:
+    """Whether the student wrote this node, rather than create_agent or a middleware."""
+    return node not in ("model", "tools") and not re.search(r"\.(before|after)_", node)
+
+
+def _height(text: str) -> int:
+    return sum(len(line) // WIDTH + 1 for line in text.split("\n"))
+
+
+def _first_lines(text: str, room: int) -> str:
+    lines = visible(text[: GLANCE * WIDTH]).split("\n")[:GLANCE]
+    while lines and _height("\n".join(lines)) > room:
+        lines.pop()
+    shown, rest = "\n".join(lines).rstrip(), text.count("\n") + 1 - len(lines)
+    if lines and not rest:
+        return shown
+    if shown.count("\n") < 2:  # Too little to be of use, so run the lines together.
+        return opening(text, max(MAX_LINE, room * WIDTH - 60))
+    return f"{shown} [... {count(rest, 'more line')}]"
+
+
+def _ending(run: Record) -> Row:
+    calls = f"{count(len(run.model_calls), 'model call')}; {count(len(run.tool_calls), 'tool call')}"
+    totals = "; ".join(filter(None, [calls, tokens(run.model_calls), f"{run.seconds:.2f} s"]))
+    if run.stopped == "running":
+        return Row("Running", f"so far: {totals}")
+    reason = f". {visible(cut(run.reason, 4 * MAX_LINE))}" if run.reason else ""
+    return Row("Stopped", f"{run.stopped.replace('_', ' ')}{reason} [{totals}]")
+
+
+def _tool_rows(run: Record, call: ToolCall, depth: int) -> Iterator[Row]:
+    values = (
+        f'{key}="{value.strip()}"' if isinstance(value, str) else f"{key}={plain(value)}"
+        for key, value in call.arguments.items()
+    )
+    signature = re.sub(r"\r?\n", " ↵ ", f"{call.name}({', '.join(values)})")
+    yield Row("Tool", opening(signature, MAX_LINE), depth, call)
+    yield from walk(run, call.steps, depth + 1)
+    if call.status != "not_run":
+        yield _said("Result" if call.ok else "Failed", call.result, depth)
+    else:
+        yield Row("Result", "(waiting)" if run.stopped == "running" else "(not run)", depth)
+
+
+def _gist(run: Record, call: ModelCall, asked: list[ToolCall]) -> str:
+    """The model's thought if it wrote one, or else what it did."""
+    if call.reply is None and not call.error and run.stopped == "running":
+        return "(waiting for the reply)"
+    if call.reply is None:
+        return f"failed: {(call.error or 'no reply').partition(':')[0]}"
+    text = str(call.reply["content"] or call.reply.get("refusal", "")).strip()
+    thought = _AFTER_THOUGHT.split(text)[0].strip().removeprefix("Thought:").strip()
+    if asked:
+        return thought or f"asks for {asked[0].name if len(asked) == 1 else f'{len(asked)} tools at once'}"
+    if text and (text == run.answer or (not thought and run.answer and text.endswith(run.answer))):
+        return "writes the answer"
+    return thought or text or "(an empty reply)"
+
+
+def _pairs(detail: object) -> str:
+    return ", ".join(f"{key}={value!r}" for key, value in detail.items()) if isinstance(detail, dict) else str(detail)

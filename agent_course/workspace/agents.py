@@ -1,0 +1,36 @@
+"""The agents behind `ask`, `chat` and `eval`."""
+
+from pathlib import Path
+from typing import Any
+
+from agent_course.models.loading import connect
+from agent_course.settings import ModelChoice
+from agent_course.startup import prepare
+from helpers.agents.build import INSTRUCTIONS, build_agent
+from helpers.agents.graph import build_graph
+from helpers.school import School
+from helpers.tools import advisor_tools, general_tools
+
+
+class Agents:
+    """Makes agents over one model and one school. `offer` is "general", "advisor" or "all"."""
+
+    def __init__(self, choice: ModelChoice, data: Path | None) -> None:
+        prepare(choice)
+        self.label, self._llm, self._data = choice.label, connect(choice), data
+        self._advisor: list[Any] = []
+
+    def tools(self, offer: str) -> list[Any]:
+        """The general tools are made afresh, so that no run finds another's Python variables."""
+        if offer == "general":
+            return general_tools()
+        self._advisor = self._advisor or advisor_tools(School.load(self._data))
+        return ([] if offer == "advisor" else general_tools()) + self._advisor
+
+    def agent(self, offer: str) -> Any:
+        return build_agent(self._llm, self.tools(offer), system_prompt=INSTRUCTIONS)
+
+    def streaming_graph(self, offer: str) -> Any:
+        # Tokens come through a callback. LangGraph's "messages" stream would run the model in a thread, deaf to Ctrl-C.
+        self._llm.streaming = True
+        return build_graph(self._llm, self.tools(offer), system_prompt=INSTRUCTIONS)

@@ -1,0 +1,112 @@
+"""A conversation in the terminal."""
+
+import io
+import json
+import sys
+from contextlib import suppress
+from typing import Any
+
+from langchain_core.exceptions import ContextOverflowError
+from langchain_core.messages import HumanMessage
+
+from agent_course._messages import fault_in
+from agent_course._text import MAX_QUESTION_CHARS, count
+from agent_course.models.failures import kind_of_reply
+from agent_course.workspace._chat_screen import Screen
+from agent_course.workspace._chat_store import Memory, StoreError
+from helpers.agents.graph import STEP_LIMIT
+from tool_runtime.calls import calls_in
+
+
+def converse(graph: Any, thread: str | None, label: str, warnings: list[str]) -> bool:
+    """Say who answers, take questions until the user leaves, and return whether each one got an answer."""
+    memory, screen = Memory(thread), Screen()
+    screen.say(f"Model: {label}", "bold")
+    for warning in warnings:
+        screen.warn(warning)
+    if thread is None:
+        screen.say("Nothing is kept after you leave. To keep a conversation, add --thread NAME.")
+    elif memory.turns:
+        screen.say(f"Thread: {thread} (resumed)")
+        screen.step("Last", memory.turns[-1][0].text, "dim")
+    else:
+        screen.say(f"Thread: {thread} (new)")
+    screen.say("Type q or quit to leave. Ctrl-C stops an answer.")
+    return _take_questions(graph, memory, screen)
+
+
+def _take_questions(graph: Any, memory: Memory, screen: Screen) -> bool:
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    if sys.stdin.isatty():
+        with suppress(ImportError):
+            import readline  # noqa: F401 (gives input() the arrow keys; Windows has them already)
+    all_answered = True
+    while True:
+        question = ""
+        try:
+            question = input("\nYou: " if sys.stdin.isatty() else "").lstrip("\ufeff").strip()
+            if question.lower() in ("q", "quit"):
+                return all_answered
+            if len(question) > MAX_QUESTION_CHARS:
+                screen.warn(f"The question is longer than {MAX_QUESTION_CHARS:,} characters. Shorten it.")
+                all_answered = False
+            elif question:
+                if not sys.stdin.isatty():
+                    screen.say(f"\nYou: {question}")
+                all_answered &= _turn(graph, question, memory, screen)
+        except EOFError:
+            print()
+            return all_answered
+        except KeyboardInterrupt:
+            screen.warn("\nStopped. Ask something else, or type q to leave.")
+            all_answered &= not question
+
+
+def _turn(graph: Any, question: str, memory: Memory, screen: Screen) -> bool:
+    """Run one question, showing each step. The memory gets the whole turn or none of it."""
+    turn: list[Any] = [HumanMessage(question)]
+    try:
+        earlier = memory.turns
+        while not _ran(graph, earlier, turn, screen):
+            earlier = earlier[(len(earlier) + 1) // 2 :]
+            screen.warn(f"That is more than the model can hold. Trying with {count(len(earlier), 'earlier turn')}.")
+        memory.turns = earlier
+    except BrokenPipeError:  # The reader has gone, as `head` does. typer ends quietly.
+        raise
+    except Exception as error:
+        screen.warn(error)
+        screen.warn("That question is left out of the conversation. Ask again, or type q to leave.")
+        return False
+    answer = turn[-1]
+    if not answer.text.strip():  # The model has printed a note on why.
+        screen.warn("No answer came, so that question is left out of the conversation.")
+        return False
+    try:
+        memory.add(turn)  # Before it is shown, so that an answer on the screen is an answer on the disk.
+    except StoreError as problem:
+        screen.warn(f"This turn is remembered only until you leave. {problem}")
+    screen.reply(answer.text)
+    return not (answer.text.startswith(STEP_LIMIT) or fault_in(answer, answer.response_metadata))
+
+
+def _ran(graph: Any, earlier: list[list[Any]], turn: list[Any], screen: Screen) -> bool:
+    """Carry the turn on from where it stands. False means that it is worth trying with fewer earlier turns."""
+    try:
+        inputs = {"messages": [message for each in [*earlier, turn] for message in each]}
+        for update in graph.stream(inputs, {"callbacks": [screen]}, stream_mode="updates"):
+            ((node, change),) = update.items()
+            turn.append(message := change["messages"][0])
+            if node == "tool_node":
+                failed = message.text.startswith("Error:")
+                screen.step("Failed" if failed else "Result", message.text, "red" if failed else "cyan")
+            elif message.text and calls_in(message):
+                screen.reply(message.text)
+            for call in calls_in(message):
+                screen.step("Tool", f"{call['name']} {json.dumps(call['args'], ensure_ascii=False)}")
+    except Exception as error:
+        kind = kind_of_reply(getattr(error, "status_code", 0), str(getattr(error, "body", "")))
+        if earlier and (isinstance(error, ContextOverflowError) or kind in ("context", "too large")):
+            return False
+        raise
+    return True

@@ -1,0 +1,139 @@
+"""Find the course folder and the lessons in it, or make a new one."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from agent_course._commands import CHECKOUT, command
+from tool_runtime.errors import Explained
+from tool_runtime.paths import SHIPPED
+
+FIRST_LESSON = "notebooks/00_start_here.ipynb"
+
+# What a course folder holds. pyproject.toml packs the same files.
+COURSE_FILES = (
+    ".env.example",
+    ".gitignore",
+    "LICENSE",
+    "README.md",
+    "notebooks/[0-9][0-9]_*.ipynb",
+    "notebooks/solutions/[0-9][0-9]_*.ipynb",
+    "notebooks/checks/*.py",
+    "notebooks/images/*.svg",
+    "data/questions.jsonl",
+    "data/*/README.md",
+    "data/samples/*.json",
+    "data/school/*.csv",
+    "data/school/*.txt",
+    "data/recordings/*.jsonl",
+    "data/recordings/lessons/*.jsonl",
+    "data/recordings/Modelfile*",
+    "data/recordings/sources/*.ipynb",
+    "docs/*.md",
+    "docs/images/*.png",
+)
+READING_COPY = b"# A copy for reading. The lessons import the installed package, so changes here have no effect.\n"
+
+
+class CourseError(Explained):
+    """The course folder, or a lesson in it, cannot be found."""
+
+
+def course_root() -> Path:
+    """The nearest course at or above the working folder, or else the checkout that this package is in."""
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if (folder / FIRST_LESSON).is_file():
+            return folder
+    if SHIPPED == CHECKOUT and (CHECKOUT / "notebooks").is_dir():
+        return CHECKOUT
+    raise CourseError(
+        f"There is no course in this folder or above it: cannot find {FIRST_LESSON}.\n"
+        f"If you have a course folder, go to it and try again. To make one, run: {command('init my-course')}"
+    )
+
+
+def copy_course(folder: Path) -> tuple[list[str], list[str]]:
+    """Give `folder` each course file that it lacks. Returns the names copied, and those kept that differ from ours."""
+    sources = (SHIPPED / "notebooks", SHIPPED / "data", SHIPPED / "docs", CHECKOUT / "helpers")
+    if folder == SHIPPED or any(folder.is_relative_to(source) for source in sources):
+        raise CourseError(f"{folder} holds the files that init copies from. Name a new folder, such as my-course.")
+    if not (SHIPPED / FIRST_LESSON).is_file():
+        raise CourseError(f"{SHIPPED / FIRST_LESSON} is missing. Download or install the course again.")
+    copied, kept = [], []
+    for name, content in sorted(_course_files()):
+        path = folder / name
+        if _create(path, content):
+            copied.append(name)
+        elif not path.is_file() or path.read_bytes() != content:
+            kept.append(name)
+    return copied, kept
+
+
+def _course_files() -> Iterator[tuple[str, bytes]]:
+    for pattern in COURSE_FILES:
+        for path in SHIPPED.glob(pattern):
+            if path.name == pattern or not (path.name.startswith(".") or path.match("*-Copy[0-9]*")):
+                yield path.relative_to(SHIPPED).as_posix(), path.read_bytes()
+    for path in CHECKOUT.glob("helpers/**/*.py"):
+        name = path.relative_to(CHECKOUT).as_posix()
+        # Python prefers any real package to a folder with no __init__.py, so the copy never hides the installed one.
+        if name != "helpers/__init__.py" and "/." not in name:
+            yield name, READING_COPY + path.read_bytes()
+
+
+def _create(path: Path, content: bytes) -> bool:
+    """Write a new file, or return False if the name is taken."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.is_dir() or path.is_symlink():
+        return False
+    try:
+        file = path.open("xb")
+    except FileExistsError:
+        return False
+    try:
+        with file:
+            file.write(content)
+    except BaseException:  # A full disk or Ctrl-C. The next run would keep half a file as the student's work.
+        path.unlink()
+        raise
+    return True
+
+
+def notebooks_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*.ipynb") if not path.name.startswith("."))
+
+
+def lessons() -> list[Path]:
+    """The numbered notebooks, in order. A student's own Untitled.ipynb is not a lesson."""
+    return [path for path in notebooks_in(course_root() / "notebooks") if path.name[:2].isdigit()]
+
+
+def find_notebooks(names: Sequence[str]) -> list[Path]:
+    """The notebooks meant by lesson numbers, lesson names, `solutions` or paths. No names means every lesson."""
+    found = [path for name in names for path in _find(name)] if names else lessons()
+    if not found:
+        raise CourseError(f"There are no lessons in {course_root() / 'notebooks'}. Download the course again.")
+    return list(dict.fromkeys(path.resolve() for path in found))
+
+
+def _find(name: str) -> list[Path]:
+    if name.isdecimal():
+        found = [path for path in lessons() if path.stem.split("_")[0].lstrip("0") == name.lstrip("0")]
+    else:
+        found = _at(Path(name)) or _at(course_root() / "notebooks" / name)
+    if not found:
+        choices = "".join(f"  {path.stem}\n" for path in lessons())
+        raise CourseError(
+            f"There is no lesson {name!r}. The lessons are:\n{choices}"
+            "Give a lesson's number, the word solutions, or the path of a notebook."
+        )
+    return found
+
+
+def _at(path: Path) -> list[Path]:
+    try:
+        if path.is_dir():
+            return notebooks_in(path)
+        return [each for each in (path, Path(f"{path}.ipynb")) if each.suffix == ".ipynb" and each.is_file()][:1]
+    except OSError:  # Not a name that a file could have.
+        return []

@@ -1,0 +1,56 @@
+"""Serve the course in JupyterLab."""
+
+import os
+import secrets
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import zmq
+from jupyterlab.labapp import LabApp
+from tornado.httputil import url_concat
+
+from agent_course.workspace.course import FIRST_LESSON
+
+
+def lab_arguments(root: Path, extra: Sequence[str]) -> list[str]:
+    """The course's options, which outrank the user's Jupyter configuration files, and then `extra`."""
+    options = {
+        "ServerApp.root_dir": root,
+        "ServerApp.ip": "127.0.0.1",
+        "ServerApp.allow_root": True,  # Containers often have no other user.
+        "ServerApp.log_level": "ERROR",
+        "ServerApp.kernel_spec_manager_class": "agent_course.workspace.kernel.CourseKernels",
+        "IdentityProvider.token": os.environ.get("JUPYTER_TOKEN") or secrets.token_hex(24),
+        "LabApp.default_url": f"/lab/tree/{FIRST_LESSON}?file-browser-path=/",
+        "MappingKernelManager.transport_encryption": "auto" if zmq.has("curve") else "disabled",
+        "LabApp.app_settings_dir": Path(__file__).with_name("_lab_settings"),
+        "LabApp.extension_manager": "readonly",  # The usual one searches the internet.
+        "LabApp.log_level": "ERROR",
+    }
+    # Jupyter refuses an option that is given twice, so the user's replaces ours.
+    given = {word.partition("=")[0].lstrip("-").rpartition(".")[2].replace("-", "_") for word in extra}
+    given |= {ours for theirs, ours in {"debug": "log_level", "notebook_dir": "root_dir"}.items() if theirs in given}
+    return [f"--{name}={value}" for name, value in options.items() if name.partition(".")[2] not in given] + [*extra]
+
+
+def serve(root: Path, extra: Sequence[str]) -> None:
+    """Run the server in this process until Ctrl-C. A busy port makes Jupyter try others."""
+    server = LabApp.initialize_server(argv=lab_arguments(root, extra))
+    if sys.platform == "linux" and not server.browser:
+        # With no screen, Python would start a text browser in this terminal. Browsers refuse to run as root.
+        has_screen = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY")) and os.geteuid() != 0
+        server.open_browser = server.open_browser and (has_screen or bool(os.environ.get("BROWSER")))
+    page = server.connection_url.removesuffix(server.base_url) + server.default_url
+    link = url_concat(page, {"token": server.identity_provider.token})
+    lead = "Your browser should open now. If it does not, copy" if server.open_browser else "Copy"
+    welcome = (
+        f"\nThe course is running. {lead} this whole link into your browser:\n\n    {link}\n\n"
+        "Keep this window open while you work. To stop, save your notebooks and press Ctrl-C here."
+    )
+    server.io_loop.add_callback(print, welcome)  # Runs once the server is listening.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: server.stop(from_signal=True))
+    server.start()
+    print("\nJupyterLab has stopped.")

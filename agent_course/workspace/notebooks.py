@@ -1,0 +1,131 @@
+"""Run a notebook from top to bottom in a fresh kernel, and save it tidily."""
+
+import asyncio
+import logging
+import math
+import re
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
+from nbformat import NotebookNode
+
+from agent_course._commands import command
+from agent_course.workspace.kernel import CourseKernels
+from tool_runtime.files import read_text, write_text
+
+TIMEOUT_SECONDS = 900
+REAL_MODEL_SECONDS = 48 * 60 * 60  # A slow laptop can take minutes over each reply.
+MAX_ERROR_CHARS = 2_000
+KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
+
+_QUIET = logging.Logger(__name__, logging.CRITICAL)  # Every failure is reported in the result instead.
+
+
+@dataclass(frozen=True)
+class NotebookRun:
+    notebook: NotebookNode  # with its outputs, as far as it ran
+    error: str | None
+    seconds: float
+
+    @property
+    def ok(self) -> bool:
+        return self.error is None
+
+
+class _Client(NotebookClient):
+    def create_kernel_manager(self) -> AsyncKernelManager:
+        self.km = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=CourseKernels(), log=_QUIET)
+        return self.km
+
+
+def run_notebook(
+    path: str | Path,
+    *,
+    env: Mapping[str, str] | None = None,
+    timeout: float = TIMEOUT_SECONDS,
+    on_cell: Callable[[int, int], object] | None = None,
+) -> NotebookRun:
+    """Run a notebook in its own folder, on this interpreter, leaving the file unchanged.
+
+    `env` is the kernel's whole environment, as in `subprocess`. `timeout` is in seconds, for all the cells together.
+    `on_cell(number, total)` is called before each cell. A broken notebook gives a failed result, not an exception.
+    """
+    path, started = Path(path).resolve(), time.monotonic()
+    try:
+        notebook = _read(path)
+    except Exception as problem:  # nbformat raises many kinds of error on a damaged file.
+        error = f"{path.name} cannot be read as a notebook ({str(problem)[:200]}). Restore it from a fresh copy."
+        return NotebookRun(nbformat.v4.new_notebook(), error, 0.0)
+
+    place, deadline = "The kernel", math.inf
+
+    def kernel_ready(notebook: NotebookNode) -> None:
+        nonlocal deadline
+        deadline = time.monotonic() + timeout
+        with suppress(RuntimeError):  # nbclient swallows these signals, except on Windows and in threads.
+            for number in (signal.SIGINT, signal.SIGTERM):
+                asyncio.get_running_loop().remove_signal_handler(number)
+
+    def before_cell(cell: NotebookNode, cell_index: int) -> None:
+        nonlocal place
+        first_line = cell.source.strip().partition("\n")[0][:60]
+        place = f"Cell {cell_index + 1} ({first_line})"
+        if on_cell:
+            on_cell(cell_index + 1, len(notebook.cells))
+
+    client = _Client(
+        notebook,
+        log=_QUIET,
+        record_timing=False,
+        coalesce_streams=True,
+        store_widget_state=False,
+        timeout_func=lambda cell: max(1, math.ceil(min(timeout, deadline - time.monotonic()))),
+        on_notebook_start=kernel_ready,
+        on_cell_start=before_cell,
+    )
+    failure = None
+    try:
+        # What cells print arrives as messages. The process's own streams hold only the kernel's chatter.
+        options = {} if env is None else {"env": dict(env)}
+        client.execute(cwd=str(path.parent), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
+    except CellExecutionError as problem:
+        message = re.sub(r"\x1b\[[0-9;]*m", "", problem.evalue)[:MAX_ERROR_CHARS]
+        failure = f"{place} raised {problem.ename}: {message}"
+    except CellTimeoutError:
+        failure = f"{place} was still running at the limit of {timeout:g} seconds. Look for an endless loop."
+    except DeadKernelError:
+        failure = f"{place} ended the kernel. It may have run out of memory, or called exit()."
+    except (RuntimeError, OSError) as problem:
+        failure = f"{place} could not start: {problem}. Run: {command('doctor')}"
+    for cell in notebook.cells:
+        if cell.cell_type == "code":  # A trace's live view leaves an empty output behind, as does a wait for a model.
+            cell.outputs = [out for out in cell.outputs if out.output_type != "display_data" or out.data]
+    return NotebookRun(notebook, failure, time.monotonic() - started)
+
+
+def _read(path: Path) -> NotebookNode:
+    """The notebook without the leavings of earlier runs."""
+    notebook = nbformat.reads(read_text(path), as_version=4)
+    nbformat.validate(notebook)
+    for cell in notebook.cells:
+        cell.metadata.pop("execution", None)
+        if cell.cell_type == "code":
+            cell.outputs, cell.execution_count = [], None
+    return notebook
+
+
+def save_run(run: NotebookRun, path: Path) -> None:
+    """Write a successful run over `path`, with no metadata that belongs to this machine."""
+    if not run.ok:
+        raise ValueError(f"{path.name} was not saved, because its run failed.")
+    run.notebook.metadata.update(kernelspec=KERNELSPEC, language_info={"name": "python"})
+    write_text(path, nbformat.writes(run.notebook) + "\n")

@@ -1,1 +1,0 @@
-"""What lies under the calculator and the Python tool. Students use the tools in `helpers.tools`, not these modules."""

@@ -1,0 +1,97 @@
+"""Checks for lesson 00, Start here."""
+
+import math
+import re
+from types import SimpleNamespace
+from typing import Any
+
+from langchain_core.tools import BaseTool
+
+from agent_course.exercises import Hint, NotDone, attempted, exercise, expect
+from helpers.tools import calculator
+
+_SHARE = 23
+_WRONG_SHARES = {
+    69: "That is the whole bill with its tip. Now share it between three.",
+    20: "That is each share without the tip. Adding 15% is multiplying by 1.15.",
+    3: "That is each share of the tip alone. They pay the bill as well.",
+    20.05: "That adds 0.15 to the bill, not 15% of it. Adding 15% is multiplying by 1.15.",
+}
+
+
+@exercise("00.1")
+def exercise_1(arguments: Any) -> str:
+    shape = 'A tool call\'s arguments are a dictionary, like {"expression": "1 + 2"}.'
+    expect(isinstance(arguments, dict), shape)
+    expect(list(arguments) == ["expression"], f'The calculator has one argument, called "expression". {shape}')
+    expression = arguments["expression"]
+    attempted(expression)
+    expect(isinstance(expression, str), "Put the sum in quotes. Without them, Python does it before the tool sees it.")
+    result = calculator.invoke(arguments)
+    expect(not result.startswith("Error:"), f"The calculator replied: {result}")
+    share = float(result.rpartition(" = ")[2])
+    if not math.isclose(share, _SHARE):
+        hint = _WRONG_SHARES.get(round(share, 2), "Check your brackets: * and / are done before +.")
+        raise Hint(f"The calculator returned {result}. {hint}")
+    expect(
+        {38, 22} <= {float(number) for number in re.findall(r"\d+(?:\.\d+)?", expression)},
+        "The number is right, but you did some of the arithmetic yourself. Start from the 38 and the 22.",
+    )
+    return f"The calculator returned {result}. You chose the sum and the tool did it, just as in an agent."
+
+
+@exercise("00.2")
+def exercise_2(toolbox: Any) -> str:
+    expect(
+        isinstance(toolbox, list | tuple) and all(isinstance(tool, BaseTool) for tool in toolbox),
+        "Make a list of the tools themselves, with no quotes round their names, like [wikipedia, multiply].",
+    )
+    names = [tool.name for tool in toolbox]
+    expect("today" in names, "Nothing in your toolbox can read a clock, so the date would be a guess.")
+    expect(
+        "calculator" in names,
+        "Which tool can take 17.5% of 2480 as it stands? With multiply, the model must work out 0.175 by itself."
+        if "multiply" in names
+        else "Nothing in your toolbox can do arithmetic, so both sums would be guesses.",
+    )
+    expect("multiply" not in names, "That works, but one of your tools can already do all that multiply does.")
+    spare = [name for name in names if name not in ("calculator", "today")]
+    expect(not spare, f"That works, but none of the questions needs {' or '.join(spare)}.")
+    expect(len(names) == 2, "Each tool need be listed only once: an agent can call it as often as it likes.")
+    return "Two tools cover all three questions, because one tool can serve many."
+
+
+@exercise("00.3")
+def exercise_3(has_evidence: Any) -> str:
+    expect(callable(has_evidence), "Give check the function itself, with no brackets after its name.")
+    cases = [
+        ([True], "one tool call that worked", "That should be True."),
+        ([], "no tool calls", "With no calls there is no evidence."),
+        ([False], "one tool call that failed", "A call that failed is no evidence: look at call.ok."),
+        ([False, True], "a failed call and then one that worked", "One success is enough, so look at every call."),
+        ([True, False], "a call that worked and then a failed one", "One success is enough, wherever it comes."),
+    ]
+    for outcomes, story, hint in cases:
+        try:
+            verdict = has_evidence(_run_with(outcomes))
+        except IndexError:
+            raise Hint(f"Your function fails on a run with {story}. Loop over run.tool_calls instead.") from None
+        if verdict is ...:
+            raise NotDone
+        hint = "Make sure that every path ends in return True or return False." if verdict is None else hint
+        expect(verdict is any(outcomes), f"For a run with {story}, you returned {verdict!r}. {hint}")
+    return "It tells an answer with a working tool behind it from one without."
+
+
+def _run_with(outcomes: list[bool]) -> SimpleNamespace:
+    """As much of a run as the exercise needs: one tool call for each outcome."""
+    calls = [
+        SimpleNamespace(
+            name="calculator",
+            arguments={"expression": "6/3" if ok else "6/0"},
+            result="6/3 = 2" if ok else "Error: division by zero.",
+            ok=ok,
+        )
+        for ok in outcomes
+    ]
+    return SimpleNamespace(tool_calls=calls, answer="It is 2.", stopped="answered")

@@ -1,0 +1,122 @@
+"""Checks for lesson 01, Built-in tools."""
+
+import math
+import re
+from typing import Any
+
+from langchain_classic.agents import AgentExecutor
+from langchain_classic.agents.mrkl.output_parser import MRKLOutputParser
+from langchain_core.agents import AgentAction
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.exceptions import OutputParserException
+from langchain_core.messages import ToolMessage
+from langchain_core.tools import Tool
+
+from agent_course import load_model
+from agent_course.exercises import Hint, NotDone, attempted, exercise, expect
+from helpers.tools import calculator
+
+_OUR_MODEL = "exercise-check"
+
+
+@exercise("01.1")
+def exercise_1(reply: Any) -> str:
+    expect(isinstance(reply, str), "A model's reply is a string. Put yours in triple quotes.")
+    expect("Observation:" not in reply, "Only the loop writes the Observation. Stop after the Action Input.")
+    expect("Final Answer:" not in reply, "It is too soon for a Final Answer. Ask for a tool, then stop and wait.")
+    try:
+        step = MRKLOutputParser().parse(reply)
+    except OutputParserException as error:
+        raise Hint(f'The parser says "{error.observation}". It needs both labels, with capitals and colons.') from None
+    assert isinstance(step, AgentAction)
+    expect(step.tool != "wikipedia", "Wikipedia cannot do this sum. Which other tool does the prompt list?")
+    expect(
+        step.tool == "Calculator",
+        f"The loop has no tool called {step.tool!r}. Write the name exactly as the prompt lists it: Calculator.",
+    )
+    # llm-math takes words as well as sums, so drop those that only frame the question.
+    wanted = re.sub(r"(?i)^\s*(what is|how much is|calculate|work out)|[?.]\s*$", "", str(step.tool_input).strip())
+    result = calculator.invoke({"expression": wanted})
+    expect(not result.startswith("Error:"), "Give just the sum as the Action Input, with nothing after it.")
+    expect(math.isclose(float(result.rpartition(" = ")[2]), 84), f"The format is right, but {result}, not 35% of 240.")
+    expect("240" in wanted, "You did the sum yourself. Give the tool the numbers from the question.")
+    return "The parser read your reply, and the next observation would be 84."
+
+
+@exercise("01.2")
+def exercise_2(observe: Any) -> str:
+    expect(callable(observe), "Give check the function itself, with no brackets after its name.")
+    used = []
+
+    def recording(name: str, change: Any) -> Tool:
+        def run(text: str) -> str:
+            used.append(name)
+            return change(text)
+
+        return Tool(name=name, func=run, description="Changes a text.")
+
+    tools = [recording("shout", str.upper), recording("mirror", lambda text: text[::-1])]
+    for name, wanted in [("shout", "STRESSED"), ("mirror", "desserts")]:
+        used.clear()
+        try:
+            observation = observe(AgentAction(name, "stressed", ""), tools)
+        except KeyError:
+            raise Hint(
+                "Look in the tools you are given, not the lesson's tools_by_name: the check has its own."
+            ) from None
+        if observation is ...:
+            raise NotDone
+        expect(observation is not None, "Your function returned nothing. Return the observation rather than print it.")
+        expect(
+            used == [name],
+            f"The step asked for {name}, one of the two tools given, and you ran {', '.join(used) or 'neither'}. "
+            "Look through all the tools for the one whose name is step.tool, and invoke that one, once.",
+        )
+        expect(observation == wanted, f"Give the tool step.tool_input and return its result as it is: {wanted!r}.")
+    used.clear()
+    try:
+        message = observe(AgentAction("whisper", "stressed", ""), tools)
+    except (LookupError, StopIteration, ValueError):
+        raise Hint("Real tools work, but a made-up name crashes your function. Return a message instead.") from None
+    expect(not used, "The step named a tool that does not exist, and you ran another. Run none, and return a message.")
+    expect(
+        isinstance(message, str) and all(tool.name in message for tool in tools),
+        f"For a tool that does not exist you returned {message!r}. Name every tool, so that the model can choose.",
+    )
+    return "It runs the right tool, and turns a made-up name into something that a model can recover from."
+
+
+class _OnlyOurModel(BaseCallbackHandler):
+    """Stops an agent before it calls any model but the check's own, which might cost the student money."""
+
+    raise_error = True
+
+    def on_chat_model_start(self, *args: Any, tags: list[str] | None = None, **kwargs: Any) -> None:
+        expect(_OUR_MODEL in (tags or []), "Build a new agent from the llm that make_agent is given.")
+
+
+@exercise("01.3")
+def exercise_3(make_agent: Any) -> str:
+    expect(callable(make_agent), "Give check the function itself, with no brackets after its name.")
+    llm = load_model("practice")
+    llm.tags = [_OUR_MODEL]
+    try:
+        agent = make_agent(llm)
+    except (AttributeError, TypeError, ValueError) as error:
+        hint = "Check the order of the arguments: it is now create_agent(llm, tools), with no agent type."
+        raise Hint(f"Building the agent raised {type(error).__name__}. {hint}") from None
+    attempted(agent)
+    expect(not isinstance(agent, AgentExecutor), "That is still the classic agent. Today's form is create_agent.")
+    expect(hasattr(agent, "get_graph"), "Return the agent itself: the thing that create_agent gives you.")
+    node = getattr(agent, "nodes", {}).get("tools")
+    tools = getattr(getattr(node, "bound", None), "tools_by_name", {})
+    expect(
+        "Calculator" not in tools, "That is still llm-math, which can make 2^10 into 8. Use the course's calculator."
+    )
+    expect("wikipedia" in tools, "Your agent cannot look things up. Give it wikipedia too.")
+    state = agent.invoke({"messages": ["What is 2^10?"]}, {"callbacks": [_OnlyOurModel()], "recursion_limit": 25})
+    expect(
+        any(re.search(r"\b1024\b", message.text) for message in state["messages"] if isinstance(message, ToolMessage)),
+        "Asked for 2^10, none of your agent's tools returned 1024. Give it the course's calculator.",
+    )
+    return "It is in today's form, it can look things up, and its tool made 2^10 into 1024."

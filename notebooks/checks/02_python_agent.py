@@ -1,0 +1,85 @@
+"""Checks for lesson 02, The Python agent."""
+
+import re
+from copy import deepcopy
+from textwrap import dedent
+from typing import Any
+
+from agent_course.exercises import Hint, NotDone, exercise, expect
+from helpers.tools import python_repl
+
+# Fictional people. Neither the first names nor the starting order gives the right answer by luck.
+_CUSTOMERS = [["Al", "Token"], ["Ivy", "Loop"], ["Marianne", "Parser"], ["Zelda", "Agent"], ["Cy", "Scratchpad"]]
+_LONGEST_FIRST = ["Scratchpad", "Parser", "Agent", "Token", "Loop"]
+
+
+@exercise("02.1")
+def exercise_1(code: Any) -> str:
+    expect(isinstance(code, str), "Put your code in quotes. A model sends a tool the text of a program.")
+    output = python_repl().invoke(f"customers = {_CUSTOMERS}\n{dedent(code)}")
+    expect(not output.startswith("Error:"), f"Do as an agent would, and debug it. The sandbox replied: {output}")
+    order = re.findall("|".join(_LONGEST_FIRST), output)
+    expect(order, "None of the check's customers was printed. Use the customers that already exist, and print them.")
+    expect(sorted(order) == sorted(_LONGEST_FIRST), "Print every customer, once.")
+    shown = f"Your order was {', '.join(order)}."
+    lengths = [len(name) for name in order]
+    expect(lengths != sorted(lengths), f"{shown} That is shortest first. A minus sign reverses a number in a key.")
+    expect(lengths == sorted(lengths, reverse=True), f"{shown} Sort by the length of the last name, customer[1].")
+    expect(
+        order == _LONGEST_FIRST,
+        f"{shown} The lengths are right, but Agent and Token tie and should be alphabetical. Use a pair as the key, "
+        "and remember that reverse=True reverses both parts.",
+    )
+    return "Your code works on customers it has never seen, ties included."
+
+
+@exercise("02.2")
+def exercise_2(customers: Any) -> str:
+    expect(
+        isinstance(customers, list | tuple) and all(map(_is_customer, customers)),
+        'Make a list of [first name, last name] pairs, like [["Jen", "Ayai"], ["Dolly", "Too"]].',
+    )
+    expect(
+        len({last for _, last in customers}) < len({tuple(customer) for customer in customers}),
+        "Both sorts agree on this list. When does the first name matter at all? Only when two people share something.",
+    )
+    expect(
+        sorted(customers, key=lambda customer: customer[1]) != _in_order(customers),
+        "A shared last name is the right idea, but those people are already in order, so last_only is right by luck.",
+    )
+    return "On this list last_only gives the wrong order, so it tests what the lesson's seven customers could not."
+
+
+@exercise("02.3")
+def exercise_3(is_right: Any) -> str:
+    expect(callable(is_right), "Give check the function itself, with no brackets after its name.")
+    original = [["Zoe", "Loop"], ["Al", "Token"], ["Ada", "Loop"], ["Max", "Agent"]]
+    right = _in_order(original)
+    compare = "Being in order is not enough: compare the answer with what the original should become."
+    cases = [
+        (right, "the right answer", "Sort the original by last name, then first name, and compare."),
+        (original, "a list that was never sorted", "Check the order as well as the people."),
+        (sorted(original), "a list sorted by first name", "The last name is customer[1]."),
+        ([right[0], right[2], right[1], right[3]], "Zoe Loop before Ada Loop", "First names must settle ties."),
+        (right[:-1], "a list with a customer missing", compare),
+        ([*right, right[-1]], "a list with a customer repeated", compare),
+        ([*right[:-1], ["Al", "Tolkien"]], "a list with a name changed", compare),
+    ]
+    for answer, story, hint in cases:
+        given = deepcopy(original), deepcopy(answer)
+        verdict = is_right(*given)
+        if verdict is ...:
+            raise NotDone
+        expect(given == (original, answer), "You changed one of the lists. sorted() makes a copy; .sort() does not.")
+        if verdict is not (answer == right):
+            hint = hint if isinstance(verdict, bool) else "Return True or False."
+            raise Hint(f"For {story}, you returned {verdict!r}. {hint}")
+    return "It accepts the right list, and rejects wrong orders and missing, repeated or changed customers."
+
+
+def _is_customer(item: Any) -> bool:
+    return isinstance(item, list | tuple) and len(item) == 2 and all(isinstance(name, str) for name in item)
+
+
+def _in_order(customers: Any) -> list[Any]:
+    return sorted(customers, key=lambda customer: (customer[1], customer[0]))

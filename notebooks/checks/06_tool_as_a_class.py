@@ -1,0 +1,129 @@
+"""Checks for lesson 06, A tool as a class."""
+
+import json
+import re
+from contextlib import suppress
+from types import SimpleNamespace
+from typing import Any
+
+from langchain_core.messages import AIMessage
+from langchain_core.runnables import Runnable, RunnableLambda
+from langchain_core.tools import BaseTool
+
+from agent_course.exercises import Hint, attempted, exercise, expect
+
+
+@exercise("06.1")
+def exercise_1(tool_class: Any) -> str:
+    expect(not isinstance(tool_class, BaseTool), "Give the check the class itself, with no brackets after its name.")
+    expect(
+        isinstance(tool_class, type) and issubclass(tool_class, BaseTool),
+        "That is not a tool class. Start it with: class PassOrFail(BaseTool):",
+    )
+    fields = tool_class.model_fields
+    if "pass_mark" not in fields and fields["name"].is_required():
+        with suppress(AttributeError):  # A body that reads a missing field has been attempted.
+            attempted(tool_class.model_construct()._run(7))
+    for label in ("name", "description"):
+        text = fields[label].default
+        expect(isinstance(text, str) and text.strip(), f'The tool has no {label}. Add the field {label}: str = "..."')
+    expect(
+        re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", fields["name"].default),
+        "OpenAI would refuse that name. Use only letters, digits, _ and -, with no spaces or accents.",
+    )
+    expect("pass_mark" in fields, "The class has nowhere to keep the pass mark. Add the field pass_mark: float")
+    expect(fields["pass_mark"].annotation not in (int, str), "A pass mark can be 7.5, so make its type float.")
+    for pass_mark, mark, wanted, hint in [
+        (6, 9, "pass", 'Return "pass" for a mark that reaches the pass mark.'),
+        (6, 2, "fail", 'Return "fail" for a mark below the pass mark.'),
+        (6, 6, "pass", "The pass mark itself is a pass: use >=."),
+        (7.5, 7, "fail", "Compare with self.pass_mark, not with a fixed number."),
+        (4, 4.5, "pass", "Compare with self.pass_mark, not with a fixed number."),
+    ]:
+        try:
+            got = tool_class(pass_mark=pass_mark).invoke({"mark": mark})
+        except NameError as error:
+            raise Hint(f"Python says: {error}. Inside _run, a field is reached through self: self.pass_mark.") from None
+        attempted(got)
+        expect(
+            str(got).strip().lower() == wanted,
+            f"With pass_mark={pass_mark}, a mark of {mark} is a {wanted}, and you returned {got!r}. {hint}",
+        )
+    return "One class made tools for three schools, and each kept its own pass mark."
+
+
+def _boxes(prompt: str) -> dict[str, Any]:
+    """The fields of the last JSON schema in a prompt. The parser's own example comes before it."""
+    boxes: dict[str, Any] = {}
+    for brace in re.finditer(r"\{", prompt):
+        with suppress(ValueError):
+            boxes = json.JSONDecoder().raw_decode(prompt, brace.start())[0].get("properties", boxes)
+    return {name: box for name, box in boxes.items() if name != "foo"}
+
+
+@exercise("06.2")
+def exercise_2(make_chain: Any) -> str:
+    question, wanted = "Does Helena enjoy chemistry?", {"name": "Helena", "subject": "chemistry"}
+    prompts = []
+
+    def scripted_model(prompt: Any) -> AIMessage:
+        prompts.append(prompt if isinstance(prompt, str) else prompt.to_string())
+        return AIMessage(f"```json\n{json.dumps(wanted)}\n```")
+
+    expect(callable(make_chain), "Give the check the function make_chain itself, with no brackets after its name.")
+    chain = make_chain(RunnableLambda(scripted_model))
+    attempted(chain)
+    expect(isinstance(chain, Runnable), "Return the chain itself, without invoking it: template | llm | parser.")
+    expect(
+        any(isinstance(step, RunnableLambda) for step in getattr(chain, "steps", [])),
+        "Your chain does not use the llm that make_chain was given. Build it there: template | llm | parser.",
+    )
+    try:
+        got = chain.invoke({"question": question})
+    except KeyError:
+        raise Hint(
+            "Your template has a gap that nothing fills. Call one gap {question}, "
+            "and fill the other with partial_variables."
+        ) from None
+    expect(question in "".join(prompts), "The model never saw the question. Put a {question} gap in the template.")
+    boxes = _boxes(prompts[0])
+    expect(
+        boxes,
+        "The prompt shows the model no form. Give NameAndSubject its fields, pass it as pydantic_object, "
+        "and put the parser's format instructions in the template.",
+    )
+    expect(
+        set(boxes) == set(wanted),
+        f"The prompt asks for {', '.join(boxes)}, and it should ask for name and subject. "
+        "Make a new parser from NameAndSubject, and a new template from that parser.",
+    )
+    for name, box in boxes.items():
+        expect(
+            box.get("description") or not box.get("default"),
+            f"Your note on {name} became its default value. That is trap 2: write Field(description=...).",
+        )
+        expect(box.get("description"), f"Nothing says what goes in {name}. Add Field(description=...).")
+    expect(got == wanted, f"Your chain gives {type(got).__name__}, not the dictionary. End it with | parser.")
+    return "Your chain sends the question and a form with two notes, and turns the reply into a dictionary."
+
+
+@exercise("06.3")
+def exercise_3(invented_numbers: Any) -> str:
+    cases: list[tuple[str, list[str], set[float], str]] = [
+        ("Ana is 17 and has 8.5.", ["Ana"], {17, 8.5}, "Keep each number of the answer that no result holds."),
+        ("Ana has 4.", ["mathematics 4, physics 8"], set(), "Report only numbers of the answer that no result holds."),
+        ("Ana has 4, Bianca 3.", ["Ana: 4", "Bianca: 3"], set(), "Gather the numbers from every result first."),
+        ("She has 9 and leaves in 2029.", ["year 2029"], {9}, "Compare numbers, not text: use numbers_in on both."),
+        ("Ana has 7.", [], {7}, "With no tool calls, nothing supports any number."),
+    ]
+    for answer, results, wanted, hint in cases:
+        calls = [SimpleNamespace(name="student_data", arguments={}, result=text, ok=True) for text in results]
+        got = invented_numbers(SimpleNamespace(question="What is Ana's data?", answer=answer, tool_calls=calls))
+        if results:  # Nothing for a run with no calls is a return inside the loop, not an untouched starter.
+            attempted(got)
+            expect(isinstance(got, list | set | tuple), f"Return a list of numbers. You returned {got!r}.")
+        expect(
+            got is not None and set(got) == wanted,
+            f"For the answer {answer!r} and the results {results}, I expected {sorted(wanted)} and got {got}. {hint}",
+        )
+    return "Your function finds the numbers that no tool supplied, and leaves the others alone."

@@ -1,0 +1,98 @@
+"""Checks for lesson 07, Give the tool real data."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from langchain_core.tools import BaseTool
+
+from agent_course import course_path
+from agent_course.exercises import Hint, attempted, exercise, expect
+from helpers.school import DataError, School
+
+_SAMPLE = course_path("data/school")
+
+
+def _school_with(sheet: str) -> School:
+    with TemporaryDirectory() as folder:
+        Path(folder, "students.csv").write_text(sheet, encoding="utf-8")
+        return School.load(folder)
+
+
+@exercise("07.1")
+def exercise_1(students_from: Any) -> str:
+    expect(isinstance(students_from, BaseTool), "That is not a tool. Keep @tool on the line above def.")
+    students = School.load(_SAMPLE).students
+    longest_first = sorted((student.name for student in students), key=len, reverse=True)
+    any_name = re.compile(rf"\b(?:{'|'.join(map(re.escape, longest_first))})\b")
+    cities = Counter(student.city for student in students if student.city)
+    for city, _ in cities.most_common(2):
+        wanted = {student.name for student in students if student.city == city}
+        for typed in (city, city.upper(), city.lower()):
+            got = students_from.invoke(typed)
+            attempted(got)
+            expect(isinstance(got, str), f'A model reads text, and you returned {type(got).__name__}. Use ", ".join.')
+            named = set(any_name.findall(got.replace(city, "").replace(typed, "")))
+            expect(named, f"For {typed!r} you named nobody. Compare the city column and the city, both in lower case.")
+            expect(named <= wanted, f"Not from {city}: {', '.join(sorted(named - wanted))}. Keep only matching rows.")
+            expect(named == wanted, f"{city} has {len(wanted)} students, and you named {len(named)}. Use every row.")
+    got = students_from.invoke("Atlantis")
+    expect(
+        str(got).startswith("Error:"),
+        f"Nobody lives in Atlantis, and you returned {got!r}. Say so, in a message that starts with 'Error:'.",
+    )
+    return "Your tool names everyone from a city, and says so when there is nobody."
+
+
+@exercise("07.2")
+def exercise_2(average_mark: Any) -> str:
+    school = _school_with(
+        "name,username,graduation_year,score_mathematics,score_physics,score_biology\n"
+        "Lia,lia,2028,4,6,0\nRui,rui,2029,5,9,8\nEva,eva,2029,9,,7\n"
+    )
+    for subject, marks, wanted, hint in [
+        ("mathematics", "4, 5 and 9", 6, "Add up the marks of the school you are given, and divide by their number."),
+        ("physics", "6, 9 and a blank", 7.5, "A blank is not a zero: leave that student out of the count as well."),
+        ("biology", "0, 8 and 7", 5, "A zero is a real mark. Test with: if subject in student.scores"),
+    ]:
+        try:
+            got = average_mark(school, subject)
+        except KeyError:
+            raise Hint(f"Not everyone has a mark in {subject}. Test with: if subject in student.scores") from None
+        attempted(got)
+        expect(
+            isinstance(got, int | float) or subject != "mathematics",
+            f"Return the average as a number. You returned {got!r}.",
+        )
+        expect(
+            isinstance(got, int | float) and abs(got - wanted) < 0.01,
+            f"The {subject} marks are {marks}, which average {wanted}. You returned {got!r}. {hint}",
+        )
+    try:
+        got = average_mark(school, "juggling")
+    except ZeroDivisionError:
+        raise Hint("Nobody has a mark in juggling, so you divided by zero. Look for an empty list first.") from None
+    expect(str(got).startswith("Error:"), f"Nobody has a mark in juggling, and you returned {got!r}. Use 'Error: ...'.")
+    return "Your average skips a blank, counts a zero, and says when there is nothing to average."
+
+
+@exercise("07.3")
+def exercise_3(mended: Any) -> str:
+    expect(isinstance(mended, str), "Paste the sheet as text, between triple quotes.")
+    try:
+        students = {student.name: student for student in _school_with(mended.strip()).students}
+    except DataError as error:
+        raise Hint(f"School.load says: {error}") from None
+    expect(set(students) == {"Lia", "Rui", "Eva"}, "Keep Lia, Rui and Eva. Mend a row rather than removing it.")
+    for name, year, marks, hint in [
+        ("Lia", 2028, {"mathematics": 7, "physics": 6}, "Her row had no fault, so leave it as it was."),
+        ("Rui", 2029, {"mathematics": 8.5, "physics": 9}, "His 8,5 is one mark that a comma split in two: write 8.5."),
+        ("Eva", 2029, {"mathematics": 6}, "She has a 6 and a blank. A blank is no fault, so leave it blank."),
+    ]:
+        student = students[name]
+        expect(dict(student.scores) == marks, f"{name}'s marks now read {dict(student.scores)}. {hint}")
+        expect(student.graduation_year == year, f"{name} graduates in {year}. Leave the year as it was.")
+        expect(student.username.lower() == name.lower(), f"Read the office's note again, for {name}'s user name.")
+    return "The sheet loads, with Rui's mark restored and Eva's blank left blank."

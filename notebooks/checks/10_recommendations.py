@@ -1,0 +1,70 @@
+"""Checks for lesson 10, Recommendations and plans."""
+
+from typing import Any
+
+from agent_course import course_path
+from agent_course.exercises import Hint, attempted, exercise, expect
+from helpers.school import School
+from helpers.tools import advisor_tools
+
+
+@exercise("10.1")
+def exercise_1(fair_score: Any) -> str:
+    usual = {"marks": 60, "place": 20, "favourite": 20}
+    cases: list[tuple[dict[str, float | None], dict[str, int], float, str]] = [
+        ({"marks": 0.5, "place": 1, "favourite": 1}, usual, 70, "Divide by the points on offer, then multiply by 100."),
+        ({"marks": 0.5, "place": 1, "favourite": None}, usual, 62.5, "Leave out the missing factor's weight too."),
+        ({"marks": 1, "place": 0, "favourite": None}, usual, 75, "A 0 is evidence and counts: test with `is None`."),
+        ({"cost": None, "city": 0.5, "size": 1}, {"size": 1, "cost": 6, "city": 4}, 60, "Use the weights given."),
+    ]
+    for parts, weights, wanted, hint in cases:
+        try:
+            got = fair_score(dict(parts), dict(weights))
+        except TypeError:
+            if None not in parts.values():
+                raise
+            raise Hint("Your function tried to calculate with None. Skip a factor whose value is None.") from None
+        attempted(got)
+        expect(isinstance(got, int | float), f"You returned {got!r}. Return the score as a number.")
+        expect(abs(got - wanted) <= 0.5, f"{parts} with weights {weights} should score {wanted}, not {got:g}. {hint}")
+    return "Your score counts a zero, and does not punish a blank."
+
+
+@exercise("10.2")
+def exercise_2(study_plan: Any) -> str:
+    scores = {"history": 6.0, "physics": 7.0, "art": 3.0, "biology": 8.0, "music": 1.0}
+    for entry_marks, wanted, hint in [
+        ({"history": 7.0, "biology": 5.0}, ["history"], "List the names of the subjects below their entry marks."),
+        ({"history": 7.0, "biology": 8.0}, ["history"], "A mark that equals the entry mark is enough."),
+        ({"history": 7.0, "physics": 9.5, "art": 3.5}, ["physics", "history", "art"], "Sort by gap, biggest first."),
+        ({"chemistry": 9.0, "art": 4.0}, ["art"], "No mark is not a mark of 0. Leave that subject out."),
+        ({"biology": 6.0}, [], "With no gaps, return an empty list."),
+    ]:
+        try:
+            got = study_plan(dict(scores), dict(entry_marks))
+        except KeyError as missing:
+            raise Hint(f"{missing} is in only one of the dictionaries. Use the subjects that are in both.") from None
+        if wanted:
+            attempted(got)
+        expect(got == wanted, f"With marks {scores} and entry marks {entry_marks}, expect {wanted}, not {got}. {hint}")
+    return "Your plan puts the biggest gap first, and claims no gap that it cannot see."
+
+
+@exercise("10.3")
+def exercise_3(arguments: Any) -> str:
+    expect(isinstance(arguments, dict), 'Write a dictionary, such as {"student": "Ana"}.')
+    real = next(
+        each for each in advisor_tools(School.load(course_path("data/school"))) if each.name == "recommend_universities"
+    )
+    expect(set(arguments) <= set(real.args), f"The tool's arguments are called {', '.join(real.args)}.")
+    expect("student" in arguments, "The tool needs to know which student the advice is for.")
+    expect(not arguments.get("universities"), "The question names no university. Let `among` do the choosing.")
+    expect(
+        arguments.get("among", "all") in ("all", "favourites", "beyond_favourites"),
+        'among must be exactly "all", "favourites" or "beyond_favourites".',
+    )
+    got = real.invoke(arguments)
+    for among, hint in [("all", "That still includes his favourites."), ("favourites", "That is only his favourites.")]:
+        expect(got != real.invoke({"student": "Marcos", "among": among}), f"{hint} Which value of `among` omits them?")
+    expect(got == real.invoke({"student": "Marcos", "among": "beyond_favourites"}), "The question is about Marcos.")
+    return "That call ranks every university except the ones that Marcos knows already."

@@ -1,0 +1,82 @@
+"""Checks for lesson 14, Several agents."""
+
+from math import isclose
+from types import SimpleNamespace
+from typing import Any
+
+from langchain_core.tools import BaseTool, StructuredTool
+
+from agent_course import load_model, scripted_model, trace
+from agent_course.exercises import Hint, attempted, exercise, expect
+from helpers.agents import build_agent
+from helpers.tools import multiply
+
+_COLLEAGUES = {
+    "student_specialist": "Ask about students: look up a student's data and marks, or create an academic profile.",
+    "university_specialist": "Ask about universities: recommend a university or find a professor to contact.",
+}
+
+
+@exercise("14.1")
+def exercise_1(as_tool: Any) -> str:
+    answer, question = "That makes forty-two.", "What is 6 times 7?"
+    agent = build_agent(scripted_model({"name": "multiply", "args": {"a": 6, "b": 7}}, answer), [multiply])
+    made = as_tool(agent, "sums", "Does sums.")
+    expect(isinstance(made, BaseTool), "as_tool should return the tool. Keep the @tool line and `return ask`.")
+    expect((made.name, made.description) == ("sums", "Does sums."), "Use the name and description that you are given.")
+    with trace() as run:
+        got = made.invoke(question)
+    attempted(got)
+    expect(isinstance(got, str), f'You returned {type(got).__name__}, not text. Take ["messages"][-1].text.')
+    expect(got == answer, f"The agent answered {answer!r}, and you returned {got[:80]!r}. Use its last message only.")
+    asked = [message["content"] for call in run.model_calls for message in call.messages]
+    expect(any(question in str(text) for text in asked), "The agent never got the question. Pass `question` on.")
+    return "Your tool hands the question over, and brings back only the answer."
+
+
+@exercise("14.2")
+def exercise_2(description: Any) -> str:
+    attempted(description)
+    expect(isinstance(description, str) and description.strip(), "Write the description as text, between quotes.")
+
+    def ask(question: str) -> str:
+        return "Done."
+
+    team = {"third_specialist": description} | _COLLEAGUES  # A name that gives nothing away. First, so it wins ties.
+    tools = [StructuredTool.from_function(ask, name=name, description=text) for name, text in team.items()]
+    supervisor = load_model("practice").bind_tools(tools)
+    for question, ours in [
+        ("Which books can Ana borrow?", True),
+        ("When does the library open?", True),
+        ("What are Ana's marks?", False),
+        ("Find a professor to contact at USP.", False),
+    ]:
+        chosen = "third_specialist" in [call["name"] for call in supervisor.invoke(question).tool_calls]
+        expect(chosen or not ours, f"{question!r} did not reach your specialist. Use more of that question's words.")
+        expect(ours or not chosen, f"Your specialist took {question!r}. Leave out the words of a colleague's work.")
+    return "The library's questions reach your specialist, and the others do not."
+
+
+def _run(*counts: tuple[int | None, int | None]) -> Any:
+    return SimpleNamespace(model_calls=[SimpleNamespace(input_tokens=i, output_tokens=o) for i, o in counts])
+
+
+@exercise("14.3")
+def exercise_3(cost: Any) -> str:
+    got = cost(_run((300_000, 20_000), (700_000, 80_000), (500_000, 0)), 2.5, 10)
+    expect(got is not None, "Every count was known, and you returned None. Test with `is None`, and return the total.")
+    attempted(got)
+    expect(isinstance(got, int | float), f"Return the cost as a number. You returned {got!r}.")
+    expect(not isclose(got, 4_750_000), "The prices are for a million tokens, so divide by 1_000_000.")
+    expect(
+        isclose(got, 4.75),
+        f"1,500,000 tokens in at 2.5 and 100,000 out at 10 cost 4.75, and you returned {got}. "
+        "Add up every call, with price_in for input_tokens and price_out for output_tokens.",
+    )
+    hint = "One count was None, so the cost is unknown. Test both counts of each call, and return None."
+    for unknown in [(None, 5), (5, None)]:
+        try:
+            expect(cost(_run((5, 5), unknown), 2, 10) is None, hint)
+        except TypeError:
+            raise Hint(hint) from None
+    return "You price every call, and do not pass off an unknown cost as a low one."

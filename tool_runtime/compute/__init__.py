@@ -1,0 +1,1 @@
+"""What lies under the calculator and the Python tool."""

@@ -1,0 +1,29 @@
+"""Compare text without regard to case or accents."""
+
+import re
+import unicodedata
+
+_PLAIN = str.maketrans("øłđıʼ’‐–", "oldi''--", "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+def plain(text: str) -> str:
+    """Text in lower case and without accents: "São" becomes "sao"."""
+    if text.isascii():
+        return text.lower()
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_PLAIN)
+
+
+def fold(text: str) -> str:
+    """Text without its case, accents, spacing or Unicode form: "uNi CAmP" becomes "unicamp"."""
+    return "".join(plain(text).split())
+
+
+def words(text: str) -> list[str]:
+    """The folded words of a text, without punctuation."""
+    return re.findall(r"[^\W_]+", plain(text))
+
+
+def letters(text: str) -> str:
+    """Like fold, and without punctuation too: "U.S.P." becomes "usp"."""
+    return "".join(words(text))

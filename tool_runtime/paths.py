@@ -1,0 +1,30 @@
+"""Where the course's own data lives."""
+
+from pathlib import Path
+
+_BESIDE = Path(__file__).resolve().parents[1]
+
+# The files that came with this package. A wheel keeps them in a folder of their own.
+SHIPPED = _BESIDE / "agent_course_files" if (_BESIDE / "agent_course_files").is_dir() else _BESIDE
+
+
+def _find_data() -> Path:
+    """The data of the course folder that you are working in, which is what lessons call ../data, or else our own."""
+    signs = ("notebooks/00_start_here.ipynb", "data/questions.jsonl", "data/samples", "data/school")
+    try:
+        here = Path.cwd()
+        for folder in (here, *here.parents):
+            if all((folder / sign).exists() for sign in signs):
+                return folder / "data"
+    except OSError:  # The working folder has been deleted, or is not ours to read.
+        pass
+    return SHIPPED / "data"
+
+
+DATA = _find_data()
+
+
+def course_path(name: str | Path = "") -> Path:
+    """A file or folder of the course, such as "data/school". What a course folder lacks comes from the package."""
+    own, shipped = DATA.parent / name, SHIPPED / name
+    return shipped if shipped.exists() and not own.exists() else own

@@ -1,0 +1,142 @@
+"""Finding a school's files in a folder, and turning their rows into the fields of records."""
+
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from tool_runtime.errors import DataError, short
+from tool_runtime.folding import fold, letters
+from tool_runtime.tables import cells
+from tool_runtime.tables.headers import FIELDS, header_key, meaning, subject_key
+from tool_runtime.tables.reading import Table, read_rows
+from tool_runtime.tables.rows import SAVE_AGAIN
+
+FILE_NAMES = {
+    "students": ("students", "estudantes", "alunos"),
+    "universities": ("universities", "universidades", "faculdades"),
+    "contacts": ("contacts", "contatos", "contactos"),
+}
+_REQUIRED = {"students": ["name"], "universities": ["name"], "contacts": ["name", "university"]}
+_UNIQUE = {"students": ("username", fold), "universities": ("name", letters)}
+_SUMMARIES = {"total", "totals", "average", "class_average", "mean", "media", "media_turma", "media_geral"}
+_LISTS = ["favourite_areas", "favourite_countries", "favourite_universities"]
+_LISTS += ["aliases", "criteria", "courses", "desired_profile"]
+_READERS: dict[str, Callable[[str], Any]] = dict.fromkeys(_LISTS, cells.items)
+_READERS |= {"scores": cells.mark, "entry_marks": cells.mark, "languages": cells.level, "language": subject_key}
+_READERS |= {"graduation_year": cells.year, "ranking": cells.ranking}
+
+
+def read_folder(folder: Path) -> tuple[dict[str, list[dict[str, Any]]], list[str]]:
+    """The fields of each table's rows, and the columns that were not read."""
+    if folder.is_file():
+        raise DataError(f"{folder.name} is a file. Give the folder that holds it: {folder.parent}")
+    try:
+        paths = {kind: path for kind in FILE_NAMES if (path := find_file(folder, kind))}
+    except OSError as error:
+        raise DataError(f"Cannot open the folder {folder}: {error.strerror}. Check the path.") from None
+    if "students" not in paths:
+        raise DataError(f"{folder} has no table of students. Call it students or estudantes (.csv, .tsv or .xlsx).")
+    rows: dict[str, list[dict[str, Any]]] = {kind: [] for kind in FILE_NAMES}
+    ignored = []
+    for kind, path in paths.items():
+        rows[kind], unread = read_fields(path, kind)
+        ignored += [f"{path.name}: {short(header)}" for header in unread]
+    if not rows["students"]:
+        raise DataError(f"{paths['students'].name} has headers and no students. Add a row for each student.")
+    for name in (fields["name"] for fields in rows["universities"] if "," in fields["name"]):
+        _mend_favourites(rows["students"], name)
+    return rows, ignored
+
+
+def find_file(folder: Path, kind: str) -> Path | None:
+    """The folder's one file of this kind. Lock files (~$students.xlsx) have another name, so they never match."""
+    named = [path for path in sorted(folder.iterdir()) if fold(path.name.split(".")[0]) in FILE_NAMES[kind]]
+    found = [path for path in named if path.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx")]
+    if len(found) > 1:
+        raise DataError(f"{folder} has {' and '.join(p.name for p in found)}. Keep one there and move the rest out.")
+    if not found and (other := [p for p in named if p.suffix.lower() in (".xls", ".xlsm", ".ods", ".numbers")]):
+        raise DataError(f"{other[0].name} is in a format that cannot be read. {SAVE_AGAIN}")
+    return found[0] if found else None
+
+
+def _columns(table: Table, kind: str) -> dict[tuple[str, str], int]:
+    """Where each field and subject is, in the file's order."""
+    columns: dict[tuple[str, str], int] = {}
+    preference = {spelling: place for place, spelling in enumerate(FIELDS[kind])}
+    keys = [header_key(name) for name in table.header]
+    for i in sorted(range(len(keys)), key=lambda i: preference.get(keys[i], 0)):
+        if found := meaning(table.header[i], kind):
+            first = columns.setdefault(found, i)
+            if first != i and (found[1] or keys[first] == keys[i]):
+                problem = f"it repeats the column {short(table.header[first])}. Keep one, with the current values."
+                raise DataError.at(table.path, table.header_row, table.header[i], problem)
+    for field in _REQUIRED[kind]:
+        if (field, "") not in columns:
+            names = "name or nome" if field == "name" else "university or universidade"
+            problem = f"it is missing. Add a column called {names}. The headers are: {short(', '.join(table.header))}"
+            raise DataError.at(table.path, table.header_row, field, problem)
+    return dict(sorted(columns.items(), key=lambda column: column[1]))
+
+
+def _is_summary(row: list[str], columns: dict[tuple[str, str], int]) -> bool:
+    """A "Total" or "Média" under the last student is not one more student."""
+    name, username = (row[columns[f, ""]].strip() if (f, "") in columns else "" for f in ("name", "username"))
+    return header_key(name or username) in _SUMMARIES and not (name and username)
+
+
+def read_fields(path: Path, kind: str) -> tuple[list[dict[str, Any]], list[str]]:
+    """The fields of each row, and the headers of the columns that were not read."""
+    table = read_rows(path, skip_spaces=True)
+    columns = _columns(table, kind)
+    # Most cells repeat, so each reader remembers its answers.
+    readers = [(f, subject, i, lru_cache(2048)(_READERS.get(f, cells.text))) for (f, subject), i in columns.items()]
+    unique, key = _UNIQUE.get(kind, ("", fold))
+    records: list[dict[str, Any]] = []
+    seen: dict[str, int] = {}
+    while kind == "students" and table.rows and _is_summary(table.rows[-1][1], columns):
+        table.rows.pop()
+    for number, row in table.rows:
+        fields: dict[str, Any] = {}
+        for field, subject, i, read in readers:
+            try:
+                value = read(row[i])
+                if not value and field in _REQUIRED[kind]:
+                    raise ValueError("it is blank. Fill it in, or delete the row.")
+                if value and field == unique and (first := seen.setdefault(key(value), number)) != number:
+                    raise ValueError(f'"{short(value)}" is a duplicate of row {first}. Change or delete one of them.')
+            except ValueError as error:
+                raise DataError.at(path, number, table.header[i], str(error)) from None
+            if not subject:
+                fields[field] = value
+            elif value is not None:
+                fields.setdefault(field, {})[subject] = value
+        if (surname := fields.pop("surname", "")) and not f" {fields['name']}".endswith(f" {surname}"):
+            fields["name"] += f" {surname}"
+        records.append(fields)
+    return records, [name.strip() for i, name in enumerate(table.header) if name.strip() and i not in columns.values()]
+
+
+def _mend_favourites(students: list[dict[str, Any]], name: str) -> None:
+    """Put back together a name that was split as a list at its comma: "University of California, Berkeley"."""
+    size, key = name.count(",") + 1, letters(name)
+    for fields in students:
+        liked = fields.get("favourite_universities", ())
+        for i in range(len(liked) - size + 1):
+            if letters("".join(liked[i : i + size])) == key:
+                fields["favourite_universities"] = (*liked[:i], name, *liked[i + size :])
+                break
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Python's garbage collector would scan the growing tables again and again, and find nothing to free."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
