@@ -72,7 +72,7 @@ async def _step(prompt: str, question: str, act: Callable[[str, Writer], Awaitab
     ):
         return f"{thought}Action:{action}"
     language = language_of(question)
-    aside = f"I will answer in {language.name}.\n" if language else ""
+    aside = f"I will answer in {language}.\n" if language else ""
     return thought + FINAL + await writer.text(prompt + thought + aside + FINAL, stop=_ENDS)
 
 

@@ -13,7 +13,7 @@ from agent_course.models._conversation import text_of
 from agent_course.models._transports import Body
 from agent_course.models.local._calls import tool_calls
 from agent_course.models.local._classic import classic_reply
-from agent_course.models.local._language import language_of
+from agent_course.models.local._language import request_for_language
 from agent_course.models.local._template import NO_TOOL, Template, as_json, with_way_out
 from agent_course.models.local._writer import Writer
 
@@ -110,12 +110,9 @@ def _schema(request: Body) -> Body | None:
 
 def _note(turn: _Turn) -> str:
     """What the model is told just before it answers. Otherwise it copies long results whole, in their language."""
-    notes = []
-    if sum(map(len, turn.results)) > LONG_RESULTS_CHARS:
-        notes.append("Do not copy all of this. Give me what I asked for in a few sentences.")
-    if language := language_of(turn.question):
-        notes.append(language.request)
-    return " ".join(notes)
+    brief = "Do not copy all of this. Give me what I asked for in a few sentences."
+    is_long = sum(map(len, turn.results)) > LONG_RESULTS_CHARS
+    return f"{brief if is_long else ''} {request_for_language(turn.question)}".strip()
 
 
 async def _answer(prompt: str, schema: Body | None, stop: list[str], writer: Writer) -> AsyncIterator[str]:

@@ -10,7 +10,7 @@ from langchain_core.tools import Tool, tool
 from pydantic import BaseModel
 
 from agent_course import load_model, trace
-from agent_course.models.local._language import language_of
+from agent_course.models.local._language import language_of, request_for_language
 from helpers.agents import build_agent
 from helpers.tools import calculator, multiply, today
 from tests.support.engine import engine
@@ -133,7 +133,14 @@ def test_the_answer_is_asked_for_in_the_questions_language_and_short_after_a_lon
     ],
 )
 def test_a_language_is_named_only_when_it_is_clear_and_not_english(question, language):
-    assert getattr(language_of(question), "name", None) == language
+    assert language_of(question) == language
+
+
+@pytest.mark.parametrize(
+    "question", ["Quando nasceu o presidente? Responda em inglês.", "他是什么时候出生的？请用英文回答"]
+)
+def test_a_wish_for_another_language_is_not_overruled(question):
+    assert request_for_language(question).endswith("unless you were asked for another language.")
 
 
 class Pupil(BaseModel):
