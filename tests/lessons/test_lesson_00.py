@@ -6,7 +6,7 @@ import pytest
 from agent_course import check, load_model, trace
 from helpers.agents import build_agent
 from helpers.tools import calculator, multiply, random_number, today
-from tests.support.lessons import NOTEBOOKS, assert_hint, ran
+from tests.support.lessons import NOTEBOOKS, ran
 
 
 def test_the_second_cell_shows_an_agent_using_the_calculator():
@@ -34,32 +34,27 @@ def test_without_a_clock_no_date_appears():
     assert not re.search(r"20\d\d", ran("00").output_of("trace(build_agent"))
 
 
-@pytest.mark.parametrize(
-    ("label", "answer", "hint"),
-    [
-        ("00.1", "(38 + 22) * 1.15 / 3", "dictionary"),
-        ("00.1", {"input": "(38 + 22) * 1.15 / 3"}, 'called "expression"'),
-        ("00.1", {"expression": 23.0}, "quotes"),
-        ("00.1", {"expression": "38 + 22 * 1.15 / 3"}, "brackets"),
-        ("00.1", {"expression": "(38 + 22) * 1.15"}, "share it"),
-        ("00.1", {"expression": "(38 + 22) * 0.15 / 3"}, "tip alone"),
-        ("00.1", {"expression": "69 / 3"}, "yourself"),
-        ("00.1", {"expression": "(38 + 22"}, "Error:"),
-        ("00.2", ["calculator", "today"], "no quotes"),
-        ("00.2", [calculator], "clock"),
-        ("00.2", [multiply, today], "17.5%"),
-        ("00.2", [calculator, multiply, today], "already do"),
-        ("00.2", [calculator, today, random_number], "random_number"),
-        ("00.2", [calculator, today, calculator], "only once"),
-        ("00.3", lambda run: len(run.tool_calls) > 0, "call.ok"),
-        ("00.3", lambda run: all(call.ok for call in run.tool_calls), "no calls"),
-        ("00.3", lambda run: run.tool_calls[0].ok, "Loop over"),
-        ("00.3", lambda run: bool(run.tool_calls) and run.tool_calls[0].ok, "every call"),
-        ("00.3", lambda run: True if run.tool_calls else None, "every path"),
-    ],
-)
-def test_a_likely_mistake_gets_a_hint_aimed_at_it(label, answer, hint):
-    assert_hint(label, answer, hint)
+MISTAKES = [
+    ("00.1", "(38 + 22) * 1.15 / 3", "dictionary"),
+    ("00.1", {"input": "(38 + 22) * 1.15 / 3"}, 'called "expression"'),
+    ("00.1", {"expression": 23.0}, "quotes"),
+    ("00.1", {"expression": "38 + 22 * 1.15 / 3"}, "brackets"),
+    ("00.1", {"expression": "(38 + 22) * 1.15"}, "share it"),
+    ("00.1", {"expression": "(38 + 22) * 0.15 / 3"}, "tip alone"),
+    ("00.1", {"expression": "69 / 3"}, "yourself"),
+    ("00.1", {"expression": "(38 + 22"}, "Error:"),
+    ("00.2", ["calculator", "today"], "no quotes"),
+    ("00.2", [calculator], "clock"),
+    ("00.2", [multiply, today], "17.5%"),
+    ("00.2", [calculator, multiply, today], "already do"),
+    ("00.2", [calculator, today, random_number], "random_number"),
+    ("00.2", [calculator, today, calculator], "only once"),
+    ("00.3", lambda run: len(run.tool_calls) > 0, "call.ok"),
+    ("00.3", lambda run: all(call.ok for call in run.tool_calls), "no calls"),
+    ("00.3", lambda run: run.tool_calls[0].ok, "Loop over"),
+    ("00.3", lambda run: bool(run.tool_calls) and run.tool_calls[0].ok, "every call"),
+    ("00.3", lambda run: True if run.tool_calls else None, "every path"),
+]
 
 
 @pytest.mark.parametrize("expression", ["(38 + 22 + 15% of (38 + 22)) / 3", "(22+38)/3*115/100", "1.15*(38+22)/3"])

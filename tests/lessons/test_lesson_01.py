@@ -8,7 +8,7 @@ from langchain_community.agent_toolkits.load_tools import load_tools
 from agent_course import check, load_model
 from helpers.agents import build_agent
 from helpers.tools import calculator, wikipedia
-from tests.support.lessons import assert_hint, ran
+from tests.support.lessons import ran
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
@@ -53,30 +53,25 @@ def names_no_tools(step, tools):
     return next((tool.invoke(step.tool_input) for tool in tools if tool.name == step.tool), "No such tool.")
 
 
-@pytest.mark.parametrize(
-    ("label", "answer", "hint"),
-    [
-        ("01.1", "Action: Calculator\nAction Input: 240 * 0.35\nObservation: 84", "Only the loop"),
-        ("01.1", "Final Answer: 84", "too soon"),
-        ("01.1", "Action: Calculator", "Action Input"),
-        ("01.1", "Action: llm-math\nAction Input: 240 * 0.35", "exactly as the prompt"),
-        ("01.1", "Action: calculator\nAction Input: 240 * 0.35", "exactly as the prompt"),
-        ("01.1", "Action: Calculator\nAction Input: 240 * 35", "8400"),
-        ("01.1", "Action: Calculator\nAction Input: 84", "yourself"),
-        ("01.2", first_tool_only, "you ran shout"),
-        ("01.2", crashes_on_a_made_up_name, "made-up name"),
-        ("01.2", names_no_tools, "Name every tool"),
-        ("01.2", lambda step, tools: {}[step.tool], "tools you are given"),
-        ("01.3", lambda llm: initialize_agent(load_tools(["llm-math"], llm=llm), llm), "still the classic"),
-        ("01.3", lambda llm: create_agent(llm, [*load_tools(["llm-math"], llm=llm), wikipedia]), "still llm-math"),
-        ("01.3", lambda llm: create_agent([calculator, wikipedia], llm), "order"),
-        ("01.3", lambda llm: create_agent(llm, [calculator]), "look things up"),
-        ("01.3", lambda llm: create_agent(llm, [wikipedia]), "1024"),
-        ("01.3", lambda llm: create_agent(load_model("practice"), [calculator, wikipedia]), "llm that make_agent"),
-    ],
-)
-def test_a_likely_mistake_gets_a_hint_aimed_at_it(label, answer, hint):
-    assert_hint(label, answer, hint)
+MISTAKES = [
+    ("01.1", "Action: Calculator\nAction Input: 240 * 0.35\nObservation: 84", "Only the loop"),
+    ("01.1", "Final Answer: 84", "too soon"),
+    ("01.1", "Action: Calculator", "Action Input"),
+    ("01.1", "Action: llm-math\nAction Input: 240 * 0.35", "exactly as the prompt"),
+    ("01.1", "Action: calculator\nAction Input: 240 * 0.35", "exactly as the prompt"),
+    ("01.1", "Action: Calculator\nAction Input: 240 * 35", "8400"),
+    ("01.1", "Action: Calculator\nAction Input: 84", "yourself"),
+    ("01.2", first_tool_only, "you ran shout"),
+    ("01.2", crashes_on_a_made_up_name, "made-up name"),
+    ("01.2", names_no_tools, "Name every tool"),
+    ("01.2", lambda step, tools: {}[step.tool], "tools you are given"),
+    ("01.3", lambda llm: initialize_agent(load_tools(["llm-math"], llm=llm), llm), "still the classic"),
+    ("01.3", lambda llm: create_agent(llm, [*load_tools(["llm-math"], llm=llm), wikipedia]), "still llm-math"),
+    ("01.3", lambda llm: create_agent([calculator, wikipedia], llm), "order"),
+    ("01.3", lambda llm: create_agent(llm, [calculator]), "look things up"),
+    ("01.3", lambda llm: create_agent(llm, [wikipedia]), "1024"),
+    ("01.3", lambda llm: create_agent(load_model("practice"), [calculator, wikipedia]), "llm that make_agent"),
+]
 
 
 @pytest.mark.parametrize(

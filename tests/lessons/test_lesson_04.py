@@ -5,7 +5,7 @@ import pytest
 from langchain_core.tools import StructuredTool
 
 from agent_course import check
-from tests.support.lessons import assert_hint, ran
+from tests.support.lessons import ran
 
 DATE = r"\d{4}-\d\d-\d\d"
 COUNTS = "Counts the words in a text."
@@ -63,27 +63,22 @@ def day_counter(count=lambda start, end: (end - start).days, error="Error: write
     return StructuredTool.from_function(days_between, description="Counts days.")
 
 
-@pytest.mark.parametrize(
-    ("exercise", "answer", "hint"),
-    [
-        ("04.1", lambda text: str(len(text.split())), "@tool"),
-        ("04.1", counter(len), "not the characters"),
-        ("04.1", counter(lambda text: len(text.split(" "))), "double spaces"),
-        ("04.1", counter(lambda text: len(text.split()), "My first tool."), "docstring"),
-        ("04.2", "Does the conversion.", "Name the unit"),
-        ("04.2", "Converts any unit to any other unit.", "Name the unit"),
-        ("04.2", "Converts a distance to kilometres (km).", "unit that goes in"),
-        ("04.2", "Converts kilometres to miles.", "only that direction"),
-        ("04.2", "Converts miles.", "unit that comes out"),
-        ("04.2", "Converts miles, kilometres, km, gallons and litres.", "Claim only"),
-        ("04.3", day_counter(lambda start, end: (start - end).days), "negative"),
-        ("04.3", day_counter(lambda start, end: end.day - start.day), "67 days"),
-        ("04.3", day_counter(error=None), "inside try"),
-        ("04.3", day_counter(error="Error: bad date"), "Give the format"),
-    ],
-)
-def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    assert_hint(exercise, answer, hint)
+MISTAKES = [
+    ("04.1", lambda text: str(len(text.split())), "@tool"),
+    ("04.1", counter(len), "not the characters"),
+    ("04.1", counter(lambda text: len(text.split(" "))), "double spaces"),
+    ("04.1", counter(lambda text: len(text.split()), "My first tool."), "docstring"),
+    ("04.2", "Does the conversion.", "Name the unit"),
+    ("04.2", "Converts any unit to any other unit.", "Name the unit"),
+    ("04.2", "Converts a distance to kilometres (km).", "unit that goes in"),
+    ("04.2", "Converts kilometres to miles.", "only that direction"),
+    ("04.2", "Converts miles.", "unit that comes out"),
+    ("04.2", "Converts miles, kilometres, km, gallons and litres.", "Claim only"),
+    ("04.3", day_counter(lambda start, end: (start - end).days), "negative"),
+    ("04.3", day_counter(lambda start, end: end.day - start.day), "67 days"),
+    ("04.3", day_counter(error=None), "inside try"),
+    ("04.3", day_counter(error="Error: bad date"), "Give the format"),
+]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from langchain_core.tools import BaseTool
 from pydantic import Field, create_model
 
 from agent_course import check
-from tests.support.lessons import assert_hint, ran
+from tests.support.lessons import ran
 
 
 def test_both_field_traps_are_shown_happening():
@@ -68,35 +68,30 @@ def results(run):
     return " ".join(call.result for call in run.tool_calls)
 
 
-@pytest.mark.parametrize(
-    ("exercise", "answer", "hint"),
-    [
-        ("06.1", judge()(pass_mark=6), "class itself"),
-        ("06.1", judge(description=None), "no description"),
-        ("06.1", judge(name=None, description=None, pass_mark=None), "no name"),
-        ("06.1", judge(name=(str, "Pass or fail")), "no spaces"),
-        ("06.1", judge(pass_mark=None), "pass_mark: float"),
-        ("06.1", judge(pass_mark=(int, ...)), "7.5"),
-        ("06.1", judge(lambda tool, mark: mark > tool.pass_mark), ">="),
-        ("06.1", judge(lambda tool, mark: mark >= 6), "fixed number"),
-        ("06.1", judge(lambda tool, mark: mark >= pass_mark), "through self"),  # noqa: F821
-        ("06.2", chain_maker(subject=None), "new parser"),
-        ("06.2", chain_maker(name=None, subject=None), "no form"),
-        ("06.2", chain_maker(subject=(str, Field("Which subject"))), "trap 2"),
-        ("06.2", chain_maker(subject=(str, ...)), "what goes in subject"),
-        ("06.2", chain_maker("{question}"), "format instructions"),
-        ("06.2", chain_maker("{format_instructions}"), "never saw the question"),
-        ("06.2", chain_maker("{format_instructions} {text}"), "nothing fills"),
-        ("06.2", chain_maker(parse=False), "| parser"),
-        ("06.2", lambda llm: PromptTemplate.from_template("{question}") | JsonOutputParser(), "does not use the llm"),
-        ("06.3", lambda run: True, "Return a list"),
-        ("06.3", lambda run: numbers(run.answer), "only numbers"),
-        ("06.3", lambda run: set(numbers(run.answer)) - set(numbers(run.tool_calls[0].result)), "every result"),
-        ("06.3", lambda run: [n for n in numbers(run.answer) if f"{n:g}" not in results(run)], "not text"),
-    ],
-)
-def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    assert_hint(exercise, answer, hint)
+MISTAKES = [
+    ("06.1", judge()(pass_mark=6), "class itself"),
+    ("06.1", judge(description=None), "no description"),
+    ("06.1", judge(name=None, description=None, pass_mark=None), "no name"),
+    ("06.1", judge(name=(str, "Pass or fail")), "no spaces"),
+    ("06.1", judge(pass_mark=None), "pass_mark: float"),
+    ("06.1", judge(pass_mark=(int, ...)), "7.5"),
+    ("06.1", judge(lambda tool, mark: mark > tool.pass_mark), ">="),
+    ("06.1", judge(lambda tool, mark: mark >= 6), "fixed number"),
+    ("06.1", judge(lambda tool, mark: mark >= pass_mark), "through self"),  # noqa: F821
+    ("06.2", chain_maker(subject=None), "new parser"),
+    ("06.2", chain_maker(name=None, subject=None), "no form"),
+    ("06.2", chain_maker(subject=(str, Field("Which subject"))), "trap 2"),
+    ("06.2", chain_maker(subject=(str, ...)), "what goes in subject"),
+    ("06.2", chain_maker("{question}"), "format instructions"),
+    ("06.2", chain_maker("{format_instructions}"), "never saw the question"),
+    ("06.2", chain_maker("{format_instructions} {text}"), "nothing fills"),
+    ("06.2", chain_maker(parse=False), "| parser"),
+    ("06.2", lambda llm: PromptTemplate.from_template("{question}") | JsonOutputParser(), "does not use the llm"),
+    ("06.3", lambda run: True, "Return a list"),
+    ("06.3", lambda run: numbers(run.answer), "only numbers"),
+    ("06.3", lambda run: set(numbers(run.answer)) - set(numbers(run.tool_calls[0].result)), "every result"),
+    ("06.3", lambda run: [n for n in numbers(run.answer) if f"{n:g}" not in results(run)], "not text"),
+]
 
 
 @pytest.mark.parametrize(

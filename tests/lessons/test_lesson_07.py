@@ -6,7 +6,7 @@ from langchain_core.tools import StructuredTool
 
 from agent_course import check
 from helpers.school import School
-from tests.support.lessons import assert_hint, ran
+from tests.support.lessons import ran
 from tool_runtime.paths import DATA
 
 HEADER = "name,username,graduation_year,score_mathematics,score_physics\n"
@@ -90,31 +90,26 @@ def sheet(rui="Rui,rui,2029,8.5,9", eva="Eva,eva,2029,6,"):
     return f"{HEADER}Lia,lia,2028,7,6\n{rui}\n{eva}\n"
 
 
-@pytest.mark.parametrize(
-    ("exercise", "answer", "hint"),
-    [
-        ("07.1", lambda city: "Ana", "@tool"),
-        ("07.1", finder(same=lambda a, b: a == b), "lower case"),
-        ("07.1", finder(same=lambda a, b: True), "only matching rows"),
-        ("07.1", finder(show=lambda names: names[0]), "every row"),
-        ("07.1", finder(show=list), "reads text"),
-        ("07.1", finder(nobody=""), "Error:"),
-        ("07.2", averager(lambda scores, subject: [scores[subject]]), "Not everyone"),
-        ("07.2", averager(lambda scores, subject: [scores.get(subject, 0)]), "not a zero"),
-        ("07.2", averager(lambda scores, subject: filter(None, [scores.get(subject)])), "real mark"),
-        ("07.2", averager(if_present, nobody=None), "divided by zero"),
-        ("07.2", averager(if_present, nobody=0), "Error:"),
-        ("07.2", lambda school, subject: "6.0", "as a number"),
-        ("07.3", sheet(rui="Rui,rui,2029,8,5,9"), "row 3"),
-        ("07.3", sheet(eva="Eva,lia,2029,6,"), "row 4"),
-        ("07.3", sheet(rui="Rui,rui,2029,8,5"), "write 8.5"),
-        ("07.3", sheet(eva="Eva,eva,2029,6,0"), "leave it blank"),
-        ("07.3", sheet(eva="Eva,lia2,2029,6,"), "note"),
-        ("07.3", sheet(eva=""), "rather than removing"),
-    ],
-)
-def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    assert_hint(exercise, answer, hint)
+MISTAKES = [
+    ("07.1", lambda city: "Ana", "@tool"),
+    ("07.1", finder(same=lambda a, b: a == b), "lower case"),
+    ("07.1", finder(same=lambda a, b: True), "only matching rows"),
+    ("07.1", finder(show=lambda names: names[0]), "every row"),
+    ("07.1", finder(show=list), "reads text"),
+    ("07.1", finder(nobody=""), "Error:"),
+    ("07.2", averager(lambda scores, subject: [scores[subject]]), "Not everyone"),
+    ("07.2", averager(lambda scores, subject: [scores.get(subject, 0)]), "not a zero"),
+    ("07.2", averager(lambda scores, subject: filter(None, [scores.get(subject)])), "real mark"),
+    ("07.2", averager(if_present, nobody=None), "divided by zero"),
+    ("07.2", averager(if_present, nobody=0), "Error:"),
+    ("07.2", lambda school, subject: "6.0", "as a number"),
+    ("07.3", sheet(rui="Rui,rui,2029,8,5,9"), "row 3"),
+    ("07.3", sheet(eva="Eva,lia,2029,6,"), "row 4"),
+    ("07.3", sheet(rui="Rui,rui,2029,8,5"), "write 8.5"),
+    ("07.3", sheet(eva="Eva,eva,2029,6,0"), "leave it blank"),
+    ("07.3", sheet(eva="Eva,lia2,2029,6,"), "note"),
+    ("07.3", sheet(eva=""), "rather than removing"),
+]
 
 
 @pytest.mark.parametrize(

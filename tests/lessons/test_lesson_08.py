@@ -3,7 +3,7 @@ from langchain_core.tools import StructuredTool
 from pydantic import create_model
 
 from helpers.school import NotFound, School
-from tests.support.lessons import assert_hint, ran
+from tests.support.lessons import ran
 from tool_runtime.paths import DATA
 
 
@@ -65,23 +65,18 @@ def graduation(direct=True, catches=NotFound, year=None):
     return StructuredTool.from_function(run, description="Gives the year.", return_direct=direct)
 
 
-@pytest.mark.parametrize(
-    ("exercise", "answer", "hint"),
-    [
-        ("08.1", form(room=str), "invent"),
-        ("08.1", form(minutes=float), "is int"),
-        ("08.1", form(subjects=str), "refused subjects"),
-        ("08.1", form(subjects=list), "what the list holds"),
-        ("08.1", form(teacher=str), "The fields should be"),
-        ("08.2", lambda me, others, s: top(others, s).name, "whole record"),
-        ("08.2", lambda me, others, s: next(o for o in others if o.scores[s] > me.scores[s]), "every classmate"),
-        ("08.2", lambda me, others, s: top(others, s), "return None"),
-        ("08.2", lambda me, others, s: top([o for o in others if o != me and o.scores[s] >= me.scores[s]], s), "equal"),
-        ("08.2", lambda me, others, s: top([o for o in others if o.scores[s] > me.scores[s]], s), "no mark"),
-        ("08.3", graduation(direct=False), "return_direct"),
-        ("08.3", graduation(catches=()), "Catch it"),
-        ("08.3", graduation(year=2029), "from the record"),
-    ],
-)
-def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    assert_hint(exercise, answer, hint)
+MISTAKES = [
+    ("08.1", form(room=str), "invent"),
+    ("08.1", form(minutes=float), "is int"),
+    ("08.1", form(subjects=str), "refused subjects"),
+    ("08.1", form(subjects=list), "what the list holds"),
+    ("08.1", form(teacher=str), "The fields should be"),
+    ("08.2", lambda me, others, s: top(others, s).name, "whole record"),
+    ("08.2", lambda me, others, s: next(o for o in others if o.scores[s] > me.scores[s]), "every classmate"),
+    ("08.2", lambda me, others, s: top(others, s), "return None"),
+    ("08.2", lambda me, others, s: top([o for o in others if o != me and o.scores[s] >= me.scores[s]], s), "equal"),
+    ("08.2", lambda me, others, s: top([o for o in others if o.scores[s] > me.scores[s]], s), "no mark"),
+    ("08.3", graduation(direct=False), "return_direct"),
+    ("08.3", graduation(catches=()), "Catch it"),
+    ("08.3", graduation(year=2029), "from the record"),
+]

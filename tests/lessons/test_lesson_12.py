@@ -9,7 +9,7 @@ from langgraph.types import Command
 
 from agent_course import check
 from agent_course.workspace.notebooks import run_notebook
-from tests.support.lessons import ROOT, Ran, assert_hint, path_of, ran
+from tests.support.lessons import ROOT, Ran, path_of, ran
 
 CHANGE = {"change_mark": {"allowed_decisions": ["approve", "edit", "reject"]}}
 REMOVE = {"remove_student": {"allowed_decisions": ["reject", "approve"]}}
@@ -91,27 +91,22 @@ def booker(seen=lambda diary, visit: visit in diary, repeat="Already booked."):
     return book_visit
 
 
-@pytest.mark.parametrize(
-    ("exercise", "answer", "hint"),
-    [
-        ("12.1", CHANGE, "HumanInTheLoopMiddleware"),
-        ("12.1", HumanInTheLoopMiddleware(CHANGE), "remove_student ran without asking"),
-        ("12.1", HumanInTheLoopMiddleware(CHANGE | REMOVE | {"read_mark": True}), "Leave it out"),
-        ("12.1", HumanInTheLoopMiddleware(CHANGE | {"remove_student": True}), "allowed_decisions"),
-        ("12.1", HumanInTheLoopMiddleware(CHANGE | REMOVE, interrupt_mode="per_call"), "interrupt_mode"),
-        ("12.2", lambda calls, known: [APPROVE] * 3, "Return Command"),
-        ("12.2", reviewer(reject=lambda to: []), "one decision for each"),
-        ("12.2", reviewer(reject=lambda to: ["reject"]), "is a dictionary"),
-        ("12.2", reviewer(order=reversed), "keep the order"),
-        ("12.2", reviewer(reject=lambda to: [{"type": "reject"}]), '"message"'),
-        ("12.3", booker(seen=lambda diary, visit: False), "before you append"),
-        ("12.3", booker(seen=lambda diary, visit: visit[0] in dict(diary)), "unless that pair"),
-        ("12.3", booker(repeat="Booked."), '"already"'),
-        ("12.3", lambda diary, *visit: diary.append(visit), "Return a sentence"),
-    ],
-)
-def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    assert_hint(exercise, answer, hint)
+MISTAKES = [
+    ("12.1", CHANGE, "HumanInTheLoopMiddleware"),
+    ("12.1", HumanInTheLoopMiddleware(CHANGE), "remove_student ran without asking"),
+    ("12.1", HumanInTheLoopMiddleware(CHANGE | REMOVE | {"read_mark": True}), "Leave it out"),
+    ("12.1", HumanInTheLoopMiddleware(CHANGE | {"remove_student": True}), "allowed_decisions"),
+    ("12.1", HumanInTheLoopMiddleware(CHANGE | REMOVE, interrupt_mode="per_call"), "interrupt_mode"),
+    ("12.2", lambda calls, known: [APPROVE] * 3, "Return Command"),
+    ("12.2", reviewer(reject=lambda to: []), "one decision for each"),
+    ("12.2", reviewer(reject=lambda to: ["reject"]), "is a dictionary"),
+    ("12.2", reviewer(order=reversed), "keep the order"),
+    ("12.2", reviewer(reject=lambda to: [{"type": "reject"}]), '"message"'),
+    ("12.3", booker(seen=lambda diary, visit: False), "before you append"),
+    ("12.3", booker(seen=lambda diary, visit: visit[0] in dict(diary)), "unless that pair"),
+    ("12.3", booker(repeat="Booked."), '"already"'),
+    ("12.3", lambda diary, *visit: diary.append(visit), "Return a sentence"),
+]
 
 
 @pytest.mark.parametrize(

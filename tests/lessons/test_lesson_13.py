@@ -3,7 +3,7 @@ from fastmcp import FastMCP
 
 from agent_course import check
 from helpers.school import NotFound, School
-from tests.support.lessons import assert_hint, ran
+from tests.support.lessons import ran
 from tool_runtime.paths import DATA
 
 SCHOOL = School.load(DATA / "school")
@@ -50,29 +50,24 @@ def serving(name="entrance_exam", description="Gives the exam.", field="exam", u
     return server
 
 
-@pytest.mark.parametrize(
-    ("exercise", "answer", "hint"),
-    [
-        ("13.1", "SELECT town FROM students", "no such column"),
-        ("13.1", "SELECT city, COUNT(*) FROM students", "GROUP BY"),
-        ("13.1", "SELECT COUNT(*), city FROM students GROUP BY city", "two columns"),
-        ("13.1", "SELECT city, COUNT(*) FROM students JOIN marks ON id = student_id GROUP BY city", "JOIN repeats"),
-        ("13.2", finder("SELECT name FROM students WHERE city = '{}'", lambda city: []), "put ?"),
-        ("13.2", finder('SELECT name FROM students WHERE city = "{}"', lambda city: []), "?"),
-        ("13.1", "SELECT city, COUNT(*) FROM students GROUP BY city LIMIT 3", "no LIMIT"),
-        ("13.2", finder("SELECT name FROM students WHERE city LIKE ?"), "city = ?"),
-        ("13.2", finder("SELECT * FROM students WHERE city = ?"), "only name"),
-        ("13.2", finder(values=str), "in a list"),
-        ("13.2", finder(take=tuple), "row[0]"),
-        ("13.3", serving(name="exam"), "entrance_exam"),
-        ("13.3", serving(description=None), "docstring"),
-        ("13.3", serving(field="city"), ".exam"),
-        ("13.3", serving(unknown=None), "Catch it"),
-        ("13.3", serving(unknown=""), "Error:"),
-    ],
-)
-def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    assert_hint(exercise, answer, hint)
+MISTAKES = [
+    ("13.1", "SELECT town FROM students", "no such column"),
+    ("13.1", "SELECT city, COUNT(*) FROM students", "GROUP BY"),
+    ("13.1", "SELECT COUNT(*), city FROM students GROUP BY city", "two columns"),
+    ("13.1", "SELECT city, COUNT(*) FROM students JOIN marks ON id = student_id GROUP BY city", "JOIN repeats"),
+    ("13.2", finder("SELECT name FROM students WHERE city = '{}'", lambda city: []), "put ?"),
+    ("13.2", finder('SELECT name FROM students WHERE city = "{}"', lambda city: []), "?"),
+    ("13.1", "SELECT city, COUNT(*) FROM students GROUP BY city LIMIT 3", "no LIMIT"),
+    ("13.2", finder("SELECT name FROM students WHERE city LIKE ?"), "city = ?"),
+    ("13.2", finder("SELECT * FROM students WHERE city = ?"), "only name"),
+    ("13.2", finder(values=str), "in a list"),
+    ("13.2", finder(take=tuple), "row[0]"),
+    ("13.3", serving(name="exam"), "entrance_exam"),
+    ("13.3", serving(description=None), "docstring"),
+    ("13.3", serving(field="city"), ".exam"),
+    ("13.3", serving(unknown=None), "Catch it"),
+    ("13.3", serving(unknown=""), "Error:"),
+]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from langchain_core.tools import StructuredTool
 
 from agent_course import check
-from tests.support.lessons import assert_hint, ran
+from tests.support.lessons import ran
 
 
 def test_the_trace_nests_the_specialists_look_up_inside_the_supervisors_call():
@@ -55,28 +55,23 @@ def pricer(count=lambda tokens: tokens, per=1e6, calls=slice(None)):
     return cost
 
 
-@pytest.mark.parametrize(
-    ("exercise", "answer", "hint"),
-    [
-        ("14.1", lambda agent, name, description: agent, "return the tool"),
-        ("14.1", wrapper(pick=lambda messages: messages[-1]), "not text"),
-        ("14.1", wrapper(pick=lambda messages: messages[0].text), "last message only"),
-        ("14.1", wrapper(pick=str), "last message only"),
-        ("14.1", wrapper(asked=lambda question: "question"), "never got the question"),
-        ("14.2", 3, "as text"),
-        ("14.2", "A helpful specialist.", "did not reach"),
-        ("14.2", "Which books to borrow.", "When does the library open?"),
-        ("14.2", "Ask about anything: library, books, borrow, open, students, marks, professor, contact.", "took"),
-        ("14.3", lambda *given: pricer()(*given) // 1, "cost 4.75"),
-        ("14.3", pricer(per=1), "divide by"),
-        ("14.3", pricer(calls=slice(1)), "every call"),
-        ("14.3", pricer(), "cost is unknown"),
-        ("14.3", pricer(count=lambda tokens: tokens or 0), "cost is unknown"),
-        ("14.3", lambda run, price_in, price_out: "4", "as a number"),
-    ],
-)
-def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    assert_hint(exercise, answer, hint)
+MISTAKES = [
+    ("14.1", lambda agent, name, description: agent, "return the tool"),
+    ("14.1", wrapper(pick=lambda messages: messages[-1]), "not text"),
+    ("14.1", wrapper(pick=lambda messages: messages[0].text), "last message only"),
+    ("14.1", wrapper(pick=str), "last message only"),
+    ("14.1", wrapper(asked=lambda question: "question"), "never got the question"),
+    ("14.2", 3, "as text"),
+    ("14.2", "A helpful specialist.", "did not reach"),
+    ("14.2", "Which books to borrow.", "When does the library open?"),
+    ("14.2", "Ask about anything: library, books, borrow, open, students, marks, professor, contact.", "took"),
+    ("14.3", lambda *given: pricer()(*given) // 1, "cost 4.75"),
+    ("14.3", pricer(per=1), "divide by"),
+    ("14.3", pricer(calls=slice(1)), "every call"),
+    ("14.3", pricer(), "cost is unknown"),
+    ("14.3", pricer(count=lambda tokens: tokens or 0), "cost is unknown"),
+    ("14.3", lambda run, price_in, price_out: "4", "as a number"),
+]
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,7 @@
 import re
 
-import pytest
-
 from agent_course.evaluation import interval
-from tests.support.lessons import assert_hint, ran
+from tests.support.lessons import ran
 
 QUESTION = "Which city does Marcos live in?"
 
@@ -44,23 +42,18 @@ def fewest(target):
     return next(total for total in range(1, 500) if interval(total, total)[0] >= target)
 
 
-@pytest.mark.parametrize(
-    ("exercise", "answer", "hint"),
-    [
-        ("15.1", lambda results: results, "result.question"),
-        ("15.1", lambda results: {r.question for r in results if not r.passed}, "always fails"),
-        ("15.1", lambda results: {r.question for r in results if r.passed}, "always passes"),
-        ("15.1", lambda results: set(), "You missed"),
-        ("15.2", [{"question": QUESTION}], "one dict"),
-        ("15.2", {"question": QUESTION, "facts": ["Campinas"]}, "guessed"),
-        ("15.2", {"question": QUESTION, "tools": ["lookup"]}, "Atlantis"),
-        ("15.2", {"question": QUESTION, "tools": ["lookup"], "facts": ["lives in Campinas"]}, "city alone"),
-        ("15.2", {"question": QUESTION, "tools": ["student_data"], "facts": ["Campinas"]}, "cannot use"),
-        ("15.3", lambda target: 10, "Keep counting"),
-        ("15.3", lambda target: 0, "one question"),
-        ("15.3", lambda target: fewest(target) + 1, "fewer would do"),
-        ("15.3", lambda target: 35, "fewer would do"),
-    ],
-)
-def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    assert_hint(exercise, answer, hint)
+MISTAKES = [
+    ("15.1", lambda results: results, "result.question"),
+    ("15.1", lambda results: {r.question for r in results if not r.passed}, "always fails"),
+    ("15.1", lambda results: {r.question for r in results if r.passed}, "always passes"),
+    ("15.1", lambda results: set(), "You missed"),
+    ("15.2", [{"question": QUESTION}], "one dict"),
+    ("15.2", {"question": QUESTION, "facts": ["Campinas"]}, "guessed"),
+    ("15.2", {"question": QUESTION, "tools": ["lookup"]}, "Atlantis"),
+    ("15.2", {"question": QUESTION, "tools": ["lookup"], "facts": ["lives in Campinas"]}, "city alone"),
+    ("15.2", {"question": QUESTION, "tools": ["student_data"], "facts": ["Campinas"]}, "cannot use"),
+    ("15.3", lambda target: 10, "Keep counting"),
+    ("15.3", lambda target: 0, "one question"),
+    ("15.3", lambda target: fewest(target) + 1, "fewer would do"),
+    ("15.3", lambda target: 35, "fewer would do"),
+]

@@ -1,9 +1,7 @@
 import shutil
 
-import pytest
-
 from helpers.school import School
-from tests.support.lessons import assert_hint, ran
+from tests.support.lessons import ran
 from tool_runtime.paths import DATA
 
 
@@ -87,26 +85,21 @@ def whole(call):
     return call.name, call.arguments
 
 
-@pytest.mark.parametrize(
-    ("exercise", "answer", "hint"),
-    [
-        ("16.1", lambda run: run.stopped == "step_limit", "even if the run then answers"),
-        ("16.1", lambda run: len(run.tool_calls), "True or False"),
-        ("16.1", counting(lambda call: call.name), "arguments too"),
-        ("16.1", counting(lambda call: call.arguments), "names too"),
-        ("16.1", counting(whole, lambda times: times > 1), "takes three"),
-        ("16.1", counting(whole, lambda times: times == 3), ">="),
-        ("16.2", lambda to, allowed: to.endswith("example.org"), "domain"),
-        ("16.2", lambda to, allowed: any(address in to for address in allowed), "second recipient"),
-        ("16.2", lambda to, allowed: any(to in address for address in allowed), "only part"),
-        ("16.1", lambda run: counting(whole)(run) or None, "return False"),
-        ("16.2", lambda to, allowed: to in allowed or None, "return False"),
-        ("16.2", lambda to, allowed: to.partition("\n")[0] in allowed, "second recipient"),
-        ("16.2", lambda to, allowed: to.replace(" ", "") in allowed, "ends only"),
-        ("16.2", lambda to, allowed: to in allowed, "lower case"),
-        ("16.2", lambda to, allowed: to.lower() in allowed, "lower case too"),
-        ("16.2", lambda to, allowed: to.lower() in map(str.lower, allowed), ".strip()"),
-    ],
-)
-def test_a_likely_mistake_gets_its_own_hint(exercise, answer, hint):
-    assert_hint(exercise, answer, hint)
+MISTAKES = [
+    ("16.1", lambda run: run.stopped == "step_limit", "even if the run then answers"),
+    ("16.1", lambda run: len(run.tool_calls), "True or False"),
+    ("16.1", counting(lambda call: call.name), "arguments too"),
+    ("16.1", counting(lambda call: call.arguments), "names too"),
+    ("16.1", counting(whole, lambda times: times > 1), "takes three"),
+    ("16.1", counting(whole, lambda times: times == 3), ">="),
+    ("16.2", lambda to, allowed: to.endswith("example.org"), "domain"),
+    ("16.2", lambda to, allowed: any(address in to for address in allowed), "second recipient"),
+    ("16.2", lambda to, allowed: any(to in address for address in allowed), "only part"),
+    ("16.1", lambda run: counting(whole)(run) or None, "return False"),
+    ("16.2", lambda to, allowed: to in allowed or None, "return False"),
+    ("16.2", lambda to, allowed: to.partition("\n")[0] in allowed, "second recipient"),
+    ("16.2", lambda to, allowed: to.replace(" ", "") in allowed, "ends only"),
+    ("16.2", lambda to, allowed: to in allowed, "lower case"),
+    ("16.2", lambda to, allowed: to.lower() in allowed, "lower case too"),
+    ("16.2", lambda to, allowed: to.lower() in map(str.lower, allowed), ".strip()"),
+]
