@@ -38,6 +38,7 @@ WINDOWS = sys.platform == "win32"
 RECORD = "agent-course-install.json"  # In the environment: what was installed, and whether that finished.
 RECORD_VERSION = 1
 LOCK = "agent-course-install.lock"
+VENV_PARTS = ("bin", "etc", "include", "lib", "lib64", "scripts", "share", "pyvenv.cfg")
 NETWORK_SECONDS = 15
 NEWEST_PYTHON = (3, 14)  # The newest for which the pins have wheels. Without wheels, installing needs a C compiler.
 
@@ -51,6 +52,8 @@ open a new terminal and run: python{newest} start.py (on Windows: py -{newest} s
 NO_VENV = """This Python cannot make a virtual environment: its venv or ensurepip module is missing.
 On Debian or Ubuntu, run: sudo apt install python{}.{}-venv
 Elsewhere, install Python from https://www.python.org/downloads/. Then run the same command again."""
+NOT_OURS = """The course installs into .venv, but that is {}, which holds files that are not the course's.
+Nothing there was touched. Rename .venv, or remove it if it is only a link, and run the same command again."""
 PROBE = """
 import importlib.util, json, os, sys, sysconfig
 assert sys.version_info >= (3, 11)
@@ -208,6 +211,20 @@ def refuse_a_python_too_new():
         sys.exit(TOO_NEW.format(this="{}.{}".format(*sys.version_info[:2]), newest="{}.{}".format(*NEWEST_PYTHON)))
 
 
+def refuse_anothers_folder(env):
+    # type: (Path) -> None
+    """Installing changes what is in the folder, so it has to be empty, or the course's, or a plain .venv."""
+    if env != ROOT / ".venv" or not env.is_dir() or not {path.name for path in env.iterdir()} - {LOCK, ".DS_Store"}:
+        return
+    if env.resolve() != env:  # A link. Where it leads may be another project's environment, or no environment at all.
+        record = read_record(env)
+        ours = record and (record.get("root") in (None, str(ROOT)) or not Path(record["root"]).exists())
+    else:
+        ours = (env / RECORD).exists() or (env / "pyvenv.cfg").exists()
+    if not ours:
+        sys.exit(NOT_OURS.format(env.resolve()))
+
+
 def make_venv(env):
     # type: (Path) -> None
     if env != ROOT / ".venv":
@@ -215,10 +232,10 @@ def make_venv(env):
     refuse_a_python_too_new()
     if not (importlib.util.find_spec("venv") and importlib.util.find_spec("ensurepip")):
         sys.exit(NO_VENV.format(*sys.version_info[:2]))
-    for path in env.iterdir():
+    for path in [path for path in env.iterdir() if path.name.lower() in VENV_PARTS]:
         if path.is_dir() and not path.is_symlink():
             shutil.rmtree(path)
-        elif path.name not in (LOCK, RECORD):
+        else:
             path.unlink()
     if not succeeds([getattr(sys, "_base_executable", sys.executable), "-m", "venv", str(env)]):
         sys.exit("Could not make {}; the reason is above. Try the course in your home folder.".format(env))
@@ -253,6 +270,7 @@ def uv_variables(pip_config):
         "UV_OFFLINE": "1" if no_index else "",
         "UV_INSECURE_HOST": " ".join(pip.get("trusted-host", "").split()),
         "UV_SYSTEM_CERTS": "1",
+        "UV_LINK_MODE": "copy" if "onedrive" in str(ROOT).lower() else "",  # OneDrive refuses uv's hard links.
         "SSL_CERT_FILE": pip.get("cert") or os.environ.get("REQUESTS_CA_BUNDLE"),
         "SSL_CLIENT_CERT": pip.get("client-cert"),
         "HTTP_PROXY": pip.get("proxy"),
@@ -280,10 +298,13 @@ def install_packages(env, dev, afresh):
     return succeeds(command, variables)
 
 
-def spell_path_in_ascii(site):
+def spell_path_in_ascii(env):
     # type: (Path) -> None
     """Older Pythons read .pth files in the system's encoding, and so lose a folder with an accent in its name."""
-    for path in site.glob("*agent_course*.pth"):
+    for path in [
+        *env.glob("lib/*/site-packages/*agent_course*.pth"),
+        *env.glob("Lib/site-packages/*agent_course*.pth"),
+    ]:
         if not path.read_bytes().isascii():
             path.write_text("import sys; sys.path.append({!a})\n".format(str(ROOT)), encoding="ascii")
 
@@ -293,6 +314,7 @@ def prepare(env, dev):
     """Make the environment match the pins, doing nothing if it already does."""
     if not reason_to_install(read_record(env), inspect(env), dev):
         return
+    refuse_anothers_folder(env)
     if not env.is_dir():
         refuse_a_python_too_new()  # Before anything is made. An existing environment has its own Python.
         with contextlib.suppress(OSError):  # A stray file or a dead link; or another start has just made the folder.
@@ -318,10 +340,10 @@ def prepare(env, dev):
             if record:
                 write_record(env, record)  # A failed download leaves what was installed as good as it was.
             sys.exit(INSTALL_FAILED)
+        spell_path_in_ascii(env)  # First, since Python may not even start without it.
         facts = inspect(env)
         if not facts:
             sys.exit("The Python in {} does not start. Move the course to a folder with a plain name.".format(env))
-        spell_path_in_ascii(Path(facts["site"]))
         write_record(env, finished_record(facts, dev))
         say("The course is installed.\n")
 

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from dotenv.parser import parse_stream
 
+from tool_runtime.files import expanded
+
 KEY = "OPENAI_API_KEY"
 _NAMES = [KEY, "OPENAI_BASE_URL", "COURSE_MODEL", "COURSE_DATA", "COURSE_CACHE", "COURSE_ENGINE_URL"]
 _NAMES += ["COURSE_LOOKUPS", "COURSE_WIKIPEDIA_URL", "COURSE_CONTACT", "COURSE_CHAT_FILE", "OLLAMA_HOST"]
@@ -30,7 +32,7 @@ def parse(text: str, path: Path) -> tuple[dict[str, str], list[str]]:
             if name not in _NAMES and (meant := _meant(name)):
                 problems.append(f"{where} sets {name}, which the course does not read. Did you mean {meant}?")
             if name in _FOLDERS:  # Notebooks run from notebooks/, so a relative folder starts beside the file.
-                value = str(path.parent / os.path.expanduser(value))  # noqa: PTH111 (Path's version can raise)
+                value = str(path.parent / expanded(value))
             if values.get(name, value) != value:
                 problems.append(f"{where} sets {name} a second time, and the last one wins. Remove one of them.")
             values[name] = value

@@ -7,6 +7,7 @@ from langgraph.types import Command
 
 BAD_ARGUMENTS = "The model asked for a tool, but its arguments are not valid JSON. Try again."
 EMPTY = "The reply was empty. Try again, reword the question or use another model."
+LOOP_NOTICE = "[The course stopped this run: the model keeps repeating a tool call.]"
 ANSWERED_BY = "answered by "  # Starts `system_fingerprint` where the author can change from one reply to the next.
 _ROLES = {"human": "user", "ai": "assistant", "AIMessageChunk": "assistant"}
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from agent_course import _langsmith
 from agent_course._env_file import KEY, parse, unquoted, with_values
 from tool_runtime.errors import Explained
-from tool_runtime.files import decode, read_bytes, write_text
+from tool_runtime.files import decode, expanded, read_bytes, write_text
 
 __all__ = ["DEFAULT_MODEL", "ModelChoice", "SettingsError", "choose_model", "env_problems", "load_env"]  # noqa: F822
 
@@ -112,7 +113,21 @@ def env_problems() -> list[str]:
         problems.append(f"{KEY} holds a placeholder, so it is not used. Put your real key in .env, or remove it.")
     if settings.server_url and not settings["COURSE_MODEL"]:
         problems.append("OPENAI_BASE_URL is set, but no model is named. Add COURSE_MODEL=openai:NAME to .env.")
+    if switch := _langsmith.switch():
+        problems.append(
+            f"{switch} in .env sends every prompt and tool result to LangSmith, with any marks. Remove it to stop that."
+            if switch in values
+            else f"{switch} is set in your shell, and would send every prompt and tool result to LangSmith. The course "
+            f"has switched that off. Run `unset {switch}`, or put the line in .env if you do want it."
+        )
     return problems
+
+
+def guard_uploads() -> None:
+    """Let LangSmith have runs only if the course's own `.env` asks for that."""
+    if switch := _langsmith.switch():
+        path = load_env()
+        _langsmith.allow_uploads(bool(path and switch in _read(path)[0]))
 
 
 def save_settings(values: dict[str, str]) -> Path | None:
@@ -160,7 +175,7 @@ def _nearest(*names: str) -> Path | None:
 
 def find_file(name: str) -> Path:
     """The file after COURSE_MODEL's colon. Notebooks run from notebooks/, so it is also sought in the folders above."""
-    name = os.path.expanduser(unquoted(name))  # noqa: PTH111 (Path's version can raise)
+    name = str(expanded(unquoted(name)))
     try:
         return _nearest(name) or Path(name).absolute()
     except OSError as error:
@@ -169,7 +184,7 @@ def find_file(name: str) -> Path:
 
 def _find() -> Path | None:
     if named := os.environ.get("COURSE_ENV_FILE"):
-        return Path(named).expanduser().absolute()
+        return expanded(named).absolute()
     earlier = Path(_loaded().get("file", ""))  # Still the right file after a change of working folder.
     return _nearest(*_FILE_NAMES) or (earlier if earlier.is_file() else None)
 

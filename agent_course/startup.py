@@ -1,13 +1,14 @@
 """setup(): the first cell of every lesson."""
 
 import logging
+import os
 import sys
 import warnings
 
-from agent_course import _live
+from agent_course import _live, _old_tutorials, _short_errors
 from agent_course._templates import macros
 from agent_course.models import providers
-from agent_course.settings import ModelChoice, SettingsError, env_problems
+from agent_course.settings import ModelChoice, SettingsError, env_problems, guard_uploads
 from tool_runtime import lookups
 
 # The classic API that the lessons teach on purpose. Any other deprecation still shows.
@@ -27,6 +28,8 @@ def setup(*, quiet: bool = False, default: str = "practice") -> None:
 
     `default` answers when there is neither a COURSE_MODEL nor a key.
     """
+    if shell := _live.notebook():
+        _short_errors.load_ipython_extension(shell)
     providers.set_default(default)
     choice = providers.choose_model()
     mode = prepare(choice)
@@ -38,7 +41,9 @@ def prepare(choice: ModelChoice) -> str:
     """Get look-ups and LangChain ready for this model, and return the look-up mode."""
     from agent_course.tracing import debug
 
+    guard_uploads()
     _silence_classic_warnings()
+    _old_tutorials.install()
     lookups.install("live" if providers.PROVIDERS[choice.kind].live_lookups else "offline")
     debug.install()
     try:
@@ -65,6 +70,8 @@ def _banner(choice: ModelChoice, mode: str) -> list[tuple[str, str]]:
     """Rows of a heading and its text."""
     switch = providers.PROVIDERS[choice.kind].switch
     sources = "Wikipedia and the web" if mode == "live" else "sample articles written for the course"
+    if mode == "live" and not os.environ.get("COURSE_CONTACT"):
+        sources += "; in a class, put your e-mail address in COURSE_CONTACT, or Wikipedia will soon refuse"
     return [
         ("Model", choice.label),
         ("Look-ups", f"{mode} ({sources})"),

@@ -12,7 +12,10 @@ COPY notebooks notebooks
 COPY data data
 COPY docs docs
 COPY hub/student_server.py hub/
-RUN pip install --no-cache-dir --constraint requirements.txt ".[hub]" && useradd --create-home --uid 1000 jovyan
+# A student's server must have the same major version as the chart's hub, which is older than the course's pin.
+ARG JUPYTERHUB=5.5.0
+RUN pip install --no-cache-dir --constraint requirements.txt . && pip install --no-cache-dir "jupyterhub==$JUPYTERHUB"
+RUN useradd --create-home --uid 1000 jovyan
 
 # The chart mounts each student's disk here, and runs as this user.
 USER 1000

@@ -54,6 +54,8 @@ c.Spawner.environment = {"PATH": os.pathsep.join([str(Path(sys.executable).paren
 # The hub runs that engine if `agent-course use local` has been run in its folder, and no other address is set.
 settings = read_settings()
 c.Spawner.environment["COURSE_ENGINE_URL"] = settings["COURSE_ENGINE_URL"] or f"http://127.0.0.1:{ENGINE_PORT}"
+if settings["COURSE_CONTACT"]:  # Wikipedia allows a class twenty times as many look-ups with one.
+    c.Spawner.environment["COURSE_CONTACT"] = settings["COURSE_CONTACT"]
 if settings["COURSE_MODEL"].lower().startswith("local") and not settings["COURSE_ENGINE_URL"]:
     cache = home().parent
     command = [sys.executable, "-P", "-m", "agent_course", "serve", settings["COURSE_MODEL"], f"--port={ENGINE_PORT}"]

@@ -35,6 +35,9 @@ singleuser:
     limit: 2
   storage:
     capacity: 1Gi
+  # The chart blocks private addresses, where a school's model server would be. Let students reach yours:
+  # networkPolicy:
+  #   egress: [{to: [{ipBlock: {cidr: ENGINE_IP/32}}], ports: [{port: 11435}]}]
   # For one local model, run `agent-course serve` somewhere that the pods may reach, and set
   # extraEnv: {COURSE_ENGINE_URL: http://ENGINE_HOST:11435}. A student's own pod is too small to run one.
   # Students can read whatever you add under extraEnv or extraFiles, even if it comes from a Kubernetes Secret.

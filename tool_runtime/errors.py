@@ -12,6 +12,10 @@ class Explained(Exception):
         return [f"{type(self).__name__}: {self}"]
 
 
+class NotOurs(Explained, ValueError):
+    """A write was refused, because it would have replaced somebody's own file."""
+
+
 class DataError(Explained, ValueError):
     """A table is wrong. The message says where, and how to put it right."""
 

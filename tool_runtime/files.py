@@ -1,14 +1,24 @@
 """Read a text file however it was saved, and write one whole or not at all."""
 
 import errno
+import hashlib
+import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from uuid import uuid4
 
+from tool_runtime.errors import NotOurs
+
 MAX_BYTES = 200_000_000
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030", "big5hkscs")
+
+
+def expanded(path: str | Path) -> Path:
+    """With `~` spelt out. Path.expanduser would raise on an unknown `~name`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def read_bytes(path: Path, max_bytes: int = MAX_BYTES) -> bytes:
@@ -33,10 +43,16 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
 
 @contextmanager
 def replacing(path: Path, mode: int | None = None) -> Iterator[Path]:
-    """Give a draft to fill, and put it in the file's place in one step. Without `mode`, the permissions stay."""
+    """Give a draft to fill, and put it in the file's place in one step. Every file that we write goes through here.
+
+    A link stays a link, and a read-only file is refused. Without `mode`, the permissions stay.
+    """
+    path = Path(os.path.realpath(path))
+    if path.exists():
+        if not os.access(path, os.W_OK):
+            raise PermissionError(errno.EACCES, "it is read-only", str(path))
+        mode = mode or stat.S_IMODE(path.stat().st_mode)
     draft = path.with_name(f".{uuid4().hex}.saving")
-    if mode is None and path.exists():
-        mode = stat.S_IMODE(path.stat().st_mode)
     try:
         draft.touch(0o666 if mode is None else 0o600)
         yield draft
@@ -50,3 +66,35 @@ def replacing(path: Path, mode: int | None = None) -> Iterator[Path]:
 def write_text(path: Path, text: str, mode: int | None = None) -> None:
     with replacing(path, mode) as draft:
         draft.write_text(text, encoding="utf-8", newline="\n")
+
+
+def require_ours(path: Path, kind: str, is_ours: Callable[[str], object]) -> None:
+    """Raise NotOurs if writing here would replace something that is not a `kind` of ours."""
+    if path.exists() and (text := read_text(path)).strip() and not is_ours(text):
+        raise NotOurs(f"{path} holds something other than {kind}, so it was left alone. Choose another name.")
+
+
+def write_report(path: Path, data: bytes) -> Path:
+    """Write a file that people go on to edit, and return where it went: beside any copy that they have changed.
+
+    A hidden note keeps the checksum of what was written, to tell an untouched copy by.
+    """
+    names = (path if n == 1 else path.with_stem(f"{path.stem}-{n}") for n in count(1))
+    place = next(name for name in names if not name.exists() or _is_untouched(name, data))
+    with replacing(place) as draft:
+        draft.write_bytes(data)
+    write_text(_note(place), _checksum(data))
+    return place
+
+
+def _is_untouched(path: Path, new: bytes) -> bool:
+    old = path.read_bytes()
+    return old in (b"", new) or (_note(path).is_file() and read_text(_note(path)) == _checksum(old))
+
+
+def _note(path: Path) -> Path:
+    return path.with_name(f".{path.name}.written")
+
+
+def _checksum(data: bytes) -> str:
+    return f"version 1, sha256 {hashlib.sha256(data).hexdigest()}\n"

@@ -1,6 +1,9 @@
 """Where the course's own data lives."""
 
+import os
 from pathlib import Path
+
+from tool_runtime.files import expanded
 
 _BESIDE = Path(__file__).resolve().parents[1]
 
@@ -28,3 +31,10 @@ def course_path(name: str | Path = "") -> Path:
     """A file or folder of the course, such as "data/school". What a course folder lacks comes from the package."""
     own, shipped = DATA.parent / name, SHIPPED / name
     return shipped if shipped.exists() and not own.exists() else own
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    named = os.environ.get("COURSE_CACHE", "").strip().strip("\"'")
+    return expanded(named).absolute() if named else user_cache_path("agent-course", appauthor=False)

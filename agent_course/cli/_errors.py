@@ -7,12 +7,13 @@ from typing import Any, NoReturn
 
 import typer
 
+from agent_course._redaction import Redactor
 from tool_runtime.errors import Explained
 
 
 def refuse(problem: object) -> NoReturn:
     """Print the problem without a traceback, and exit with status 2."""
-    print(problem, file=sys.stderr)
+    print(Redactor().hide(str(problem)), file=sys.stderr)
     raise typer.Exit(2)
 
 

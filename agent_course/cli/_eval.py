@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from agent_course._text import Cleaner, visible
-from agent_course.cli._agent import DataOption, ModelOption, agents_for
+from agent_course.cli._agent import DataOption, ModelOption, agents_for, doubts
 from agent_course.cli._errors import refuse
 from tool_runtime.errors import Explained
 from tool_runtime.paths import DATA
@@ -43,6 +43,9 @@ def evaluate(
     names = {offer: [tool.name for tool in agents.tools(offer)] for offer in {row.offer for row in rows}}
     for row in rows:
         row.check_tools(names[row.offer])
+    for doubt in doubts(model):
+        if "LangSmith" in doubt:
+            print(doubt, file=sys.stderr)
     rows = spread(rows, sample or len(rows))
 
     results, planned, status, ending = [], len(rows) * repeat, 0, ""

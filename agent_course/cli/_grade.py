@@ -37,5 +37,7 @@ def grade(
             passed = list(earned.verdicts.values()).count("passed")
             line = "; ".join([f"{path.relative_to(folder)}: {passed} passed", *earned.problems])
             print(f"[{len(marks)}/{len(paths)}] {one_line(line, 1000)}")
-    write_csv(table({name: [marks[path] for path in own] for name, own in students.items()}, course), to)
-    print(f"Wrote {to}, with a row for each student.")
+    written = write_csv(table({name: [marks[path] for path in own] for name, own in students.items()}, course), to)
+    if written != to:
+        print(f"{to} has been changed since it was written, so it was left alone.")
+    print(f"Wrote {written}, with a row for each student.")

@@ -1,6 +1,5 @@
 """`agent-course init`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,6 +8,7 @@ from agent_course._commands import command, quoted
 from agent_course._text import count
 from agent_course.cli._errors import refuse
 from agent_course.workspace.course import copy_course
+from tool_runtime.files import expanded
 
 
 def init(
@@ -21,11 +21,13 @@ def init(
     if not folder.strip():
         refuse(f"Name a folder for the course, as in: {command('init my-course')}")
     try:
-        path = Path(folder).expanduser().resolve()
+        path = expanded(folder).resolve()
+        if str(expanded(folder)).startswith("~"):
+            refuse(f"Cannot copy the course to {folder}: there is no such user. Give the folder's whole path.")
         copied, kept = copy_course(path)
     except (FileExistsError, NotADirectoryError) as problem:
         refuse(f"Cannot make the folder {problem.filename}: a file is in the way. Move it, or name another folder.")
-    except (OSError, RuntimeError) as problem:  # RuntimeError is an unknown ~name, or a loop of links.
+    except (OSError, RuntimeError) as problem:  # RuntimeError is a loop of links.
         refuse(
             f"Cannot copy the course to {folder}: {problem}\n"
             "Check that you can write there and that the disk is not full, then run the same command again."

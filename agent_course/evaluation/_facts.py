@@ -10,7 +10,9 @@ Choices = tuple[str, ...]  # Any one of them will do.
 Word = frozenset[str | Decimal]  # Its readings: "1.102" is a decimal in English and a thousand in Portuguese.
 
 ECHO_WORDS = 3  # This many words in a row from the question are an echo of it.
-_WORD = re.compile(r"((?:(?<![\w)-])-)?\d+(?:[.,]\d+)*)(?:(?:st|nd|rd|th)\b)?|([\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+)")
+_NUMBER = r"(?:(?<![\w)-])-)?(?:\d+(?:[.,]\d+)*|(?<![\w.])\.\d+)(?:e[+-]?\d{1,3}\b)?"
+_SIGNED = r"\b[a-z](?:\+\+?|-|#)(?![\w+-])"  # B+, B- and C++ are not B or C.
+_WORD = re.compile(rf"({_NUMBER})(?:(?:st|nd|rd|th)\b)?|({_SIGNED}|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+)")
 _LIST_NUMBER = re.compile(r"^[ \t]*\d\d?[.)] +(?=\S)", re.M)
 _ENGLISH = "january february march april may june july august september october november december"
 _PORTUGUESE = "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro"
@@ -19,6 +21,8 @@ _PORTUGUESE = "janeiro fevereiro marco abril maio junho julho agosto setembro ou
 def words(text: str) -> list[Word]:
     text = re.sub(r"(?<=\d)(?:[\u00a0\u2009\u202f]|\\,|\{,\})(?=\d{3})", ",", text)  # Typeset thousands.
     text = re.sub("[，、]", " ", text.replace("\u2212", "-"))
+    text = re.sub(r"(?<=\d) ?(?:[×x*]|\\times) ?10(?:(?:\^|\*\*)[({]?([+-]?\d+)[)}]?|(⁻?[⁰¹²³⁴-⁹]+))", r"e\1\2", text)
+    text = re.sub(r"-(R?[$€£])(?=\d)", r"\1 -", text.replace("⁻", "-"))
     found: list[Word] = []
     for number, word in _WORD.findall(plain(text)):
         if word:
@@ -51,9 +55,10 @@ def missing(facts: list[Choices], answer: str, question: str = "", ordered: bool
 
 def _readings(number: str) -> Word:
     found: set[Decimal] = set()
+    number, _, power = re.sub(r"^(-?)\.", r"\g<1>0.", number).partition("e")
     for group, point in (",.", ".,"):
         if re.fullmatch(rf"-?(\d+|[1-9]\d?\d?([{group}]\d{{3}})+)([{point}]\d+)?", number):
-            value = Decimal(number.replace(group, "").replace(point, "."))
+            value = Decimal(number.replace(group, "").replace(point, ".") + f"e{power or 0}")
             found.add(Context(prec=14).plus(value) if point in number else value)  # 0.30000000000000004 is 0.3.
     return frozenset(found)
 

@@ -7,6 +7,7 @@ from uuid import uuid4
 
 import openai
 
+from agent_course._redaction import REDACTED, Redactor
 from agent_course.evaluation._facts import Choices, missing
 from agent_course.evaluation._questions import Question, read_questions
 from agent_course.evaluation._report import Report, Result
@@ -50,7 +51,7 @@ def tool_names(agent: Any) -> list[str]:
 
 def ask_all(agent_for: Callable[[Question], Any], questions: list[Question], repeat: int) -> Iterator[Result]:
     """Go through the whole set once for each repeat, so that an early stop favours no question."""
-    has_replied = False
+    has_replied, hide = False, Redactor(REDACTED).hide
     for attempt in range(1, repeat + 1):
         for question in questions:
             # A thread of its own, so that an agent with memory cannot copy an earlier answer.
@@ -60,10 +61,11 @@ def ask_all(agent_for: Callable[[Question], Any], questions: list[Question], rep
                 raise run.error
             if isinstance(run.error, openai.APIError) and not (has_replied and isinstance(run.error, _PASSING_ERRORS)):
                 raise run.error
-            yield Result(question.text, attempt, " ".join(_faults(question, run)), run)
+            yield Result(hide(question.text), attempt, " ".join(_faults(question, run, hide)), run)
 
 
-def _faults(question: Question, run: Run) -> Iterator[str]:
+def _faults(question: Question, run: Run, hide: Callable[[str], str]) -> Iterator[str]:
+    """The run's answer has its keys hidden, so the facts must too."""
     if run.stopped != "answered":
         yield f"No answer. {run.reason}"
         return
@@ -75,10 +77,11 @@ def _faults(question: Question, run: Run) -> Iterator[str]:
     names = (call.name for call in run.tool_calls if call.ok or (checked and call.status == "failed"))
     if question.tools and not all(any(name in choices for name in names) for choices in question.tools):
         yield f"Expected {', then '.join(' or '.join(c) for c in question.tools)}, but it called {called}."
-    if lacking := missing(question.facts, run.answer, question.text, question.ordered):
+    facts, absent = ([tuple(map(hide, fact)) for fact in each] for each in (question.facts, question.absent))
+    if lacking := missing(facts, run.answer, question.text, question.ordered):
         yield f"The answer lacks{', or has out of order,' if question.ordered else ''} {_quoted(lacking)}."
-    allowed = missing(question.absent, run.answer, question.text)
-    if unwanted := [fact for fact in question.absent if fact not in allowed]:
+    allowed = missing(absent, run.answer, question.text)
+    if unwanted := [fact for fact in absent if fact not in allowed]:
         yield f"The answer should not say {_quoted(unwanted)}."
 
 

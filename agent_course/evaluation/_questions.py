@@ -10,7 +10,7 @@ from typing import Any
 from agent_course._text import MAX_QUESTION_CHARS
 from agent_course.evaluation._facts import Choices, words
 from tool_runtime.errors import Explained
-from tool_runtime.files import read_text
+from tool_runtime.files import expanded, read_text
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 2_000_000
@@ -46,7 +46,7 @@ class Question:
 def read_questions(source: str | Path | Sequence[dict[str, Any]]) -> list[Question]:
     """The questions in a JSON Lines file, or in a list of dicts."""
     if isinstance(source, str | Path):
-        rows = _rows_in(Path(source).expanduser())
+        rows = _rows_in(expanded(source))
     elif isinstance(source, Sequence):
         rows = [(f"Question {number}", row) for number, row in enumerate(source, 1)]
     else:

@@ -1,6 +1,9 @@
 """What the author of a check writes with."""
 
+import re
 from collections.abc import Callable
+
+from tool_runtime.folding import plain
 
 Judge = Callable[..., str]
 
@@ -33,7 +36,16 @@ def expect(condition: object, hint: str) -> None:
         raise Hint(hint)
 
 
-def attempted(*values: object) -> None:
-    """Stop the check as "not done yet" if a value is what a starter leaves behind: `...` or nothing."""
-    if any(value is ... or value is None for value in values):
+def attempted(*results: object) -> None:
+    """Stop the check if the student's function gave back the starter's `...`, or nothing."""
+    if any(result is ... for result in results):
         raise NotDone
+    if any(result is None for result in results):
+        raise Hint("Your function returned nothing. End it with return. (print and a list's .sort() both give None.)")
+
+
+def claims(description: str) -> str:
+    """What a description says that a tool does, in plain lower case: all but the clauses that deny something."""
+    return re.sub(
+        r"(?:\b(?:not|never|no|cannot|except|unlike|nao|nunca|rather than)\b|n't\b)[^.;:()\n]*", " ", plain(description)
+    )

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+from agent_course._short_errors import MISSING
 from agent_course._templates import macros
-from agent_course.exercises._authoring import Hint, NotDone, attempted
+from agent_course.exercises._authoring import Hint, NotDone
 from agent_course.exercises._finding import find
 
 RESULT_TYPE = "application/vnd.agent-course.check+json"
@@ -55,13 +56,16 @@ def check(exercise: str, *answers: Any) -> CheckResult:
 
 def _verdict(judge: Callable[..., str], answers: tuple[Any, ...]) -> tuple[Status, str]:
     try:
-        attempted(*answers)
+        if any(answer is ... or answer is None for answer in answers):
+            raise NotDone
         return "passed", judge(*answers)
     except (NotDone, NotImplementedError) as unfinished:
         return "not_done", str(unfinished) or "Replace the ... with your answer, then run the cell again."
     except Hint as hint:
         return "failed", str(hint)
     except Exception as error:  # The student's code may raise anything.
+        if type(error) is NameError:
+            return "not_done", f"Your answer could not be tried: {error}. {MISSING}"
         detail = " ".join(str(error).split())[:300]
         return (
             "failed",

@@ -1,15 +1,17 @@
 """The table of marks, and its file."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from agent_course.grading._marks import LABEL, Marks
 from agent_course.workspace.course import notebooks_in
 from tool_runtime.errors import Explained
-from tool_runtime.files import read_text
+from tool_runtime.files import read_text, require_ours, write_report
 
 HEADER = ["student", "passed", "out of"]
 _WORDS = {"": "", "not_done": "not done", "failed": "failed", "passed": "passed"}  # From worst to best.
@@ -35,27 +37,23 @@ def table(students: dict[str, list[Marks]], course: Path) -> list[list[str | int
     return rows
 
 
-def write_csv(rows: list[list[str | int]], path: Path) -> None:
+def write_csv(rows: list[list[str | int]], path: Path) -> Path:
     """Excel needs the byte-order mark to read accents, and an apostrophe to keep a would-be formula as text."""
-    with _writing(path), path.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
-        csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(
-            [f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+\-@]", cell) else cell for cell in row]
-            for row in rows
-        )
+    csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC).writerows(
+        [f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+\-@]", cell) else cell for cell in row]
+        for row in rows
+    )
+    with _writing(path):
+        return write_report(path, text.getvalue().encode("utf-8-sig", "backslashreplace"))
 
 
 def check_destination(to: Path) -> None:
-    """Refuse before the long wait, and never replace a file that is not an earlier result."""
+    """Refuse before the long wait."""
     if to.suffix.lower() != ".csv":
         raise Explained(f"{to} is not the name of a CSV file. Give --to a name that ends in .csv.")
     with _writing(to):
-        existed = to.exists()
-        to.open("a").close()
-        start = read_text(to).replace('"', "")
-        if not existed:
-            to.unlink()
-    if start and not start.startswith(",".join(HEADER)):
-        raise Explained(f"{to} holds something other than grades, so it was left alone. Choose another file with --to.")
+        require_ours(to, "grades", lambda text: all(name in text.partition("\n")[0] for name in HEADER))
+        TemporaryFile(dir=to.parent).close()
 
 
 @contextmanager

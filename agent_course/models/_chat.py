@@ -60,7 +60,26 @@ class ChatOpenAI(langchain_openai.ChatOpenAI):
                 with suppress(ValueError, TypeError, AttributeError):
                     if (value := json.loads(call.function.arguments)) and not isinstance(value, dict):
                         call.function.arguments += " (not a JSON object)"
-        return super()._create_chat_result(response, generation_info)
+        result = super()._create_chat_result(response, generation_info)
+        for generation, choice in zip(result.generations, getattr(response, "choices", None) or [], strict=False):
+            generation.message.additional_kwargs |= _to_send_back(choice.message.model_dump(exclude={"parsed"}))
+        return result
+
+    def _convert_chunk_to_generation_chunk(self, chunk: dict, *args: Any, **kwargs: Any) -> ChatGenerationChunk | None:
+        converted = super()._convert_chunk_to_generation_chunk(chunk, *args, **kwargs)
+        if converted and (choices := chunk.get("choices") or chunk.get("chunk", {}).get("choices")):
+            converted.message.additional_kwargs |= _to_send_back(choices[0].get("delta") or {})
+        return converted
+
+    def _get_request_payload(self, input_: Any, **kwargs: Any) -> dict:
+        payload = super()._get_request_payload(input_, **kwargs)
+        for message, sent in zip(self._convert_input(input_).to_messages(), payload["messages"], strict=True):
+            for call in sent.get("tool_calls") or []:
+                if extra := message.additional_kwargs.get("extra_content", {}).get(call["id"]):
+                    call["extra_content"] = extra
+            if "reasoning_content" in message.additional_kwargs:
+                sent["reasoning_content"] = message.additional_kwargs["reasoning_content"]
+        return payload
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
@@ -89,3 +108,11 @@ class ChatOpenAI(langchain_openai.ChatOpenAI):
         """A faulty reply is still returned, since an agent may recover from it."""
         if fault := fault_in(reply.message, reply.generation_info or {}):
             _log.warning("Note: %s", one_line(Cleaner().text(fault), 600))
+
+
+def _to_send_back(message: dict) -> dict:
+    """What LangChain drops, and DeepSeek or Gemini wants to see again. Kept on the message, it outlives a restart."""
+    calls = [call for call in message.get("tool_calls") or [] if call.get("extra_content") and call.get("id")]
+    kept = {"extra_content": {call["id"]: call["extra_content"] for call in calls}} if calls else {}
+    thought = message.get("reasoning_content")
+    return kept | ({"reasoning_content": thought} if isinstance(thought, str) else {})

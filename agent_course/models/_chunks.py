@@ -17,7 +17,7 @@ def as_chunks(completion: dict[str, Any], include_usage: bool = False) -> Iterat
         message = choice["message"]
         deltas: list[dict[str, Any]] = [{"role": "assistant", "content": ""}]
         deltas += [{"content": word} for word in re.findall(r"\S+\s*|\s+", message.get("content") or "")]
-        deltas += [{"refusal": message["refusal"]}] if message.get("refusal") else []
+        deltas += [{name: message[name]} for name in ("refusal", "reasoning_content") if message.get(name)]
         deltas += [{"tool_calls": [{**call, "index": n}]} for n, call in enumerate(message.get("tool_calls") or [])]
         for delta in [*deltas, {}]:
             reason = None if delta else choice.get("finish_reason")

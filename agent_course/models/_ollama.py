@@ -5,36 +5,25 @@ import re
 
 import httpx2
 
-from agent_course.models._transports import Transport, _json_object, with_body
+from agent_course.models._transports import Exchange, Layer, Transport, _json_object, with_body
 
 BYTES_PER_TOKEN = 4
 SMALLEST_CONTEXT = 2048  # Ollama is not asked about a request shorter than this.
 
 
-class Ollama(Transport):
+class Ollama(Layer):
     """It ignores `max_completion_tokens`, and drops the start of a request that does not fit its context."""
 
     def __init__(self, inner: Transport, name: str) -> None:
-        self._inner = inner
+        super().__init__(inner)
         self._names = (name.lower(), f"{name.lower()}:latest")
 
-    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
-        response = self._inner.handle_request(_with_max_tokens(request))
+    def exchange(self, request: httpx2.Request) -> Exchange:
+        response = yield _with_max_tokens(request)
         # Asked afterwards, because only a loaded model has a context size.
         if response.is_success and (tokens := _tokens(request)) > SMALLEST_CONTEXT:
-            loaded = self._inner.handle_request(_ask_what_is_loaded(request))
-            if refusal := self._overflow(tokens, loaded.read()):
-                response.close()
-                return refusal
-        return response
-
-    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        response = await self._inner.handle_async_request(_with_max_tokens(request))
-        if response.is_success and (tokens := _tokens(request)) > SMALLEST_CONTEXT:
-            loaded = await self._inner.handle_async_request(_ask_what_is_loaded(request))
-            if refusal := self._overflow(tokens, await loaded.aread()):
-                await response.aclose()
-                return refusal
+            loaded = yield _ask_what_is_loaded(request)
+            return self._overflow(tokens, loaded.content) or response
         return response
 
     def _overflow(self, tokens: int, loaded: bytes) -> httpx2.Response | None:

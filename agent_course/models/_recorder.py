@@ -11,14 +11,14 @@ import httpx2
 
 from agent_course.models._conversation import read_conversation
 from agent_course.models._recording import by_request, header_line, identity, line_of, read_recording, request_of
-from agent_course.models._transports import Body, Transport, _json_object, _respond, unstreamed
+from agent_course.models._transports import Body, Exchange, Layer, Transport, _json_object, _respond, unstreamed
 
 ANOTHER_MODEL = "another model"
 _FILE = threading.Lock()
 _asked: Counter[tuple[Path, str]] = Counter()  # How often this process has had each request answered.
 
 
-class Recorder(Transport):
+class Recorder(Layer):
     """A stream is fetched whole, and then passed on as a stream.
 
     `unasked` holds the options that the course adds for this provider. They are left out of the file, so that the
@@ -26,24 +26,15 @@ class Recorder(Transport):
     """
 
     def __init__(self, inner: Transport, path: Path, model: str, unasked: Body) -> None:
-        self._inner, self._path, self._model, self._unasked = inner, path, model, unasked
+        super().__init__(inner)
+        self._path, self._model, self._unasked = path, model, unasked
         self._is_ours = not path.exists() or read_recording(path)[0]["model"] == model
 
-    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
-        body, started = _json_object(request.read()), time.monotonic()
+    def exchange(self, request: httpx2.Request) -> Exchange:
+        body, started = _json_object(request.content), time.monotonic()
         if completion := self._held(body):
             return _respond(completion, body)
-        response = self._inner.handle_request(unstreamed(request, body))
-        response.read()
-        return self._keep(body, response, started)
-
-    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        body, started = _json_object(await request.aread()), time.monotonic()
-        if completion := self._held(body):
-            return _respond(completion, body)
-        response = await self._inner.handle_async_request(unstreamed(request, body))
-        await response.aread()
-        return self._keep(body, response, started)
+        return self._keep(body, (yield unstreamed(request, body)), started)
 
     def _request(self, body: Body) -> Body:
         return request_of({name: value for name, value in body.items() if (name, value) not in self._unasked.items()})
@@ -76,7 +67,8 @@ class Recorder(Transport):
             "question": asked.questions[-1],
             "tools": asked.tools,
             "step": asked.step,
-            "reply": {name: choice["message"].get(name) for name in ("content", "tool_calls", "refusal")},
+            "reply": {name: choice["message"].get(name) for name in ("content", "tool_calls", "refusal")}
+            | {name: value for name, value in choice["message"].items() if name == "reasoning_content"},
             "finish_reason": choice.get("finish_reason"),
             "usage": {name: count for name, count in usage.items() if isinstance(count, int)},
             "seconds": round(time.monotonic() - started, 1),

@@ -50,13 +50,13 @@ def request_of(body: Body) -> Body:
 
 
 def identity(body: Body) -> str:
-    """The same for two requests only if they differ in nothing but call ids and streaming."""
+    """The same for two requests only if they differ in nothing but call ids, streaming and a provider's own fields."""
     numbers: dict[str, int] = {}
 
     def renumbered(message: Body) -> Body:
-        message = {name: value for name, value in message.items() if value}
+        message = {name: value for name, value in message.items() if value and name != "reasoning_content"}
         if calls := message.get("tool_calls"):
-            message["tool_calls"] = [{**call, "id": numbers.setdefault(call["id"], len(numbers))} for call in calls]
+            message["tool_calls"] = [[numbers.setdefault(call["id"], len(numbers)), call["function"]] for call in calls]
         if "tool_call_id" in message:
             message["tool_call_id"] = numbers.get(message["tool_call_id"])
         return message

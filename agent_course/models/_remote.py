@@ -1,6 +1,7 @@
 """The far end that is a real server."""
 
 import ipaddress
+import json
 import os
 import re
 from base64 import b64encode
@@ -11,7 +12,8 @@ from typing import Any
 import httpx2
 
 from agent_course._redaction import HIDDEN, Redactor, spellings
-from agent_course.models._transports import Body, Transport, _json_object, _respond, with_body
+from agent_course.models._mending import StreamMender, mend_completion
+from agent_course.models._transports import Body, Transport, _json_object, _respond, is_stream, with_body
 from agent_course.models.failures import kind_of_reply
 
 _SHORTEST_REAL_KEY = 20  # In an ordinary reply, a shorter secret may be just a word.
@@ -30,15 +32,15 @@ class Remote(Transport):
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         response = self._client.send(self._signed(request), stream=True)
-        if _is_stream(request, response):
-            return httpx2.Response(200, headers=self._headers(response), stream=_Lines(response, self._hide))
+        if is_stream(request, response):
+            return httpx2.Response(200, headers=self._headers(response), stream=_Lines(request, response, self._hide))
         response.read()
         return self._checked(request, response)
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         response = await self._async_client.send(self._signed(request), stream=True)
-        if _is_stream(request, response):
-            return httpx2.Response(200, headers=self._headers(response), stream=_Lines(response, self._hide))
+        if is_stream(request, response):
+            return httpx2.Response(200, headers=self._headers(response), stream=_Lines(request, response, self._hide))
         await response.aread()
         return self._checked(request, response)
 
@@ -89,7 +91,8 @@ class Remote(Transport):
             asked, reply = _json_object(request.content), _json_object(content)
             if _is_completion(reply):
                 if asked.get("stream"):  # The server ignored the request for a stream.
-                    return _respond(reply, asked)
+                    return _respond(mend_completion(reply, asked), asked)
+                content = json.dumps(mend_completion(reply, asked)).encode()
             elif not (asked.get("stream") and content.lstrip().startswith((b"data:", b"event:", b":"))):
                 code = str(reply["error"].get("code")) if isinstance(reply.get("error"), dict) else ""
                 if re.fullmatch("[45][0-9][0-9]", code):
@@ -105,32 +108,38 @@ class Remote(Transport):
 class _Lines(httpx2.SyncByteStream, httpx2.AsyncByteStream):
     """A stream passed on in whole lines, so that a secret split between two packets is still found."""
 
-    def __init__(self, response: httpx2.Response, hide: Callable[[bytes], bytes]) -> None:
+    def __init__(self, request: httpx2.Request, response: httpx2.Response, hide: Callable[[bytes], bytes]) -> None:
         self._response, self._hide, self._rest = response, hide, b""
+        self._mender = StreamMender(_json_object(request.content))
+
+    def _mended(self, line: bytes) -> bytes:
+        data = line.removeprefix(b"data:").strip() if line.startswith(b"data:") else b""
+        if data == b"[DONE]" and (rest := self._mender.rest()):
+            return b"data: %s\n\n%s" % (
+                json.dumps({"choices": [{"index": 0, "delta": {"content": rest}}]}).encode(),
+                line,
+            )
+        chunk = _json_object(data)
+        return b"data: " + json.dumps(self._mender.mend(chunk)).encode() if "choices" in chunk else line
 
     def _whole_lines(self, piece: bytes) -> bytes:
         *lines, self._rest = (self._rest + piece).split(b"\n")
-        return b"".join(self._hide(line) + b"\n" for line in lines)
+        return b"".join(self._mended(self._hide(line)) + b"\n" for line in lines)
 
     def __iter__(self) -> Iterator[bytes]:
         yield from map(self._whole_lines, self._response.iter_bytes())
-        yield self._hide(self._rest)
+        yield self._mended(self._hide(self._rest))
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         async for piece in self._response.aiter_bytes():
             yield self._whole_lines(piece)
-        yield self._hide(self._rest)
+        yield self._mended(self._hide(self._rest))
 
     def close(self) -> None:
         self._response.close()
 
     async def aclose(self) -> None:
         await self._response.aclose()
-
-
-def _is_stream(request: httpx2.Request, response: httpx2.Response) -> bool:
-    sent = response.is_success and "event-stream" in response.headers.get("content-type", "")
-    return sent and bool(_json_object(request.content).get("stream"))
 
 
 def _is_completion(reply: Body) -> bool:

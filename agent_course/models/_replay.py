@@ -13,6 +13,7 @@ from pathlib import Path
 
 from openai import OpenAIError
 
+from agent_course._failure_log import note_failure
 from agent_course._redaction import Redactor
 from agent_course.models._conversation import NOTE, Conversation, move_of, read_conversation
 from agent_course.models._recording import (
@@ -207,10 +208,7 @@ def _with_differences(call: _Call, asked: Conversation) -> Body:
 
 
 def _refusal(message: str) -> NotRecorded:
-    """Tests also name a log, because a trace or a tool may catch the error and let the lesson go on."""
-    if log := os.environ.get("_COURSE_REPLAY_LOG"):
-        with Path(log).open("a", encoding="utf-8", errors="backslashreplace") as file:
-            print(message, file=file)
+    note_failure(message)
     return NotRecorded(message)
 
 

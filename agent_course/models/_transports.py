@@ -1,7 +1,7 @@
 """What lies under ChatOpenAI: a far end that answers, inside layers that each change one thing."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from typing import Any
 
 import httpx2
@@ -30,30 +30,67 @@ class InProcess(Transport):
         return self.handle_request(request)
 
 
-class CutAtStop(Transport):
-    """Newer models refuse `stop`, which text ReAct agents rely on. So ask unstreamed, and cut here."""
+Exchange = Generator[httpx2.Request, httpx2.Response, httpx2.Response]
+
+
+class Layer(Transport):
+    """A far end inside one change. `exchange` is written once for both clients, as httpx's own Auth is.
+
+    It yields each request, is sent the response, and returns the one to pass on. All but a stream has been read.
+    """
 
     def __init__(self, inner: Transport) -> None:
         self._inner = inner
 
+    def exchange(self, request: httpx2.Request) -> Exchange:
+        raise NotImplementedError
+
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
-        body = _json_object(request.read())
-        if "stop" not in body:
-            return self._inner.handle_request(request)
-        response = self._inner.handle_request(unstreamed(request, body))
-        response.read()
-        return _cut(response, body)
+        request.read()
+        steps, responses = self.exchange(request), []
+        try:
+            request = next(steps)
+            while True:
+                responses.append(response := self._inner.handle_request(request))
+                if not is_stream(request, response):
+                    response.read()
+                request = steps.send(response)
+        except StopIteration as end:
+            for unused in (each for each in responses if each is not end.value):
+                unused.close()
+            return end.value
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        body = _json_object(await request.aread())
-        if "stop" not in body:
-            return await self._inner.handle_async_request(request)
-        response = await self._inner.handle_async_request(unstreamed(request, body))
-        await response.aread()
-        return _cut(response, body)
+        await request.aread()
+        steps, responses = self.exchange(request), []
+        try:
+            request = next(steps)
+            while True:
+                responses.append(response := await self._inner.handle_async_request(request))
+                if not is_stream(request, response):
+                    await response.aread()
+                request = steps.send(response)
+        except StopIteration as end:
+            for unused in (each for each in responses if each is not end.value):
+                await unused.aclose()
+            return end.value
 
 
-def _json_object(content: bytes) -> Body:
+class CutAtStop(Layer):
+    """Newer models refuse `stop`, which text ReAct agents rely on. So ask unstreamed, and cut here."""
+
+    def exchange(self, request: httpx2.Request) -> Exchange:
+        if "stop" not in (body := _json_object(request.content)):
+            return (yield request)
+        return _cut((yield unstreamed(request, body)), body)
+
+
+def is_stream(request: httpx2.Request, response: httpx2.Response) -> bool:
+    sent = response.is_success and "event-stream" in response.headers.get("content-type", "")
+    return sent and bool(_json_object(request.content).get("stream"))
+
+
+def _json_object(content: bytes | str) -> Body:
     try:
         body = json.loads(content)
     except ValueError:

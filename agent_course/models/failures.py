@@ -10,6 +10,7 @@ import httpx2
 import openai
 from langchain_core.exceptions import ContextOverflowError, IncompleteStreamError
 
+from agent_course._failure_log import note_failure
 from agent_course._redaction import Redactor
 from agent_course.models._provider import SHORTEN, TO_NO_MODEL, Provider
 from agent_course.settings import DEFAULT_MODEL, ModelChoice, SettingsError
@@ -40,6 +41,7 @@ _ADVICE = {
     "request": ("refused {what}", "Remove or correct it, or set COURSE_MODEL to a model that accepts it."),
     "page": ("sent a web page in place of a reply", "Sign in to the Wi-Fi if it asks, and check {address}."),
     "address": ("sent something that is not a chat reply", "Check {address}. Most addresses end in /v1."),
+    "empty": ("answered with nothing at all", "Try again. If it goes on, check {address}."),
     "memory": ("has too little free memory", "Close other programs and try again, or use a smaller model."),
     "server": ("had a fault on its server", "Try again in a minute."),
     "timeout": ("timed out", "Try again, or allow more seconds with load_model(timeout=900)."),
@@ -57,6 +59,7 @@ def kind_of_reply(status: int, text: str) -> str:
 
     limited = status == 429 or says("rate.limit")
     kinds = {
+        "empty": status == 200 and text.strip() in ("", "null", "{}"),
         "page": says(r"^\s*<"),
         "quota": status == 402 or says(_QUOTA) or (says("exceeded your current quota") and not says("retry")),
         "too large": limited and says("request too large"),
@@ -80,11 +83,14 @@ def kind_of_reply(status: int, text: str) -> str:
 def explain(error: Exception, choice: ModelChoice, provider: Provider) -> None:
     """Reword the error in place. Its type, attributes, cause and traceback stay as they are."""
     if isinstance(error, SettingsError):  # One of ours, which has its words already.
-        return
+        return note_failure(error)
     body = getattr(error, "body", None)
     fields = body if isinstance(body, dict) else {}
     headers = getattr(getattr(error, "response", None), "headers", {})
-    kind = _kind(error, body, int(headers.get("x-course-status", 0)) or getattr(error, "status_code", 0))
+    if true_status := int(headers.get("x-course-status", 0)):  # The client raises only on a status that is no success.
+        vars(error)["status_code"] = true_status
+        error.args = (f"HTTP {true_status}, with no reply in it.",)
+    kind = _kind(error, body, getattr(error, "status_code", 0))
     cause, step = _ADVICE[kind]
     wait = headers.get("retry-after", "")
     blanks = {
@@ -100,6 +106,8 @@ def explain(error: Exception, choice: ModelChoice, provider: Provider) -> None:
         f"Details: {_tidy(_words(body) or str(_causes(error)[-1]) or error)}",
     ]
     error.args = ("\n".join(lines),)
+    if kind not in ("context", "cut off", "filtered", "arguments"):  # A lesson may well show these.
+        note_failure(error)
     error._render_traceback_ = partial(in_a_notebook, error)  # type: ignore[attr-defined]
 
 

@@ -9,10 +9,11 @@ import httpx2
 from langchain_openai import ChatOpenAI
 
 from agent_course.models import _chat
+from agent_course.models._loop_guard import LoopGuard
 from agent_course.models._transports import CutAtStop, Transport
 from agent_course.models.failures import explain
 from agent_course.models.providers import PROVIDERS, choose_model
-from agent_course.settings import ModelChoice, SettingsError
+from agent_course.settings import ModelChoice, SettingsError, guard_uploads
 
 NO_KEY = "not-needed"  # The OpenAI client insists on a key, even for a server that does not.
 
@@ -35,6 +36,7 @@ def load_model(spec: str | None = None, **chat_openai_options: Any) -> ChatOpenA
 
 
 def connect(choice: ModelChoice, **chat_openai_options: Any) -> ChatOpenAI:
+    guard_uploads()
     provider = PROVIDERS[choice.kind]
     choice = provider.prepare(choice)
     far_end = provider.connect(choice)
@@ -52,8 +54,12 @@ def connect(choice: ModelChoice, **chat_openai_options: Any) -> ChatOpenAI:
         added = {"reasoning_effort": "none", **defaults}
         unasked = {name: value for name, value in added.items() if name not in chat_openai_options}
         transport = Recorder(transport, Path(record_to), choice.name, unasked)
+    if choice.live:
+        transport = LoopGuard(transport)
 
     options = defaults | chat_openai_options
+    if isinstance(seconds := options.get("request_timeout", options.get("timeout")), int | float):
+        options.setdefault("stream_chunk_timeout", seconds)  # An async stream has a limit of its own.
     options["metadata"] = {**(options.get("metadata") or {}), "course_model": choice.label}
     chat = _chat.ChatOpenAI if choice.live else ChatOpenAI
     url = far_end.url or f"http://{choice.kind}.invalid/v1"

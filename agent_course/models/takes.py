@@ -8,7 +8,7 @@ from pathlib import Path
 from agent_course.models._conversation import read_conversation
 from agent_course.models._recorder import ANOTHER_MODEL as ANOTHER_MODEL
 from agent_course.models._recording import FORMAT, VERSION, RecordingError, by_request, header_line, read_recording
-from tool_runtime.files import write_text
+from tool_runtime.files import read_text, write_text
 
 
 class Take:
@@ -29,7 +29,7 @@ class Take:
                 )
             self.path.parent.mkdir(parents=True, exist_ok=True)
             if not self.path.exists():
-                self.path.write_bytes(header_line(model, made_by))
+                write_text(self.path, header_line(model, made_by).decode())
             self.held = len(self._tidy()) - 1
         except OSError as problem:
             raise RecordingError(
@@ -47,8 +47,10 @@ class Take:
             write_text(self.path, "".join(f"{line}\n" for line in [header, *kept]))
         if not calls:
             self.path.unlink()
-        elif complete:
-            self.path = self.path.replace(self._to)
+        elif complete and self.path != self._to:
+            write_text(self._to, read_text(self.path))
+            self.path.unlink()
+            self.path = self._to
         return len(calls) - self.held, len(calls) - len(kept), len(kept)
 
     def _tidy(self) -> list[str]:

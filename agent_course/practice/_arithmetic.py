@@ -14,7 +14,7 @@ _SMALL = "zero one two three four five six seven eight nine ten eleven twelve th
 _VALUES = {word: n for n, word in enumerate(f"{_SMALL} seventeen eighteen nineteen".split())}
 _VALUES |= {word: 20 + 10 * n for n, word in enumerate("twenty thirty forty fifty sixty seventy eighty ninety".split())}  # noqa: SIM905
 _VALUES |= {digit: n for n, digit in enumerate("零一二三四五六七八九")}
-_SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000, "million": 10**6}
+_SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
 _SCALES |= {"十": 10, "百": 100, "千": 1000, "万": 10**4}
 _SPELT = "|".join(sorted([*_VALUES, *_SCALES], key=len, reverse=True))
 _SPELT_NUMBER = rf"\b(?:{NUMBER} (?={'|'.join(_SCALES)}))?(?:{_SPELT})(?:(?:(?<=red) and |[ -])?(?:{_SPELT}))*\b"
@@ -63,7 +63,6 @@ _RULES: list[tuple[str, Any]] = [
     (r"(?<=[\d)]) \(", " * ("),
 ]
 _RUN = re.compile(rf"(?:{NUMBER}|\b(?:{_FUNCTION}) ?\(|\bpi\b|[-+*/%() ]|(?<=[\d )]),(?=[^()]*\)))+")
-_DATE_OR_RANGE = r"\d{4}-\d\d-\d\d|\d/\d\d?/\d{4}|\b0\d+-\d|(?i:between|from|random|range)\D{0,12}\d+ ?- ?\d+\W*$"
 _CARRY_ON = [  # @ is the last result, which "that" and "add 5" both act on.
     (r"\b(?:(?:the|that|this) )?(?:result|answer|total|number)(?: of)?(?: that)?\b(?! (?:of )?[\d(])", "@"),
     (r"\b(?:what(?:ever)? (?:you|i) get|that|it|this)\b", "@"),
@@ -88,14 +87,14 @@ def numbers_in(text: str) -> list[int | float]:
     return [int(n) if n.lstrip("-").isdigit() else float(n) for n in re.findall(f"-?{NUMBER}", text)]
 
 
-def expression_in(text: str, last: str | None = None) -> str | None:
-    """The one calculation that the text asks for, in Python's notation. `last` is what "that" stands for."""
-    if re.search(_DATE_OR_RANGE, text):
+def calculation_in(text: str, last: str | None = None) -> tuple[str, str] | None:
+    """The text's one calculation in Python's notation, and the words that are no part of it. `last` is "that"."""
+    if re.search(r"\d([-/])\d\d?\1\d|(?i:random|between) \D*\d+-\d", text):  # A date, or a range.
         return None
-    rest = re.sub(r"^\D*: ", "", text)  # After a preamble, whose words may be numbers: "quick one: ...".
-    words = re.sub(r"^(?:(?:and|then|now|please|ok|the|,) )+", "", with_digits(text))
+    words = with_digits(re.sub(r"(?<!\S)\d+/\d+(?![^\s?])", r"(\g<0>)", re.sub(r"^(?:\w+ ){0,2}one: ", "", text)))
+    words = re.sub(r"^(?:(?:and|then|now|please|ok|the|,) )+", "", words)
     words = re.sub(r"^(?=(?:times|plus|minus|divided|multiplied|squared|[*/+x])(?: |$))", "@ ", words)
-    found = (rest != text and expression_in(rest, last)) or _expression(words)
+    found = _expression(words)
     if found or last is None or "@" not in (words := _rewritten(words, _CARRY_ON)):
         return found
     return _expression(words.replace("@", f"({last})" if last.startswith("-") else last))
@@ -107,14 +106,14 @@ def _rewritten(words: str, rules: list[tuple[str, Any]]) -> str:
     return words
 
 
-def _expression(words: str) -> str | None:
+def _expression(words: str) -> tuple[str, str] | None:
     words = _rewritten(words, _RULES)
     runs = [run for run in _RUN.finditer(words) if re.search(r"\d", run[0])]
-    # A number left over, or an unknown function ("the sine of 3 + 1"), would make the expression a wrong one.
-    if len(runs) == 1 and not re.search(r"(@|(?<!result)(?<!answer) of)$", words[: runs[0].start()].rstrip()):
+    if len(runs) == 1 and "@" not in words:
         with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
             tree = ast.parse(re.sub(r"(?<![\d.])0+(?=\d)", "", runs[0][0].strip(" ,")), mode="eval").body
-            return ast.unparse(tree) if isinstance(tree, ast.BinOp | ast.Call) else None
+            if isinstance(tree, ast.BinOp | ast.Call):
+                return ast.unparse(tree), words.replace(runs[0][0], " ")
     return None
 
 

@@ -14,14 +14,15 @@ _NUMBERS = rf"-?{NUMBER}(?:(?:{_AND}| )-?{NUMBER}){{2,}}"
 _WORDS = rf"(?<=[:：])\s*{_ITEM}(?:{_AND}{_ITEM})+|{_ITEM}(?:, {_ITEM}){{2,}}(?:{_AND}{_ITEM})?"
 _STRAIGHT = str.maketrans("‘’“”，", "''\"\",")
 _OPERATIONS = {
-    "sorted": r"\b(sort\w*|order\w*|arrange|rank|alphabeti\w+|ascending|descending|\w+est to \w+est)\b",
+    "sorted": r"\b(sort\w*|order\w*|arrange|rank|alphabeti\w+|ascending|descending|\w+est (to \w+est|first)|low to high)\b",
     "max": r"\b(max|maximum|largest|biggest|highest|greatest|longest)\b",
     "min": r"\b(min|minimum|smallest|lowest|least|shortest)\b",
     "sum": r"\b(sum|total|add)\b",
     "len": r"\b(count|how many|length|how long|size|number of)\b",
 }
-_BACKWARDS = r"descending|decreasing|reverse|z ?(to|-) ?a|(larg|bigg|high|great|long)est (to|first|for)|high to low"
-_CONDITIONS = "even|odd|unique|distinct|second|third|than|times|positive|negative|prime|letters?|above"
+_ITSELF = r"\b(?:(?:these|this|my|list of) \w+(?: \w+s\b)?|(?:class )?list|items?|elements?|numbers?|values?|names|words|put)\b"
+_BY_LENGTH, _BY_SURNAME = r"by (\w+ )?length|longest|shortest", r"(last|family|sur) ?-?name(.{0,12}first name)?"
+_BACKWARDS = r"descending|decreasing|reverse|z ?(to|-) ?a|(larg|bigg|high|great|long)(est)? ((to|for) \w+|first)"
 
 
 def list_in(text: str) -> tuple[list[Any], str] | None:
@@ -36,21 +37,23 @@ def list_in(text: str) -> tuple[list[Any], str] | None:
     return None if "[" in match[0][1:] else (list(items), text.replace(match[0], " "))
 
 
-def code_for(text: str) -> str | None:
-    """Python for what the text asks about its list, or the code that the text itself holds."""
+def program_in(text: str) -> tuple[str, str] | None:
+    """Python for what the text asks about its list, or the code that it holds, and the words that this leaves out."""
     if fenced := re.search(r"(?s)```(?:python)?\s*(.+?)\s*```|`([^`]+[)\]])`|(?:^|[: ]\s*)(print\(.*\))", text):
-        return fenced[1] or fenced[2] or fenced[3]
+        return fenced[1] or fenced[2] or fenced[3], ""
     items, rest = list_in(text) or ([], "")
     words, texts = english(rest), all(isinstance(item, str) for item in items)
-    asked = [name for name, pattern in _OPERATIONS.items() if re.search(pattern, words)]
-    if not asked or re.search(rf"\b({_CONDITIONS})\b|\b(duplicate|square|start)|\d", words):
-        return None  # These five operations would silently ignore the condition.
+    if not (asked := [name for name, pattern in _OPERATIONS.items() if re.search(pattern, words)]):
+        return None
     options = ", key=lambda item: item.lower()" if texts and len({item[:1].isupper() for item in items}) > 1 else ""
-    if re.search(r"by (\w+ )?length|longest|shortest", words):
-        options = ", key=len"
-    elif re.search(r"(last|family|sur) ?-?name", words.partition("first name")[0]):
+    read = [_OPERATIONS[name] for name in asked]
+    if re.search(_BY_LENGTH, words):
+        options, read = ", key=len", [_BY_LENGTH, *read]
+    elif "sorted" in asked and re.search(_BY_SURNAME, words.partition("first name")[0]):
         options = ", key=lambda item: ({0}[-1], {0}[0])".format("item.split()" if texts else "item")
+        read = [_BY_SURNAME, *read]
     if "sorted" in asked:
         asked, options = ["sorted"], options + (", reverse=True" if re.search(_BACKWARDS, words) else "")
+        read = [_BACKWARDS, *(pattern for pattern in read if pattern not in [*_OPERATIONS.values()][1:])]
     calls = [f"{name}(items{'' if name in ('sum', 'len') else options})" for name in asked]
-    return f"items = {items!r}\nprint({', '.join(calls)})"
+    return f"items = {items!r}\nprint({', '.join(calls)})", re.sub("|".join([*read, _ITSELF]), " ", words)

@@ -6,19 +6,24 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any
 
-from agent_course.practice._arithmetic import NUMBER, expression_in, numbers_in, with_digits
-from agent_course.practice._code import code_for, list_in
+from agent_course.practice._arithmetic import NUMBER, calculation_in, numbers_in, with_digits
+from agent_course.practice._code import list_in, program_in
 from agent_course.practice._names import SURE, Name, names_in
 from agent_course.practice._tools import Json, Parameter, Tool
-from agent_course.practice._words import closeness, english, spaced, stems
+from agent_course.practice._words import closeness, english, spaced, stem, stems
 
 PRONOUN = r"\b(her|him|she|he|his|ela|ele|dela|dele)\b"
 _THERE = r"(?<!is )(?<!are )\b(there|lá)\b"
 _QUOTED = r"""(?<!\w)['‘]([^'’]+)['’](?!\w)|["“]([^"”]+)["”]"""
 _POINTED_AT = r"(?s):\s*(.+)|\b(?:word|sentence|phrase|text) (?!in\b|of\b)(.+?)[?.]*$|\b(?:in|of) (\w+)\W*$"
 _LABELLED = r"""(?=\b([^\W\d][\w ]{0,40})["']?: *(\[[^]\n]*\]|\{[^}\n]*\}|"[^"\n]*"|[^\n]+))"""
-_DENIED = r"\b(no|not|without|sem|don ['’] t) [^,.;]*"
 _LEADS_TO = {"in": "location|city|country", "from": "^(from|source|origin)", "to": "^(to_|target|destination)"}
+_IMPLIED = {  # A word, and a turn of phrase that stands for it.
+    "random": r"\b(pick|choose|think of|give me|any) (\w+ )?number\b|\bnumber (from|between)\b",
+    "mark": r"\bdoing\b",
+    "recommend": r"\b(get(ting)? in(to)?|(plus )?chances? (of |for )?(\w+ ){0,2}enter)\b",
+    "list": r"\b(which|what|all|all the) \w+s (are|do|can|exist|you)\b",
+}
 _WRITTEN = {"date": r"\d{4}-\d\d-\d\d", "address": r"[\w.+-]+@[\w.-]*\w|https?://\S*\w"}
 
 
@@ -40,8 +45,12 @@ class Question:
         # What is quoted is an argument, and says nothing of the tool.
         self.words = set(stems(re.sub(_QUOTED, " ", prose), keep="all") or stems(prose))
         self.names = names_in(prose, {word for tool in tools for word in tool.words | tool.details})
+        self.implied = {stem(word): m[0] for word, phrase in _IMPLIED.items() if (m := re.search(phrase, self.said))}
+        self.named = set(stems(" ".join(name.text for name in self.names)))
         self.sure = [name for name in self.names if name.odds == SURE]
-        self.expression, self.code = expression_in(text, memory.number), code_for(text)
+        self.expression, beside_sum = calculation_in(text, memory.number) or (None, "")
+        self.code, beside_code = program_in(text) or (None, "")
+        self.beside = beside_code if self.code else beside_sum  # What the program or the calculation leaves out.
         self.pair = re.fullmatch(rf"\(?(-?{NUMBER})\)? (\S+) \(?(-?{NUMBER})\)?", self.expression or "")
 
 
@@ -110,7 +119,7 @@ def _value(parameter: Parameter, question: Question, taken: list[Any]) -> Any:
             code = re.sub(r"\b(?!abs|round|min|max|pow)([a-z]\w+)", r"math.\1", question.expression or "")
             return question.code or (f"import math\nprint({code})" if "math." in code else f"print({code})")
         case "boolean" if parameter.required or parameter.title <= question.words:
-            return parameter.title <= set(stems(re.sub(_DENIED, "", question.said)))
+            return parameter.title <= question.words
         case "nothing" if parameter.required:
             return ""
         case "text" if parameter.required:

@@ -23,7 +23,7 @@ class Name(NamedTuple):
     link: str = ""  # The preposition before it, or "'s" after it.
     label: str = ""  # The word before it, which may say what it is.
     group: int = -1  # Names joined by "and", "or" or commas share a group.
-    acronym: bool = False
+    after: str = ""  # The word after it.
     place: bool = False  # An acronym, or a name after "at" or "in", is no person.
 
 
@@ -46,9 +46,9 @@ def names_in(text: str, vocabulary: Container[str] = ()) -> list[Name]:
             odds = SURE
         joined = re.fullmatch(_JOINED, before) or (before == "," and after in (",", "and", "or"))
         label = next((w for w in reversed(before.split()[-3:]) if w.isalpha() and w not in ("named", "called")), "")
-        typed, acronym = text[first.start : words[end - 1].end], bool(re.match(_ACRONYM, first.text))
+        place = link in ("at", "in", "into") or bool(re.match(_ACRONYM, first.text))
         group = found[-1].group + (not joined) if found else 0
-        found += [Name(typed, odds, link, stem(label), group, acronym, acronym or link in ("at", "in", "into"))]
+        found += [Name(text[first.start : words[end - 1].end], odds, link, stem(label), group, after, place)]
     best = {name.group: name.odds for name in sorted(found, key=lambda name: name.odds)}
     return list({name.text: name._replace(odds=best[name.group]) for name in found if len(name.text) > 1}.values())
 

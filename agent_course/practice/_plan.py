@@ -30,21 +30,20 @@ def plan(text: str, tools: list[Tool], made: list[Call], memory: Memory) -> list
     seen: list[Call] = []
     for step in steps:
         choices = _choices(Question(step, tools, memory), tools)
-        if not choices or choices[0].missing:
+        if not choices or choices[0].missing or choices[0].unread:
             unplanned = [_quote(call) for call in made if call not in seen]
             return _answer(said + (unplanned or [_stuck(choices, f'"{step}"' if len(steps) > 1 else "that")]))
         if choices[0].calls == seen[-len(choices[0].calls) :] and not re.search(_AGAIN, english(step)):
             continue
         errors: list[str] = []
-        for score, wanted, _ in choices:
+        for wanted in (choice.calls for choice in choices):
             # A person may have edited the arguments, so any call to the tool counts, except a mere repeat.
             done = [c for c in made if c.name == wanted[0].name and (c in wanted or c not in seen)][: len(wanted)]
             if len(done) < len(wanted):
                 return [call for call in wanted if call not in done][: len(wanted) - len(done)]
             seen, made = seen + done, [call for call in made if all(call is not each for each in done)]
             if not all(call.failed for call in done):
-                # An error stays in the answer when the second tool answered a different question.
-                said += [*(errors[1:] if score < choices[0].score * 0.6 else []), *map(_quote, done)]
+                said += map(_quote, done)
                 break
             errors = errors or [f"I cannot answer that. `{done[0].name}` said:", *map(_quote, done)]
         else:
@@ -61,7 +60,7 @@ def remember(memory: Memory, calls: list[Call], tools: list[Tool]) -> None:
         memory.number = numbers[0] if len(numbers) == 1 or (numbers and "= " in result) else None
         parameters = [p for tool in tools if tool.name == call.name for p in reversed(tool.parameters)]
         given = {p.wants: value for p in parameters if isinstance(value := call.arguments.get(p.name), str)}
-        asked = [name.text for name in names_in(given.get("question", "")) if name.odds == SURE and not name.acronym]
+        asked = [name.text for name in names_in(given.get("question", "")) if name.odds == SURE and not name.place]
         memory.tool, memory.person = call.name, given.get("person") or next(iter(asked), memory.person)
         leading = re.search(r"(?m)^\s*1[.)=] +(.+)", result)  # The top of a ranking, if there is one.
         shown = [name.text for name in names_in(f"at {leading[1]}" if leading else result) if name.odds == SURE]
@@ -69,13 +68,11 @@ def remember(memory: Memory, calls: list[Call], tools: list[Tool]) -> None:
 
 
 def _choices(question: Question, tools: list[Tool]) -> list[Choice]:
-    """The best tool, and the one to try if that gives an error."""
-    named = set(stems(" ".join(name.text for name in question.names)))
-    if named and question.words <= named and re.match(r"and|(what|how) about", question.said):  # The last tool again.
+    """The best tool, and the one to try if that gives an error. A bare "And Noor?" asks for the last tool again."""
+    if question.names and question.words <= question.named and re.match(r"and|(what|how) about", question.said):
         question.words |= {word for tool in tools if tool.name == question.memory.tool for word in tool.words}
     ranked = rank(tools, question)
-    spare = [c for c in ranked[1:] if any(c.calls[0].arguments.values()) and c.score >= ranked[0].score * 0.3]
-    return ranked[:1] + [c for c in spare if not c.missing][:1]
+    return ranked[:1] + [c for c in ranked[1:] if c.score >= ranked[0].score * 0.6 and not c.missing + c.unread][:1]
 
 
 def _steps(text: str, tools: list[Tool], memory: Memory) -> list[str]:
@@ -102,6 +99,9 @@ def _stands_alone(question: Question, tools: list[Tool]) -> bool:
 
 
 def _stuck(choices: list[Choice], what: str) -> str:
+    if choices and choices[0].unread:
+        words, nearest = '", "'.join(dict.fromkeys(choices[0].unread[:5])), choices[0].calls[0].name
+        return f'I cannot answer: I do not understand "{words}". The nearest tool is `{nearest}`. {_SWITCH}'
     if choices:
         wanted = " and ".join(f"`{name}`" for name in choices[0].missing)
         return f"I would use `{choices[0].calls[0].name}`, but I cannot work out {wanted}. What should it be? {_SWITCH}"

@@ -3,11 +3,12 @@
 import json
 import re
 
-from agent_course.practice._arithmetic import expression_in
-from agent_course.practice._fill import Memory
+from agent_course.practice._fill import Memory, Question
 from agent_course.practice._plan import LABEL, MAX_QUESTION, plan
+from agent_course.practice._reading import unread
 from agent_course.practice._tools import Call, Tool
 
+_SUMS = Tool("", "", {"properties": {"expression": {}}, "required": ["expression"]})
 _LINE_ACTION = r"Action: (.*?)\nAction Input: ?(.*?)"
 _BLOB_ACTION = r'"action": "(.*?)",\s*"action_input": "?(.*?)"?\s*}\s*```'
 
@@ -15,8 +16,10 @@ _BLOB_ACTION = r'"action": "(.*?)",\s*"action_input": "?(.*?)"?\s*}\s*```'
 def reply_to(prompt: str, last_message: str) -> str | None:
     """The reply to one of these prompts, or None for any other."""
     if "numexpr" in prompt and "```text" in prompt and "Action:" not in prompt:
-        expression = expression_in(prompt.rpartition("Question:")[2].strip()[:MAX_QUESTION])
-        return f"```text\n{expression}\n```" if expression else f"Answer: Error: {LABEL}I see no calculation in that."
+        asked = Question(prompt.rpartition("Question:")[2].strip()[:MAX_QUESTION], [], Memory())
+        if asked.expression and not unread(_SUMS, asked, []):
+            return f"```text\n{asked.expression}\n```"
+        return f"Answer: Error: {LABEL}I see no calculation in that, or none that I can wholly read."
     if "Final Answer" in prompt and (listed := re.search(r'"action" field are: (.*)', prompt)):
         question, _, work = last_message.partition("\nThis was your previous work ")
         return _react(question, _tools(prompt, listed[1]), work, blob=True)

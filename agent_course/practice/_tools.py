@@ -33,7 +33,7 @@ class Call:
 
     @property
     def failed(self) -> bool:
-        return self.result.lstrip().startswith("Error")
+        return self.result.lstrip().startswith("Error:")
 
 
 class Tool:

@@ -20,13 +20,14 @@ COMMANDS = wordset(
     "subtract suggest sum summarise take tell work write"
 )
 PREPOSITIONS = wordset("about among at between by for from in into of on to with versus vs than")
-FILLER = (QUESTION_WORDS | PREPOSITIONS) | wordset(
-    "a all also am an and answer any anything are as based be been but can could d did do does dont each equal equals "
-    "exist few get give given go going got had has have he hello her here hers hey hi him his i if im input is it its "
-    "just know let like ll look m many may me might mind more most much multiple must my need no not ok okay one or "
+# Words that change nothing in a request. Any other has to be in the tool's label, or go into its arguments.
+FILLER = (QUESTION_WORDS | PREPOSITIONS - {"than"}) | wordset(
+    "a all also am an and answer any anything are as based be been but can could d did do does each equal equals "
+    "exist get give given go going got had has have he hello her here hers hey hi him his i if im input is it its "
+    "just know let like ll look m many may me might mind more most much must my need ok okay one or "
     "our out output please pls plz print provide quick quickly re really result return returns right s see shall she "
-    "should show so some something specific string t take tell thank thanks that the their them then there these they "
-    "actually after already before both either else everything lately maybe ones only over overall someone too "
+    "should show so some something specific string take tell thank thanks that the their them then there these they "
+    "actually both either everything maybe overall someone too bit gimme sorry remind happen exactly okay well oh "
     "say whether this those tool u up us use used useful using ve very want was we were will would you your"
 )
 # A word matches any other in its group, though less well than it matches itself.
@@ -37,7 +38,7 @@ _SYNONYMS = """
     data information info detail record file | mark grade score | student pupil | university college uni
     professor teacher lecturer faculty | contact email reach talk write
     recommend suggest advise advice suit fit chance shot odds | best top good better
-    compare comparison versus differ difference stronger against vs side
+    compare comparison versus differ difference stronger against vs side stack
     partner pair buddy classmate tutor together team struggle | favourite favorite preferred
     beyond besides other outside apart except else | all every | enter admit admission accept apply
     profile summary summarise summarize overview | sort order arrange alphabetise alphabetize
@@ -63,7 +64,8 @@ _GLOSSARY = {**{fold(word): english for word, english in _LISTED.items()}, **_LI
 _BY_ROOT = {re.sub(_INFLECTION, "", word): english for word, english in reversed(_GLOSSARY.items())}
 _GROUPS = [frozenset(map(stem, group.split())) for group in re.split(r"[|\n]", _SYNONYMS)]
 RELATED = {word: group for group in _GROUPS for word in group}
-ORDINARY = frozenset(map(stem, [*FILLER, *COMMANDS, *" ".join(_LISTED.values()).split()])) | RELATED.keys()
+_NO_NAMES = "no not dont t than few only over after before already else lately ones multiple".split()  # noqa: SIM905
+ORDINARY = frozenset(map(stem, [*FILLER, *COMMANDS, *_NO_NAMES, *" ".join(_LISTED.values()).split()])) | RELATED.keys()
 _ALSO_ENGLISH = wordset("a as do no me data some favor")
 _HAN = "\u4e00-\u9fff"
 _CHINESE = "|".join(sorted((word for word in _LISTED if re.match(f"[{_HAN}]", word)), key=len, reverse=True))

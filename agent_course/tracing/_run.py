@@ -8,7 +8,7 @@ from agent_course.tracing._record import Record
 from agent_course.tracing.views import html, story
 from agent_course.tracing.views.compare import Comparison
 from agent_course.tracing.views.present import Presentation
-from tool_runtime.files import write_text
+from tool_runtime.files import expanded, require_ours, write_text
 
 MAX_FILE_BYTES = 200_000_000
 
@@ -28,7 +28,7 @@ class Run(Record):
 
     def save(self, path: str | Path) -> None:
         """Write a self-contained page (.html) or a file for load_trace (.json): to_dict() and the debug text."""
-        path = Path(path).expanduser()
+        path = expanded(path)
         if self.stopped == "running":
             raise ValueError("This run is still going. Save it after the `with trace()` block.")
         if path.suffix.lower() in (".html", ".htm"):
@@ -38,6 +38,7 @@ class Run(Record):
         text = json.dumps(self.to_dict() | {"debug_text": self.debug_text}, ensure_ascii=False, indent=2) + "\n"
         if len(text.encode()) > MAX_FILE_BYTES:
             raise ValueError(f"This run is over {MAX_FILE_BYTES // 10**6} MB as JSON. Save it as .html instead.")
+        require_ours(path, "a saved run", _is_trace)
         path.parent.mkdir(parents=True, exist_ok=True)
         write_text(path, text)
 
@@ -51,3 +52,10 @@ class Run(Record):
         from agent_course.tracing.views.terminal import render  # A notebook has no use for rich.
 
         return render(self)
+
+
+def _is_trace(text: str) -> bool:
+    try:
+        return {"version", "stopped", "model_calls", "steps"} <= json.loads(text).keys()
+    except (ValueError, AttributeError, RecursionError):
+        return False

@@ -13,7 +13,7 @@ from agent_course.tracing._record import FORMAT_VERSION
 from agent_course.tracing._run import MAX_FILE_BYTES, Run
 from agent_course.tracing._steps import Message, ModelCall, Step, ToolCall
 from agent_course.tracing.views import html
-from tool_runtime.files import read_text
+from tool_runtime.files import expanded, read_text
 
 NO_DEBUG_TEXT = 'This file has no debug text. run.save("run.json") keeps it.'
 
@@ -77,7 +77,7 @@ def load_trace(path: str | Path) -> Run:
     """
     if not isinstance(path, str | Path):
         raise TypeError(f'load_trace() needs a file name, such as "run.json", but got {type(path).__name__}.')
-    path = Path(path).expanduser()
+    path = expanded(path)
     try:
         data = from_json(read_text(path, MAX_FILE_BYTES))
     except OSError as problem:

@@ -16,7 +16,8 @@ from langchain_core.tracers.context import register_configure_hook
 from langgraph.types import Command
 
 from agent_course import _live
-from agent_course._messages import BAD_ARGUMENTS, EMPTY, messages_in, requests_in
+from agent_course._messages import BAD_ARGUMENTS, EMPTY, LOOP_NOTICE, messages_in, requests_in
+from agent_course._short_errors import MISSING
 from agent_course.tracing._recorder import Recorder
 from agent_course.tracing._run import Run
 from agent_course.tracing._steps import Step
@@ -31,6 +32,7 @@ _AT_LIMIT = "The agent reached its step limit before it finished."
 _INTERRUPTED = "The run was interrupted before it finished."
 _ASYNC_ONLY = ("does not support sync invocation", "No synchronous function provided")
 _USE_ATRACE = 'A tool or node here is async only. Write: run = await atrace(agent, "your question")'
+_NOTHING_WAITS = "Nothing is waiting in this thread, so nothing was done. The call may already have been decided."
 _KEEP = "Interrupted. To keep the steps so far, run this next: import sys; run = sys.last_value.run"
 _NOTHING: Any = object()
 
@@ -163,6 +165,8 @@ def _complete(run: Run, recorder: Recorder) -> None:
         run.steps += [Step(kind="pause", started=run.seconds, detail=recorder.clean.data(ask)) for ask in asks]
     paused = any(step.kind == "pause" for step in run.steps)
     run.stopped, run.reason, run.answer = _outcome(recorder, run.output, run.error, paused)
+    if run.question.startswith("(resumed with") and not run.steps and not run.error:  # LangGraph gives the old answer.
+        run.stopped, run.reason, run.answer = "error", _NOTHING_WAITS, ""
     for call in run.tool_calls if run.error else []:
         if call.started is not None and call.status == "not_run":
             call.result, call.status = "The run stopped before this tool finished.", "failed"
@@ -245,6 +249,8 @@ def _outcome(recorder: Recorder, output: Any, error: BaseException | None, pause
     if error:
         if _LIMIT_ERRORS & {kind.__name__ for kind in type(error).__mro__}:
             return "step_limit", _AT_LIMIT, ""
+        if type(error) is NameError:
+            return "error", f"{recorder.clean.text(error)}. {MISSING}", ""
         unreadable = isinstance(error, ModelRefusalError | OutputParserException) or isinstance(
             error.__context__, OutputParserException
         )
@@ -267,7 +273,7 @@ def _outcome(recorder: Recorder, output: Any, error: BaseException | None, pause
 
     last = recorder.model_calls[-1] if recorder.model_calls else None
     said = str(last.reply["content"]) if last and last.reply else ""
-    if answer.startswith(_LIMIT_NOTICES) and answer not in said:
+    if answer.startswith(LOOP_NOTICE) or (answer.startswith(_LIMIT_NOTICES) and answer not in said):
         return "step_limit", _AT_LIMIT, ""
     if recorder.hit_limit:
         return "step_limit", _AT_LIMIT, answer if answer in said else ""

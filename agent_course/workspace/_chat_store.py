@@ -11,6 +11,7 @@ from langchain_core.messages import BaseMessage, messages_from_dict, messages_to
 from agent_course._text import Cleaner
 from agent_course.workspace.course import course_root
 from tool_runtime.errors import Explained
+from tool_runtime.files import expanded
 
 VERSION = 1
 APPLICATION_ID = 0x41434348  # "ACCH" in the file's header tells our file from another program's.
@@ -31,7 +32,7 @@ class Memory:
         if thread is None:
             return
         named = os.environ.get("COURSE_CHAT_FILE", "").strip()
-        self.path = course_root() / (os.path.expanduser(named) or ".chat/threads.sqlite")  # noqa: PTH111 (never raises)
+        self.path = course_root() / expanded(named or ".chat/threads.sqlite")
         with self._open() as database:
             if not named:
                 self.path.with_name(".gitignore").write_text("*\n", encoding="utf-8")
@@ -39,7 +40,9 @@ class Memory:
             rows = database.execute(query, [thread, MAX_TURNS]).fetchall()
             try:
                 self.turns = [messages_from_dict(json.loads(text)) for (text,) in reversed(rows)]
-            except (ValueError, LookupError, TypeError):
+                if not all(self.turns):
+                    raise ValueError
+            except (ValueError, LookupError, TypeError, AttributeError):
                 raise sqlite3.DatabaseError("a saved turn is damaged") from None
 
     def add(self, turn: list[BaseMessage]) -> None:
@@ -70,6 +73,9 @@ class Memory:
                 yield database
                 database.execute("COMMIT")
         except (sqlite3.Error, OSError) as error:
+            if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+                fix = "Close that program, or wait for it, and try again."
+                raise StoreError(f"The chat file {self.path} is in use by another program. {fix}") from None
             raise StoreError(
                 f"Cannot use the chat file {self.path}: {getattr(error, 'strerror', None) or error}. "
                 "It is unchanged. Move it aside, or name another file with COURSE_CHAT_FILE."

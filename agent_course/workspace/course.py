@@ -5,6 +5,7 @@ from pathlib import Path
 
 from agent_course._commands import CHECKOUT, command
 from tool_runtime.errors import Explained
+from tool_runtime.files import replacing
 from tool_runtime.paths import SHIPPED
 
 FIRST_LESSON = "notebooks/00_start_here.ipynb"
@@ -82,21 +83,22 @@ def _course_files() -> Iterator[tuple[str, bytes]]:
 
 
 def _create(path: Path, content: bytes) -> bool:
-    """Write a new file, or return False if the name is taken."""
+    """Write a file that is missing or cut short, or return False if the name is taken."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    if path.is_dir() or path.is_symlink():
+    if path.is_dir() or path.is_symlink() or (path.exists() and not _is_cut(path, content)):
         return False
-    try:
-        file = path.open("xb")
-    except FileExistsError:
-        return False
-    try:
-        with file:
-            file.write(content)
-    except BaseException:  # A full disk or Ctrl-C. The next run would keep half a file as the student's work.
-        path.unlink()
-        raise
+    with replacing(path) as draft:
+        draft.write_bytes(content)
     return True
+
+
+def _is_cut(path: Path, whole: bytes) -> bool:
+    """Is it only the start of our file? A table whose last rows somebody deleted is their own."""
+    start = path.read_bytes()
+    if len(start) >= len(whole.rstrip()) or not whole.startswith(start):
+        return False
+    at_a_line_end = b"\n" in whole[len(start) - 1 : len(start) + 1]
+    return not start or path.suffix in (".ipynb", ".json") or not at_a_line_end
 
 
 def notebooks_in(folder: Path) -> list[Path]:

@@ -4,6 +4,7 @@ import os
 import secrets
 import signal
 import sys
+import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -29,6 +30,8 @@ def lab_arguments(root: Path, extra: Sequence[str]) -> list[str]:
         "LabApp.extension_manager": "readonly",  # The usual one searches the internet.
         "LabApp.log_level": "ERROR",
     }
+    if sys.platform != "win32":  # Jupyter would start a login shell, which sets PATH afresh.
+        options["ServerApp.terminado_settings"] = {"shell_command": [os.environ.get("SHELL") or "sh"]}
     # Jupyter refuses an option that is given twice, so the user's replaces ours.
     given = {word.partition("=")[0].lstrip("-").rpartition(".")[2].replace("-", "_") for word in extra}
     given |= {ours for theirs, ours in {"debug": "log_level", "notebook_dir": "root_dir"}.items() if theirs in given}
@@ -37,6 +40,8 @@ def lab_arguments(root: Path, extra: Sequence[str]) -> list[str]:
 
 def serve(root: Path, extra: Sequence[str]) -> None:
     """Run the server in this process until Ctrl-C. A busy port makes Jupyter try others."""
+    # So that `agent-course` works in JupyterLab's terminal, whether or not this environment was activated.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
     server = LabApp.initialize_server(argv=lab_arguments(root, extra))
     if sys.platform == "linux" and not server.browser:
         # With no screen, Python would start a text browser in this terminal. Browsers refuse to run as root.

@@ -1,8 +1,10 @@
 """Run a notebook from top to bottom in a fresh kernel, and save it tidily."""
 
 import asyncio
+import errno
 import logging
 import math
+import os
 import re
 import signal
 import subprocess
@@ -11,6 +13,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 from jupyter_client.manager import AsyncKernelManager
@@ -18,6 +21,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
+from agent_course import _failure_log
 from agent_course._commands import command
 from agent_course.workspace.kernel import CourseKernels
 from tool_runtime.files import read_text, write_text
@@ -39,6 +43,10 @@ class NotebookRun:
     @property
     def ok(self) -> bool:
         return self.error is None
+
+
+class _ModelFailed(Exception):
+    pass
 
 
 class _Client(NotebookClient):
@@ -82,6 +90,10 @@ def run_notebook(
         if on_cell:
             on_cell(cell_index + 1, len(notebook.cells))
 
+    def after_cell(execute_reply: dict, **_: object) -> None:
+        if log.exists() and execute_reply["content"]["status"] == "ok":
+            raise _ModelFailed(read_text(log))
+
     client = _Client(
         notebook,
         log=_QUIET,
@@ -91,12 +103,17 @@ def run_notebook(
         timeout_func=lambda cell: max(1, math.ceil(min(timeout, deadline - time.monotonic()))),
         on_notebook_start=kernel_ready,
         on_cell_start=before_cell,
+        on_cell_executed=after_cell,
     )
     failure = None
+    scratch = TemporaryDirectory(ignore_cleanup_errors=True)
+    log = Path(scratch.name, "failures")
     try:
         # What cells print arrives as messages. The process's own streams hold only the kernel's chatter.
-        options = {} if env is None else {"env": dict(env)}
-        client.execute(cwd=str(path.parent), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
+        env = {**(os.environ if env is None else env), _failure_log.VARIABLE: str(log)}
+        client.execute(cwd=str(path.parent), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=env)
+    except _ModelFailed as problem:
+        failure = f"{place} had a request to the model fail. {str(problem)[:MAX_ERROR_CHARS]}"
     except CellExecutionError as problem:
         message = re.sub(r"\x1b\[[0-9;]*m", "", problem.evalue)[:MAX_ERROR_CHARS]
         failure = f"{place} raised {problem.ename}: {message}"
@@ -106,6 +123,8 @@ def run_notebook(
         failure = f"{place} ended the kernel. It may have run out of memory, or called exit()."
     except (RuntimeError, OSError) as problem:
         failure = f"{place} could not start: {problem}. Run: {command('doctor')}"
+    finally:
+        scratch.cleanup()
     for cell in notebook.cells:
         if cell.cell_type == "code":  # A trace's live view leaves an empty output behind, as does a wait for a model.
             cell.outputs = [out for out in cell.outputs if out.output_type != "display_data" or out.data]
@@ -124,8 +143,18 @@ def _read(path: Path) -> NotebookNode:
 
 
 def save_run(run: NotebookRun, path: Path) -> None:
-    """Write a successful run over `path`, with no metadata that belongs to this machine."""
+    """Put a successful run's outputs into the file as it is now, so that an edit made meanwhile is kept."""
     if not run.ok:
         raise ValueError(f"{path.name} was not saved, because its run failed.")
-    run.notebook.metadata.update(kernelspec=KERNELSPEC, language_info={"name": "python"})
-    write_text(path, nbformat.writes(run.notebook) + "\n")
+    try:
+        notebook = nbformat.reads(read_text(path), as_version=4) if path.exists() else run.notebook
+    except ValueError:
+        raise OSError(errno.EINVAL, "it has been changed meanwhile, and is no longer a notebook") from None
+    ran = [cell for cell in run.notebook.cells if cell.cell_type == "code"]
+    for cell in notebook.cells:
+        cell.metadata.pop("execution", None)
+        if cell.cell_type == "code" and (same := next((each for each in ran if each.source == cell.source), None)):
+            cell.outputs, cell.execution_count = same.outputs, same.execution_count
+            ran.remove(same)
+    notebook.metadata.update(kernelspec=KERNELSPEC, language_info={"name": "python"})  # Nothing of this machine's.
+    write_text(path, nbformat.writes(notebook) + "\n")

@@ -13,6 +13,7 @@ from agent_course.models.takes import ANOTHER_MODEL, Take
 from agent_course.settings import ModelChoice
 from agent_course.workspace.notebooks import REAL_MODEL_SECONDS, run_notebook
 from tool_runtime.errors import Explained
+from tool_runtime.files import expanded
 
 
 def record_lessons(
@@ -24,7 +25,7 @@ def record_lessons(
     named += ["--model", re.sub(r"^local:.*[/\\]", "local:", choice.spec)]
     play = "To play back, set COURSE_MODEL=" + ("replay:{}" if to else "recorded")
     to = to or recorded.folder() / (re.sub(r"[^\w.-]", "_", choice.name) + ".jsonl")
-    to = Path(os.path.expanduser(to))  # noqa: PTH111 (Path's version can raise)
+    to = expanded(to)
     take = Take(to, choice.name, shlex.join(["agent-course", "record", *named]), afresh)
     print(f"Recording {choice.label}. The notebooks stay unchanged.")
     if take.held:

@@ -10,6 +10,7 @@ from agent_course._text import one_line
 from agent_course.models.providers import PROVIDERS, choose, split
 from agent_course.settings import ModelChoice, Settings, SettingsError, load_env, save_settings
 from agent_course.workspace.course import CourseError, course_root
+from tool_runtime.files import expanded
 
 
 def use_model(model: str, *, new_key: bool = False, engine: str | None = None) -> None:
@@ -22,7 +23,7 @@ def use_model(model: str, *, new_key: bool = False, engine: str | None = None) -
     provider = PROVIDERS[kind]
     named = os.environ.get("COURSE_ENV_FILE")
     folder = Path.cwd() if named else _course_folder()
-    if not named or Path(named).expanduser().exists():
+    if not named or expanded(named).exists():
         with chdir(folder):
             load_env()
     settings = Settings(dict(os.environ))

@@ -3,13 +3,13 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from helpers.school import Contact, DataError, School, Student, University
-from tool_runtime.files import replacing
+from tool_runtime.files import expanded, replacing
 from tool_runtime.paths import DATA
 
 FORMAT_VERSION = 1
@@ -33,7 +33,7 @@ _TABLES: dict[str, tuple[type, dict[str, str]]] = {
 
 def read_only_address(path: str | Path) -> str:
     """SQLite's address for a file, with spaces, accents, ? and # escaped."""
-    return f"file:{quote(str(Path(path).expanduser().absolute()), safe='')}?mode=ro"
+    return f"file:{quote(str(expanded(path).absolute()), safe='')}?mode=ro"
 
 
 @contextmanager
@@ -50,20 +50,32 @@ def opened(path: str | Path) -> Iterator[sqlite3.Connection]:
 
 
 def save_database(school: School, path: str | Path) -> Path:
-    """Write a school to a file. An earlier save is replaced in one step; any other file is left alone."""
-    path = Path(path).expanduser()
+    """Write a school to a file. In an earlier save only our own tables change; any other file is left alone."""
+    path = expanded(path)
     try:
         if path.exists():
             with opened(path):
                 pass
-        with replacing(path) as draft, closing(sqlite3.connect(draft)) as database, database:
+        place = nullcontext(path) if path.exists() else replacing(path)
+        with place as file, closing(sqlite3.connect(file)) as database, database:
+            database.execute("BEGIN IMMEDIATE")  # All of it or none.
+            _empty_tables(database)
             _write(school, database)
     except DataError:
         raise DataError(f"{path.name} is not a save that this version can replace. Choose another name.") from None
     except (OSError, sqlite3.Error) as error:
         problem = getattr(error, "strerror", error)
-        raise DataError(f"Cannot write {path.name}: {problem}. Choose a folder that exists and has room.") from None
+        raise DataError(f"Cannot write {path.name}: {problem}. Choose another name or folder.") from None
     return path
+
+
+def _empty_tables(database: sqlite3.Connection) -> None:
+    for table in [*SCHEMA.split(";"), "about(format_version INTEGER, is_sample INTEGER)"]:
+        name = table.partition("(")[0].strip()
+        database.execute(f"CREATE TABLE IF NOT EXISTS {table}")
+        if len(database.execute(f"PRAGMA table_info({name})").fetchall()) != table.count(",") + 1:
+            raise sqlite3.DatabaseError(f"its table {name} has a column of your own, which would be emptied")
+        database.execute(f"DELETE FROM {name}")
 
 
 def _columns(database: sqlite3.Connection, table: str) -> dict[str, bool]:
@@ -74,8 +86,6 @@ def _columns(database: sqlite3.Connection, table: str) -> dict[str, bool]:
 
 
 def _write(school: School, database: sqlite3.Connection) -> None:
-    for table in [*SCHEMA.split(";"), "about(format_version INTEGER, is_sample INTEGER)"]:
-        database.execute(f"CREATE TABLE {table}")
     database.execute("INSERT INTO about VALUES (?, ?)", (FORMAT_VERSION, school.is_sample))
     for table, (_, children) in _TABLES.items():
         columns = _columns(database, table)

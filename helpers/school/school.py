@@ -6,6 +6,7 @@ from pathlib import Path
 
 from helpers.school.records import Contact, Student, University
 from tool_runtime.errors import NotFound
+from tool_runtime.files import expanded
 from tool_runtime.folding import letters
 from tool_runtime.names import StudentIndex, UniversityIndex
 from tool_runtime.paths import DATA
@@ -30,7 +31,7 @@ class School:
     @collector_paused()
     def load(cls, folder: str | Path | None = None) -> "School":
         """Read a folder's tables. With no folder: the one that COURSE_DATA names, or else the sample school."""
-        folder = Path(folder or os.environ.get("COURSE_DATA", "").strip() or DATA / "school").expanduser().absolute()
+        folder = expanded(folder or os.environ.get("COURSE_DATA", "").strip() or DATA / "school").absolute()
         rows, ignored = read_folder(folder)
         students = [Student(**fields) for fields in rows["students"]]
         universities = [University(**fields) for fields in rows["universities"]]

@@ -7,6 +7,7 @@ from tool_runtime import lookups
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "`langchain-community` is being sunset", DeprecationWarning)
     from langchain_community.tools.ddg_search.tool import DuckDuckGoSearchRun
+    from langchain_community.utilities.duckduckgo_search import DuckDuckGoSearchAPIWrapper
 
 lookups.install()
 
@@ -16,5 +17,6 @@ web_search = DuckDuckGoSearchRun(
         "Search the web with DuckDuckGo. Use it for current events, the latest news, prices, stocks, exchange rates, "
         "the weather, sports results and anything else recent on the internet. The query is a few key words."
     ),
+    api_wrapper=DuckDuckGoSearchAPIWrapper(time=None),  # by default, it searches only the past year
     handle_validation_error="Error: web_search takes one argument, `query`, which is text.",
 )

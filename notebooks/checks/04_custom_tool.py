@@ -3,23 +3,17 @@
 import re
 from typing import Any
 
-from langchain_core.messages import AIMessage
-from langchain_core.tools import BaseTool, StructuredTool
+from langchain_core.tools import BaseTool
 
-from agent_course import load_model
-from agent_course.exercises import Hint, attempted, exercise, expect
-from helpers.tools import calculator, today
+from agent_course.exercises import Hint, attempted, claims, exercise, expect
 
 _NOT_A_TOOL = "That is not a tool yet. Write @tool on the line above def, and give the function a docstring."
-
-
-def _chooses(wanted: BaseTool, rivals: list[BaseTool], question: str) -> bool:
-    """Whether the practice model turns to this tool first. It is offered last, so that it cannot win by position."""
-    reply = load_model("practice").bind_tools([*rivals, wanted]).invoke(question)
-    assert isinstance(reply, AIMessage)
-    if reply.tool_calls:
-        return reply.tool_calls[0]["name"] == wanted.name
-    return f"`{wanted.name}`" in reply.text  # It chose the tool, and is asking for an argument.
+_UNJUDGED = "A rule cannot tell whether a model would choose it by that description, so try it in an agent."
+_A_FORMAT = r"(YYYY|AAAA|%Y).%?MM?.%?DD?|\d{4}-\d\d-\d\d|year\W+(then )?month\W+(and |then )*day|\bISO\b"
+_HOW_MANY = r"count|number|how many|how long|tall(y|ies)|total|length|amount|quantit|size|cont[ae]|quant|numero|数"
+_MILES, _KM = r"\bmi(?:le|lha)?s?\b|英里", r"\bkms?\b|\b(?:kilom|quilom)\w*|公里"
+_GOES_IN = "takes?|given|give it|send|pass|from|inputs?|accepts?|converts?|turns?|changes?|converte"
+_COMES_OUT = "to|into|as|returns?|gives|outputs?|get|result|produces|yields|how many|para|->|→"
 
 
 @exercise("04.1")
@@ -36,50 +30,40 @@ def exercise_1(my_tool: Any) -> str:
     ]:
         got = str(my_tool.invoke(text))
         expect(str(words) in re.findall(r"\d+", got), f"{text!r} has {words} words, and you returned {got!r}. {hint}")
-    rivals = [calculator, today]
-    unnamed = my_tool.model_copy(update={"name": "my_tool"})
-    question = "How many words are in 'the quick brown fox'?"
+    said = claims(my_tool.description)
     expect(
-        _chooses(unnamed, rivals, question),
-        f"The code works, but an agent did not choose it for {question!r} Say in the docstring what it counts.",
+        re.search(_HOW_MANY, said) and re.search(r"word|palavra|词", said),
+        "The code works, but the docstring has to say that it counts words: a model sees nothing else.",
     )
-    for other in ("What is 12 * 12?", "What is the date today?"):
-        expect(not _chooses(unnamed, rivals, other), f"An agent also chose it for {other!r} Narrow the docstring.")
-    return "Your tool counts correctly, and an agent chose it from your description alone."
+    return f"Your tool counts correctly, and its docstring speaks of counting words. {_UNJUDGED}"
 
 
-def _converter(name: str, description: str) -> BaseTool:
-    def convert(value: float) -> str:
-        return str(value)
-
-    return StructuredTool.from_function(convert, name=name, description=description)
+def _role(unit: str, said: str) -> str:
+    """Is the unit said to go "in" or come "out"? The nearest cue before its first mention tells, or else nothing."""
+    before = re.split(unit, said)[0]
+    cues = re.findall(rf"(?<!\w)(?:({_GOES_IN})|{_COMES_OUT})(?!\w)", re.split(f"{_MILES}|{_KM}|[.;]", before)[-1])
+    return "" if not cues else "in" if cues[-1] else "out"
 
 
 @exercise("04.2")
 def exercise_2(description: Any) -> str:
     expect(isinstance(description, str) and description.strip(), "Write the description as text, in quotes.")
-    mine = _converter("converter_c", description)
-    rivals = [
-        _converter("converter_a", "Converts a weight in pounds to kilograms."),
-        _converter("converter_b", "Converts a length in feet to metres."),
-    ]
-    for question in ("Convert 10 miles to kilometres.", "How far is 26 miles in km?"):
-        expect(
-            _chooses(mine, rivals, question),
-            f"An agent did not choose it for {question!r} Name the unit that goes in and the unit that comes out.",
-        )
-    for question in ("Convert 10 pounds to kilograms.", "Convert 6 feet to metres.", "How many litres is 3 gallons?"):
-        expect(not _chooses(mine, rivals, question), f"An agent chose it for {question!r} Claim only what it does.")
-    # The practice model ignores word order, and a real model would not.
-    miles, km = r"\bmi(le|lha)?s?\b", r"\b(km|kilomet|quil[oô]met)\w*"
-    said = description.lower()
-    expect(re.search(miles, said), "A model still could not tell what number to send. Name the unit that goes in.")
-    expect(re.search(km, said), "A model still could not tell what it would get back. Name the unit that comes out.")
+    said = claims(description)
+    expect(re.search(_MILES, said), "A model still could not tell what number to send. Name the unit that goes in.")
+    expect(re.search(_KM, said), "A model still could not tell what it would get back. Name the unit that comes out.")
+    other = re.search(
+        r"\b(pounds?|kilograms?|kg|feet|foot|gallons?|litres?|liters?|any units?|all units|anything)\b", said
+    )
+    expect(not other, f"A model would send it questions about {other and other[0]} too. Claim only what it does.")
+    miles, km = _role(_MILES, said), _role(_KM, said)
+    backwards = (miles == "out" and km != "out") or (km == "in" and miles != "in")
     expect(
-        not re.search(rf"{km}\)? (to|into|->) {miles}", said),
+        not backwards and not re.search(r"vice versa|both (ways|directions)|and back|either way", said),
         "The tool turned 26.2 into 42.2 km, and it works in only that direction. Which unit goes in?",
     )
-    return "With your description, an agent chose the tool for miles and left it alone for other units."
+    if miles == "in" != km or km == "out" != miles:
+        return f"Your description has miles going in and kilometres coming out. {_UNJUDGED}"
+    return f"Your description names both units. The check could not tell whether it says which goes in. {_UNJUDGED}"
 
 
 @exercise("04.3")
@@ -95,7 +79,7 @@ def exercise_3(days_between: Any) -> str:
             number == [str(days)],
             f"From {start} to {end} is {days} days, and you returned {str(got)!r}. Subtract the dates and take .days.",
         )
-    for start, end in [("next week", "2030-01-31"), ("2030-01-01", "2030-02-30")]:
+    for start, end in [("next week", "2041-07-19"), ("2041-01-09", "2041-02-30")]:
         case = f"With start={start!r} and end={end!r}"
         try:
             got = str(days_between.invoke({"start": start, "end": end}))
@@ -103,7 +87,7 @@ def exercise_3(days_between: Any) -> str:
             raise Hint(f"{case} your tool raised ValueError. Read both dates inside try, as weekday does.") from None
         expect(got.startswith("Error:"), f"{case} you returned {got!r}. Start the message with 'Error:'.")
         expect(
-            re.search(r"YYYY-MM-DD|\d{4}-\d\d-\d\d", got.replace(start, "").replace(end, ""), re.IGNORECASE),
+            re.search(_A_FORMAT, got.replace(start, "").replace(end, ""), re.IGNORECASE),
             f"A model that reads {got!r} cannot tell what to send instead. Give the format, YYYY-MM-DD.",
         )
     return "Your tool counts the days, and tells a model how to mend a bad date."

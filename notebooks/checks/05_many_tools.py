@@ -1,23 +1,15 @@
 """Checks for lesson 05, Many tools."""
 
+import re
 from typing import Any
 
 from langchain_classic.agents import AgentType, initialize_agent
 from langchain_core.language_models import FakeListChatModel
-from langchain_core.messages import AIMessage
 from langchain_core.tools import BaseTool, Tool
 
-from agent_course import load_model, trace
-from agent_course.exercises import Hint, attempted, exercise, expect
+from agent_course import trace
+from agent_course.exercises import Hint, attempted, claims, exercise, expect
 from agent_course.tracing import Run
-from helpers.tools import calculator, today, wikipedia
-
-
-def _first_choice(tools: list[BaseTool], question: str) -> str | None:
-    """The name of the tool that the practice model turns to. Nothing is run, so nothing is looked up."""
-    reply = load_model("practice").bind_tools(tools).invoke(question)
-    assert isinstance(reply, AIMessage)
-    return reply.tool_calls[0]["name"] if reply.tool_calls else None
 
 
 def _scripted_run(steps: list[str], limit: int) -> Run:
@@ -47,12 +39,14 @@ def exercise_1(leap_tool: Any) -> str:
     except ValueError:
         raise Hint("'next year' raised ValueError, which would end the run. Catch it and return a message.") from None
     expect(str(got).startswith("Error:"), f"For 'next year' you returned {got!r}. Start the message with 'Error:'.")
-    unnamed = Tool("my_tool", str, leap_tool.description)
     expect(
-        _first_choice([calculator, wikipedia, today, unnamed], "Is 2028 a leap year?") == unnamed.name,
-        "The code works, but the description did not get it chosen for 'Is 2028 a leap year?' Say what it finds out.",
+        re.search(r"leap|366|29th|february 29|29 february|bissext|闰", claims(leap_tool.description)),
+        "The code works, but a model sees only the description. Say what it finds out about a year.",
     )
-    return "Your tool takes text, survives a bad year, and gets chosen from its description."
+    return (
+        "Your tool takes text, survives a bad year, and its description speaks of leap years. "
+        "A rule cannot tell whether a model would choose it, so try it in an agent."
+    )
 
 
 @exercise("05.2")

@@ -38,9 +38,15 @@ def exercise_2(short_list: Any) -> str:
         expect([name for name in names if name in got] == names[:limit], f"{case} Show names[:limit], and no others.")
         numbers, left_out = re.findall(r"-?\d+", got), len(names) - limit
         if left_out > 0:
-            expect(str(left_out) in numbers, f"{case} Say how many were left out: {left_out}.")
+            expect(
+                str(left_out) in numbers or {1: "one", 5: "five"}[left_out] in got.lower().split(),
+                f"{case} Say how many were left out: {left_out}.",
+            )
         else:
-            expect(not numbers and "more" not in got, f"{case} Nothing was left out, so give only the names.")
+            expect(
+                set(numbers) <= {str(len(names))} and not re.search(r"(?<!no )more", got),
+                f"{case} Nothing was left out, so give only the names.",
+            )
     return "Your list stays short, and a model can tell when there is more."
 
 
@@ -67,7 +73,7 @@ def exercise_3(pair_up: Any) -> str:
         expect(got.startswith("Error:"), f"{text!r} does not have three parts, so return a message starting 'Error:'.")
         advice = got.replace(text, "").lower()
         expect(
-            "comma" in advice or advice.count(",") >= 2,
+            "comma" in advice or "','" in advice or advice.count(",") >= 2,
             f"A model that reads {got!r} cannot tell what to write. Show it: student, partner, subject.",
         )
     return "Your adapter turns one string into three arguments, and tells a model how to mend a bad one."

@@ -1,20 +1,16 @@
 """Checks for lesson 14, Several agents."""
 
+import re
 from math import isclose
 from types import SimpleNamespace
 from typing import Any
 
-from langchain_core.tools import BaseTool, StructuredTool
+from langchain_core.tools import BaseTool
 
-from agent_course import load_model, scripted_model, trace
-from agent_course.exercises import Hint, attempted, exercise, expect
+from agent_course import scripted_model, trace
+from agent_course.exercises import Hint, attempted, claims, exercise, expect
 from helpers.agents import build_agent
 from helpers.tools import multiply
-
-_COLLEAGUES = {
-    "student_specialist": "Ask about students: look up a student's data and marks, or create an academic profile.",
-    "university_specialist": "Ask about universities: recommend a university or find a professor to contact.",
-}
 
 
 @exercise("14.1")
@@ -38,23 +34,19 @@ def exercise_1(as_tool: Any) -> str:
 def exercise_2(description: Any) -> str:
     attempted(description)
     expect(isinstance(description, str) and description.strip(), "Write the description as text, between quotes.")
-
-    def ask(question: str) -> str:
-        return "Done."
-
-    team = {"third_specialist": description} | _COLLEAGUES  # A name that gives nothing away. First, so it wins ties.
-    tools = [StructuredTool.from_function(ask, name=name, description=text) for name, text in team.items()]
-    supervisor = load_model("practice").bind_tools(tools)
-    for question, ours in [
-        ("Which books can Ana borrow?", True),
-        ("When does the library open?", True),
-        ("What are Ana's marks?", False),
-        ("Find a professor to contact at USP.", False),
-    ]:
-        chosen = "third_specialist" in [call["name"] for call in supervisor.invoke(question).tool_calls]
-        expect(chosen or not ours, f"{question!r} did not reach your specialist. Use more of that question's words.")
-        expect(ours or not chosen, f"Your specialist took {question!r}. Leave out the words of a colleague's work.")
-    return "The library's questions reach your specialist, and the others do not."
+    said = claims(description)
+    expect(
+        re.search(r"librar|bibliote|图书", said),
+        "'When does the library open?' might not reach your specialist. Say that it knows about the library.",
+    )
+    taken = re.search(
+        r"\b(marks?|grades?|professors?|universit\w+|everything|anything)\b(?! (about|on|in|to do|related))", said
+    )
+    expect(not taken, f"Your specialist would be sent questions on {taken and taken[0]}, which is a colleague's work.")
+    return (
+        "Your description names the library, and claims none of a colleague's work. "
+        "A rule cannot tell how a real supervisor would read it, so try it in the team."
+    )
 
 
 def _run(*counts: tuple[int | None, int | None]) -> Any:

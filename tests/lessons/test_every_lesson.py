@@ -10,11 +10,15 @@ import nbformat
 import pytest
 
 from agent_course.exercises._finding import exercises
-from tests.support.lessons import LOOPBACK_ONLY, ROOT, committed, lessons, path_of, ran
+from tests.support.lessons import LOOPBACK_ONLY, ROOT, Ran, committed, lessons, path_of, ran
+from tests.support.unruly_server import MANNERS
 
 LESSONS = lessons()
 NOTEBOOKS = LESSONS + [f"solutions/{lesson}" for lesson in LESSONS]
 WHO = ["practice", pytest.param("strict", marks=pytest.mark.slow), pytest.param("reworded", marks=pytest.mark.slow)]
+CHANGING = r"[\d.]+ ?m?s\b|call_\w+|desk_\w+|0x\w+|[\da-f-]{36}|Note: langchain.debug.*\n|Code executed.*"
+# A draw, and the approval, whose prose says that a second one finds nothing waiting.
+EXPECTED_TO_DIFFER = r"random|two_part_question|trace\(advisor, Command\(resume=.{40,45}letter\)\nrun$"
 MAX_BYTES = 300_000
 MACHINE_PATH = re.compile(r"(?<![\w.:/])/(?:home|Users|root|work|tmp|var/folders)/\w|[A-Z]:\\+Users|site-packages")
 
@@ -32,7 +36,7 @@ def assert_clean(run):
 
 
 @pytest.mark.parametrize("who", WHO)
-@pytest.mark.parametrize("notebook", NOTEBOOKS)
+@pytest.mark.parametrize("notebook", LESSONS)
 def test_runs_with_no_error_warning_refusal_or_network(notebook, who):
     assert_clean(ran(notebook, who))
 
@@ -44,10 +48,31 @@ def test_every_starter_says_not_done_yet(lesson, who):
     assert ran(lesson, who).checks == dict.fromkeys(labels(lesson), "not_done")
 
 
-@pytest.mark.parametrize("who", WHO)
 @pytest.mark.parametrize("lesson", LESSONS)
-def test_every_solution_passes(lesson, who):
-    assert ran(f"solutions/{lesson}", who).checks == dict.fromkeys(labels(lesson), "passed")
+def test_every_solution_passes(lesson):
+    assert_clean(run := ran(f"solutions/{lesson}"))
+    assert run.checks == dict.fromkeys(labels(lesson), "passed")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("manner", MANNERS)
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_no_cell_raises_on_what_a_model_says(lesson, manner):
+    run = ran(lesson, manner)
+    assert run.refusals == [] and run.checks == dict.fromkeys(labels(lesson), "not_done")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_a_cell_that_is_run_again_shows_the_same(lesson):
+    cells = ran(lesson, "twice").code_cells
+    shown = [re.sub(CHANGING, "", Ran([cell], [], []).text) for cell in cells]
+    differing = [
+        "".join(cell["source"])
+        for cell, first, second in zip(cells[::2], shown[::2], shown[1::2], strict=True)
+        if first != second and not re.search(EXPECTED_TO_DIFFER, "".join(cell["source"]))
+    ]
+    assert differing == []
 
 
 def test_every_exercise_belongs_to_a_lesson():

@@ -7,15 +7,14 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from tool_runtime import lookups
-from tool_runtime.lookups import _mode, _search, _wikipedia
+from tool_runtime.lookups import _mode
 
 
 @pytest.fixture(autouse=True)
-def _fresh(monkeypatch):
+def _fresh(monkeypatch, tmp_path):
     lookups.install()
     monkeypatch.setattr(_mode, "default", "offline")
-    _wikipedia._get.cache_clear()
-    _search._live.cache_clear()
+    monkeypatch.setenv("COURSE_CACHE", str(tmp_path))
 
 
 @pytest.fixture

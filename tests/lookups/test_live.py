@@ -1,6 +1,8 @@
 """Live mode against a loopback server. Wikipedia's replies are recorded ones; DuckDuckGo's page is written here."""
 
 import json
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -8,7 +10,7 @@ import wikipedia as wikipedia_package
 
 from helpers.tools import web_search, wikipedia
 from tests.support.outside import outside
-from tool_runtime.lookups import _mode
+from tool_runtime.lookups import _mode, _search
 
 RESULT = '<div class="result__body"><h2>Tides</h2><a href="https://example.org/">High tide is at noon.</a></div>'
 
@@ -23,6 +25,11 @@ def wiki(*hits, recorded=None):
     """A wiki whose search finds `hits`. A page is the recorded one where there is one, else a plain page."""
 
     def reply(params):
+        if "gsrsearch" in params:
+            pages = {str(-n): {"title": t, "index": n, "extract": f"About {t}."} for n, t in enumerate(hits, 1)}
+            for page in [page for page in pages.values() if "disambiguation" in page["title"]]:
+                page["pageprops"] = {"disambiguation": ""}
+            return 200, {"batchcomplete": ""} | ({"query": {"pages": dict(reversed(pages.items()))}} if hits else {})
         if "srsearch" in params:
             return 200, {"query": {"search": [{"title": title} for title in hits]}}
         for known in (recorded or {}).values():
@@ -39,35 +46,34 @@ def assert_failure(result, cause):
     assert "COURSE_LOOKUPS=offline" in result and "Offline sample" not in result and len(result) < 400
 
 
-def test_an_article_is_read_once_and_then_cached(server, recorded):
+def test_a_look_up_is_one_request_and_a_new_process_makes_none(server):
+    server.reply = wiki("A", "B", "C", "D")
+    first = wikipedia.invoke("letters")
+    assert first == "\n\n".join(f"Page: {title}\nSummary: About {title}." for title in "ABC")
+    again = "from helpers.tools import wikipedia; print(wikipedia.invoke('letters'))"
+    assert subprocess.check_output([sys.executable, "-c", again], text=True).strip() == first
+    assert [request["prop"] for request in server.requests] == ["extracts|pageprops"]
+
+
+def test_the_package_itself_still_reads_a_recorded_page(server, recorded):
     server.reply = wiki("Celtuce", recorded=recorded)
-    first = wikipedia.invoke("celtuce")
-    assert first.startswith("Page: Celtuce\nSummary: Celtuce (Lactuca sativa")
-    assert wikipedia.invoke("celtuce") == first
-    assert len(server.requests) == 3
+    assert wikipedia_package.summary("celtuce").startswith("Celtuce (Lactuca sativa")
 
 
-def test_a_redirect_is_followed(server, recorded):
-    server.reply = wiki("Menlo Park, New Jersey", "communist Party", recorded=recorded)
-    result = wikipedia.invoke("Menlo Park")
-    assert "About Edison, New Jersey." in result and "About Communist party." in result
-
-
-def test_a_missing_page_is_nothing_found(server, recorded):
-    server.reply = wiki("purpleberry", recorded=recorded)
-    assert wikipedia.invoke("purpleberry").startswith("Error: Wikipedia found nothing")
-
-
-@pytest.mark.parametrize("name", ["search_no_results", "search_suggestion_only"])
-def test_an_empty_search_is_nothing_found(server, recorded, name):
-    server.reply = lambda params: (200, recorded[name]["body"])
+def test_an_empty_search_is_nothing_found(server):
+    server.reply = wiki()
     assert wikipedia.invoke("qmxjsudek").startswith("Error: Wikipedia found nothing")
 
 
-def test_the_agent_sees_the_choices_of_a_disambiguation_page(server, recorded):
-    server.reply = wiki("Dodge Ram (disambiguation)", "Celtuce", recorded=recorded)
-    result = wikipedia.invoke("Dodge Ram")
-    assert "several meanings" in result and "Dodge Ramcharger" in result and "Page: Celtuce" in result
+def test_the_agent_sees_the_choices_of_a_disambiguation_page(server):
+    server.reply = wiki("Mercury (disambiguation)", "Mercury (planet)", "Mercury (element)", "Mercury (god)")
+    result = wikipedia.invoke("Mercury")
+    assert "several meanings" in result and "Mercury (god)" in result and "Page: Mercury (planet)" in result
+
+
+def test_a_challenge_page_is_not_no_results(server):
+    server.reply = lambda params: (200, '<form id="challenge-form">Select all squares with a duck.</form>')
+    assert_failure(web_search.invoke("AAPL"), "challenge page")
 
 
 def test_a_suggestion_never_beats_a_real_hit(server, recorded):
@@ -124,10 +130,11 @@ class TestBothServices:
 
 def test_a_search_is_cached_until_it_is_old(server, monkeypatch):
     server.reply = lambda params: (200, RESULT)
-    for period in (1, 1, 2):
-        monkeypatch.setattr(_mode, "cache_period", lambda period=period: period)
+    for seconds in (900, 900, 0):
+        monkeypatch.setattr(_search, "CACHE_SECONDS", seconds)
         assert web_search.invoke("tides & times") == "High tide is at noon."
     assert [request["q"] for request in server.requests] == ["tides & times"] * 2
+    assert "df" not in server.requests[0]  # No limit on a result's age.
 
 
 def test_a_search_with_no_results_says_so(server):

@@ -11,7 +11,7 @@ import os
 import re
 import sqlite3
 import uuid
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -19,10 +19,12 @@ from tempfile import TemporaryDirectory
 
 from agent_course.exercises._check import RESULT_TYPE, check
 from tests.support import network_guard
+from tests.support.strict_server import StrictServer
+from tests.support.unruly_server import MANNERS, UnrulyServer
 
 ROOT = Path(__file__).resolve().parents[2]
 NOTEBOOKS = ROOT / "notebooks"
-WHO = ("practice", "nobody", "strict", "reworded")
+WHO = ("practice", "nobody", "strict", "reworded", "twice", *MANNERS)
 
 _TEST_RUN = os.environ.get("PYTEST_XDIST_TESTRUNUID") or uuid.uuid4().hex
 _LONGEST_WAIT_SECONDS = 900
@@ -109,7 +111,7 @@ def committed(lesson: str) -> Ran:
 
 
 def ran(lesson: str, who: str = "practice") -> Ran:
-    """A lesson after Run All. `who` is the practice model, nobody, the strict server, or that server rewording."""
+    """A lesson after Run All. `who` is one of WHO: "twice" is the practice model, with each cell run twice."""
     assert who in WHO, f"who should be one of {WHO}"
     outcome = _once(path_of(lesson), who)
     assert "failure" not in outcome, f"{lesson} did not run to the end ({who}):\n{outcome['failure']}"
@@ -148,19 +150,16 @@ def _execute(path: Path, who: str) -> dict:
         env["COURSE_ENV_FILE"] = ""  # Leave the developer's own .env unread.
         env |= {"COURSE_MODEL": "practice", "COURSE_LOOKUPS": "offline", "NO_PROXY": "*", "no_proxy": "*"}
         env |= {"LANGSMITH_TRACING": "false", "PYTHONPATH": str(folder), "LESSON_NETWORK_LOG": str(log)}
-        outgrown = folder / "outgrown.txt"  # A lesson that no longer sends what its recording holds has failed.
-        env |= {"_COURSE_REPLAY_STRICT": "1", "_COURSE_REPLAY_LOG": str(outgrown)}
+        env["_COURSE_REPLAY_STRICT"] = "1"  # A lesson that no longer sends what its recording holds has failed.
         server = None
         if who == "nobody":
             del env["COURSE_MODEL"]
+        elif who == "twice":
+            path = stack.enter_context(_with_each_cell_twice(path))
         elif who != "practice":
-            from tests.support.strict_server import StrictServer
-
-            server = stack.enter_context(StrictServer(reword=who == "reworded"))
+            server = stack.enter_context(UnrulyServer(who) if who in MANNERS else StrictServer(who == "reworded"))
             env |= server.env
         run = run_notebook(path, env=env)
-        if outgrown.exists():
-            return {"failure": outgrown.read_text(encoding="utf-8")}
         if not run.ok:
             return {"failure": run.error}
         return {
@@ -168,6 +167,18 @@ def _execute(path: Path, who: str) -> dict:
             "refusals": [str(refusal) for refusal in server.refusals] if server else [],
             "hosts": log.read_text(encoding="utf-8").split(),
         }
+
+
+@contextmanager
+def _with_each_cell_twice(path: Path):
+    notebook = json.loads(path.read_text(encoding="utf-8"))
+    notebook["cells"] = [cell | {"id": f"{cell['id']}-{n}"} for cell in notebook["cells"] for n in (1, 2)]
+    copy = path.with_name(f".twice-{path.name}")
+    copy.write_text(json.dumps(notebook), encoding="utf-8")
+    try:
+        yield copy
+    finally:
+        copy.unlink()
 
 
 def _shown_by(cell: dict) -> str:

@@ -82,7 +82,7 @@ class StrictServer(LoopbackServer):
             fault = f"The body is not a chat request: {error!r}", None
         if fault:
             return self._refuse(*fault)
-        completion = _reworded(request) if self.reword else _plain(request)
+        completion = self._completion(request)
         message = completion["choices"][0]["message"]
         if _is_action(message["content"]):
             message["content"] = message["content"].rstrip() + INVENTED
@@ -90,6 +90,9 @@ class StrictServer(LoopbackServer):
             return 200, "application/json", json.dumps(completion)
         chunks = as_chunks(completion, bool((request.get("stream_options") or {}).get("include_usage")))
         return 200, "text/event-stream", "".join(f"data: {e}\n\n" for e in [*map(json.dumps, chunks), "[DONE]"])
+
+    def _completion(self, request):
+        return _reworded(request) if self.reword else _plain(request)
 
     def _refuse(self, message, param, status=400):
         self.refusals.append(message)

@@ -1,10 +1,14 @@
 """The limits on model-written code, and the ways in which a run can fail."""
 
+import threading
+
 MAX_SECONDS = 10.0  # for one call
 MAX_CODE = 50_000  # characters sent
 MAX_OUTPUT = 10_000  # characters returned
 SANDBOX_MEGABYTES = 256
 FULL_MEGABYTES = 1_024
+
+lost_at_an_interrupt = threading.Event()  # Set when one ends a Python tool's process, until the user has been told.
 
 
 class CodeFailed(Exception):

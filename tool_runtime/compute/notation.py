@@ -9,6 +9,8 @@ TOKEN = re.compile(
 )
 THOUSANDS = re.compile(r"(?<![\w.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
 TAKES_SEVERAL = re.compile(r"(\[|\b(max|min|sum|mean|gcd|lcm|comb|perm|pow|hypot) ?\()$")
+DAY, MONTH, YEAR = "(?:0?[1-9]|[12][0-9]|3[01])", "(?:0?[1-9]|1[0-2])", "(?:1[5-9]|2[01])[0-9][0-9]"
+DATE = re.compile(rf"\b(?:{YEAR}([-/]){MONTH}\1{DAY}|(?:{DAY}([-/]){MONTH}\2|{MONTH}([-/]){DAY}\3){YEAR})\b(?!\.)")
 SYMBOLS = str.maketrans({"×": "*", "·": "*", "⋅": "*", "÷": "/", "⁄": "/", "−": "-", "–": "-", "π": "pi"})
 POSTFIX = {"%": "percent", "!": "factorial", "°": "radians"}
 OPERATORS = {"^": "**", "of": "*", "mod": "%"} | {sign: sign for sign in ("+", "-", "*", "/", "//", "**", "%", ",")}
@@ -31,6 +33,12 @@ def _without_commas(match: re.Match[str]) -> str:
     before = match.string[: match.start()]
     while (shorter := re.sub(r"[(\[][^()\[\]]*[)\]]", "", before)) != before:
         before = shorter
+    if (
+        re.search(r"\b(round|log) ?\($", before)
+        and match.string[match.end() :].startswith(")")
+        and ",0" not in match[0]
+    ):
+        raise ValueError(f"{match[0]} could be one number or two. Leave out the comma, or put a space after it.")
     if not TAKES_SEVERAL.search(re.sub(r"[^(\[]*$", "", before)):
         return match[0].replace(",", "")
     if ",0" in match[0] or re.search(r"\d, ", match.string):
@@ -40,6 +48,10 @@ def _without_commas(match: re.Match[str]) -> str:
 
 def to_python(text: str, functions: set[str], constants: set[str]) -> str:
     """Python for a tidied expression. Numbers come out in quotes, so that none is rounded to a float."""
+    if date := DATE.search(text):
+        raise ValueError(
+            f"{date[0]} looks like a date, and this does no sums with dates. If it is not one, add spaces."
+        )
     if re.search(r"\d% [\d(]|!!", text):
         raise ValueError("that could mean two things. Write a% of b, a % b for a remainder, or (n!)!.")
     text = re.sub(r"\b(math|numpy|np)\.", "", text).replace("[", "(").replace("]", ")")

@@ -14,7 +14,7 @@ from pydantic import Field, PrivateAttr
 
 from tool_runtime.compute import limits
 from tool_runtime.compute.limits import CodeFailed, LostWhileIdle, ProcessLost
-from tool_runtime.compute.sandbox import Sandbox
+from tool_runtime.compute.sandbox import EAGER, Sandbox, may_need_laziness
 from tool_runtime.compute.worker import Worker
 
 with warnings.catch_warnings():
@@ -45,6 +45,7 @@ class SeparateREPL(PythonREPL):
             if printed.tell() <= 2 * limits.MAX_OUTPUT:
                 printed.write(text)
 
+        code = ""
         try:
             code = prepare(command)
             try:
@@ -55,8 +56,12 @@ class SeparateREPL(PythonREPL):
         except (CodeFailed, ProcessLost) as error:
             lost = " Python was restarted, so earlier variables are lost." if isinstance(error, ProcessLost) else ""
             before = f"\nOutput before the error:\n{printed.getvalue()}" if printed.getvalue().strip() else ""
-            return _shorten(f"Error: {error}{lost}{before}")
-        return _shorten(printed.getvalue()) or "The code ran and printed nothing. Use print(...) to see a value."
+            return _shorten(f"Error: {error}{lost}{before}") + self._caution(code, failed=True)
+        result = _shorten(printed.getvalue()) or "The code ran and printed nothing. Use print(...) to see a value."
+        return result + self._caution(code, failed=False)
+
+    def _caution(self, code: str, failed: bool) -> str:
+        return f"\n{EAGER}" if not self.full and may_need_laziness(code, failed) else ""
 
     def _execute(self, code: str, write: Callable[[str], None]) -> None:
         with self._lock:
@@ -70,6 +75,8 @@ class SeparateREPL(PythonREPL):
             except BaseException as error:  # an interrupt too: the code must not be left running
                 self._runner = None
                 self._cleanup.close()
+                if isinstance(error, KeyboardInterrupt) or "interrupt" in str(error):
+                    limits.lost_at_an_interrupt.set()
                 if isinstance(error, OSError | RuntimeError):
                     raise ProcessLost(f"the Python process failed ({error}).") from None
                 raise

@@ -1,5 +1,6 @@
 """Run code in Monty, a small Python interpreter that has no way to reach files, the network or the environment."""
 
+import ast
 import builtins
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -12,6 +13,27 @@ MAX_HOST_CALLS = 20_000  # sleeps, unknown names and refused file calls, over th
 USE_FULL = "python_repl(full=True) gives ordinary Python, which is no sandbox."
 # Monty reports a missing module, built-in or method just as it reports a mistake in the code.
 MAYBE_MISSING = (ImportError, NameError, SyntaxError, AttributeError, TypeError, OSError, RuntimeError)
+EAGER = (
+    "Note: in this sandbox, a generator expression, zip, enumerate or reversed makes its whole list at once, and is "
+    "never used up. Real Python may give another result. Use a for loop to be sure."
+)
+
+
+def may_need_laziness(code: str, failed: bool) -> bool:
+    """Could it matter that Monty is eager? It cannot where the items are all used at once, and nothing goes wrong."""
+    for parent in ast.walk(ast.parse(code)):
+        keeps = isinstance(parent, ast.Assign | ast.AnnAssign | ast.NamedExpr | ast.Return | ast.Lambda)
+        for node in ast.iter_child_nodes(parent):
+            if isinstance(node, ast.GeneratorExp):
+                if keeps or failed or (_called(parent) in ("any", "all") and _called(node.elt)):
+                    return True
+            elif keeps and _called(node) in ("zip", "enumerate", "reversed"):
+                return True
+    return False
+
+
+def _called(node: ast.AST) -> str:
+    return getattr(node.func, "id", "") if isinstance(node, ast.Call) else ""
 
 
 class Sandbox:

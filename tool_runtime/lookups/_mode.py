@@ -1,7 +1,6 @@
 """Live or offline, the limits of a look-up, and what a failed one says."""
 
 import os
-import time
 from collections.abc import Callable
 from typing import Literal
 
@@ -11,8 +10,6 @@ Mode = Literal["live", "offline"]
 
 MAX_QUERY_CHARS = 300  # Wikipedia's own limit
 TIMEOUT_SECONDS = 10
-CACHE_ENTRIES = 256
-CACHE_SECONDS = 300
 
 default: Mode = "offline"
 
@@ -30,11 +27,6 @@ def checked(value: str, setting: str) -> Mode:
     if value.lower() not in ("live", "offline"):
         raise LookupFailed(f"{setting} is {value!r}. The valid values are live and offline.")
     return "live" if value.lower() == "live" else "offline"
-
-
-def cache_period() -> int:
-    """A number that changes every CACHE_SECONDS. As part of a cache key, it retires old replies."""
-    return int(time.monotonic() // CACHE_SECONDS)
 
 
 def live_failure(cause: str) -> LookupFailed:

@@ -1,13 +1,17 @@
 """The request under the `ddgs` package: to DuckDuckGo itself, or answered from the samples."""
 
-from functools import lru_cache, partial, wraps
+import re
+from functools import partial, wraps
 from typing import Any
 from urllib.parse import quote
 
 from tool_runtime.lookups import _mode, _samples
+from tool_runtime.lookups._cache import cached
 from tool_runtime.lookups._mode import LookupFailed, answer, live_failure, mode
 
 LABEL = "(Offline sample written for this course, not a live search.)"
+CACHE_SECONDS = 15 * 60  # News and prices change.
+_BLOCKED = "It does that when many searches come from one address, as in a class, and may go on for half an hour."
 _RATE_LIMITED = (202, 403, 418, 429)
 _OPTIONS = ("region", "safesearch", "timelimit", "page")
 
@@ -20,7 +24,7 @@ def patch_package(package: Any) -> None:
             found = _offline(category, query)
         elif category == "text" and options.get("backend", "auto") in ("auto", "duckduckgo"):
             chosen = {name: options[name] for name in _OPTIONS if name in options}
-            found = [dict(vars(r)) for r in _live(query, self._proxy, self._verify, _mode.cache_period(), **chosen)]
+            found = cached([query, chosen], CACHE_SECONDS, partial(_live, query, self._proxy, self._verify, **chosen))
         else:
             found = original(self, category, query, **options)
         return found[: options.get("max_results", 10)]
@@ -39,8 +43,7 @@ def patch_wrapper(module: Any) -> None:
     module.DuckDuckGoSearchAPIWrapper.run = run
 
 
-@lru_cache(_mode.CACHE_ENTRIES)
-def _live(query: str, proxy: str | None, verify: bool | str, period: int, **options: Any) -> list[Any]:
+def _live(query: str, proxy: str | None, verify: bool | str, **options: Any) -> list[Any]:
     """Ask DuckDuckGo alone. Left to itself, ddgs asks other engines too, and calls a refusal "No results found"."""
     from ddgs.engines.duckduckgo import Duckduckgo
     from ddgs.exceptions import DDGSException, TimeoutException
@@ -49,9 +52,11 @@ def _live(query: str, proxy: str | None, verify: bool | str, period: int, **opti
         def request(self, *args: Any, **kwargs: Any) -> str:
             response = self.http_client.request(*args, **kwargs)
             if (status := response.status_code) in _RATE_LIMITED:
-                raise live_failure(f"DuckDuckGo refused the search with a rate limit (HTTP {status}). Wait a minute.")
+                raise live_failure(f"DuckDuckGo refused the search with a rate limit (HTTP {status}). {_BLOCKED}")
             if status != 200:
                 raise live_failure(f"DuckDuckGo answered HTTP {status}. Try again later.")
+            if not re.search(r"(?i)result__|no[ -]results", response.text):  # Neither results, nor word of none.
+                raise live_failure(f"DuckDuckGo sent a challenge page in place of results. {_BLOCKED}")
             return response.text
 
     try:
@@ -60,7 +65,7 @@ def _live(query: str, proxy: str | None, verify: bool | str, period: int, **opti
         raise live_failure(f"DuckDuckGo did not answer within {_mode.TIMEOUT_SECONDS} seconds.") from error
     except DDGSException as error:
         raise live_failure("The connection to DuckDuckGo failed. Check your network.") from error
-    return [result for result in found or [] if result.body]
+    return [dict(vars(result)) for result in found or [] if result.body]
 
 
 def _offline(category: str, query: str) -> list[dict[str, Any]]:

@@ -3,15 +3,17 @@
 import html
 import json
 import os
-from functools import lru_cache, partial, wraps
+from functools import partial, wraps
 from typing import Any
 from urllib.parse import quote, urlsplit
 
 from tool_runtime.lookups import _mode, _samples
+from tool_runtime.lookups._cache import DAY_SECONDS, cached
 from tool_runtime.lookups._mode import LookupFailed, answer, live_failure, mode
 
 LABEL = "(Offline sample written for this course, not live Wikipedia.)"
 MAX_CHOICES = 20
+HITS = 10  # More than are shown, to serve as the choices for a name that has several meanings.
 _REFUSALS = {
     403: "It asks programs to name a contact: set COURSE_CONTACT to your email address.",
     404: "Check the address in COURSE_WIKIPEDIA_URL.",
@@ -34,25 +36,34 @@ def patch_wrapper(module: Any) -> None:
     """Make LangChain's wrapper report failures as text, and show the disambiguation page that it would hide."""
     original = module.WikipediaAPIWrapper.run
 
-    def look_up(wrapper: Any, query: str) -> str:
-        pages, client = original(wrapper, query), wrapper.wiki_client
-        for title in client.search(query, results=wrapper.top_k_results)[:1]:  # cached: no new request
-            try:
-                client.page(title, auto_suggest=False)
-            except client.PageError:
-                pass
-            except client.DisambiguationError as error:
-                label = f"{LABEL} " if mode() == "offline" else ""
-                choices = "; ".join(error.options[:MAX_CHOICES])
-                first = f"Page: {title}\nSummary: {label}This name has several meanings. Look up one of: {choices}."
-                return (f"{first}\n\n{pages}" if pages.startswith("Page:") else first)[: wrapper.doc_content_chars_max]
-        return pages
-
     @wraps(original)
     def run(self: Any, query: str) -> str:
-        return answer("Wikipedia", partial(look_up, self), query)
+        return answer("Wikipedia", partial(_look_up, self), query)
 
     module.WikipediaAPIWrapper.run = run
+
+
+def _look_up(wrapper: Any, query: str) -> str:
+    """In the wrapper's own form, but with one request where it would make seven."""
+    if mode() == "offline":
+        found = _samples.find(query, _samples.articles())
+        pages = [(each.title, f"{LABEL} {each.text}", list(each.choices) or None) for each in found]
+    else:
+        params = {"action": "query", "format": "json", "generator": "search", "gsrsearch": query, "gsrlimit": HITS}
+        params |= {"prop": "extracts|pageprops", "ppprop": "disambiguation", "exintro": "", "explaintext": ""}
+        reply = _live(params | {"redirects": ""}, f"https://{wrapper.lang}.wikipedia.org/w/api.php")
+        hits = reply["query"].get("pages", {}).values() if reply.keys() - {"batchcomplete", "warnings"} else []
+        hits = sorted(hits, key=lambda hit: hit.get("index", 0))
+        articles = [hit["title"] for hit in hits if "pageprops" not in hit]
+        pages = [(hit["title"], hit.get("extract", ""), articles if "pageprops" in hit else None) for hit in hits]
+    parts = []
+    for place, (title, text, choices) in enumerate(pages[: wrapper.top_k_results]):
+        if choices is None and text:
+            parts.append(f"Page: {title}\nSummary: {text}")
+        elif choices and place == 0:
+            label, listed = f"{LABEL} " if mode() == "offline" else "", "; ".join(choices[:MAX_CHOICES])
+            parts.append(f"Page: {title}\nSummary: {label}This name has several meanings. Look up one of: {listed}.")
+    return "\n\n".join(parts)[: wrapper.doc_content_chars_max]
 
 
 def _live(params: dict[str, Any], package_url: str) -> dict[str, Any]:
@@ -61,7 +72,7 @@ def _live(params: dict[str, Any], package_url: str) -> dict[str, Any]:
         raise LookupFailed("COURSE_WIKIPEDIA_URL must be an address such as https://pt.wikipedia.org/w/api.php.")
     if not urlsplit(url).path.strip("/"):
         url = url.rstrip("/") + "/w/api.php"
-    reply = json.loads(_get(url, tuple(params.items()), _mode.cache_period()))
+    reply = cached([url, params], DAY_SECONDS, partial(_get, url, params))
     query = reply.get("query", {})
     # The package prefers a spelling suggestion to a real hit, which turns "Recife" into "recipe".
     if query.get("search") or "suggestion" not in query.get("searchinfo", {}):
@@ -69,9 +80,7 @@ def _live(params: dict[str, Any], package_url: str) -> dict[str, Any]:
     return reply
 
 
-@lru_cache(_mode.CACHE_ENTRIES)
-def _get(url: str, params: tuple[tuple[str, Any], ...], period: int) -> bytes:
-    """The body of one good reply. A failure raises, so it is never cached."""
+def _get(url: str, params: dict[str, Any]) -> dict[str, Any]:
     import requests  # here, because it is slow to load
 
     contact = quote(" ".join(os.environ.get("COURSE_CONTACT", "").split()), safe=" @:/+?=&")
@@ -90,7 +99,7 @@ def _get(url: str, params: tuple[tuple[str, Any], ...], period: int) -> bytes:
         raise live_failure("Wikipedia's reply is not JSON. Check for a Wi-Fi sign-in page or a wrong URL.") from error
     if "error" in reply:
         raise live_failure(f"Wikipedia reported an error: {str(reply['error']['info'])[:200]}")
-    return response.content
+    return reply
 
 
 def _offline(params: dict[str, Any]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tool_runtime.errors import DataError
-from tool_runtime.files import decode, read_bytes
+from tool_runtime.files import decode, expanded, read_bytes
 from tool_runtime.tables.rows import SAMPLE_ROWS, SAVE_AGAIN, Row, check_size, find_header
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def read_table(path: str | Path) -> "pandas.DataFrame":
     """A file as a DataFrame of strings, exactly as typed. Titles, blank rows and empty last columns are left out."""
     import pandas
 
-    table = read_rows(Path(path).expanduser())
+    table = read_rows(expanded(path))
     for name in table.header:
         if name.strip() and table.header.count(name) > 1:
             raise DataError.at(table.path, table.header_row, name, "two columns have this header. Rename one.")

@@ -1,17 +1,14 @@
 """The models on offer, and where the engine and their files are kept."""
 
 import json
-import os
 import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from agent_course._commands import command
-from agent_course._env_file import unquoted
 from agent_course.settings import SettingsError
 from tool_runtime.files import write_text
+from tool_runtime.paths import cache_folder
 
 NAMESPACE = "agent-course/"  # Starts the engine's name for each of our models.
 VERSION = 1  # Of the notes kept in the cache
@@ -54,9 +51,7 @@ class Installed:
 
 def home() -> Path:
     """Everything that the local model needs is in this one folder."""
-    if named := unquoted(os.environ.get("COURSE_CACHE", "")):
-        return Path(named).expanduser().absolute() / "local"
-    return user_cache_path("agent-course", appauthor=False) / "local"
+    return cache_folder() / "local"
 
 
 def blobs() -> Path:

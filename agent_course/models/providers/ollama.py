@@ -49,6 +49,7 @@ PROVIDER = Provider(
     options={
         "timeout": 600,  # A laptop has to load the model, and then read the prompt without a graphics card.
         "max_retries": 0,  # It has no rate limit, and one time-out is long enough.
+        "reasoning_effort": "none",  # Otherwise a model that can think does so, for minutes.
         "temperature": 0.2,  # Unless told, Ollama's OpenAI endpoint uses 1, at which a small model rambles.
     },
     switch=TO_NO_MODEL,

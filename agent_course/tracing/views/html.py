@@ -13,7 +13,7 @@ from agent_course.tracing._record import Record
 from agent_course.tracing._steps import ModelCall, ToolCall
 from agent_course.tracing.views import diff, story
 from agent_course.tracing.views.story import Row, plain
-from tool_runtime.files import write_text
+from tool_runtime.files import expanded, require_ours, write_text
 
 MAX_NOTEBOOK_BYTES = 25_000
 MAX_PAGE_BYTES = 900_000
@@ -62,9 +62,10 @@ def fit(build: Callable[[Level], Iterable[Markup]], budget: int) -> tuple[Markup
 
 
 def save(path: str | Path, title: str, body: Markup) -> None:
-    path = Path(path).expanduser()
+    path = expanded(path)
     if path.suffix.lower() not in (".html", ".htm"):
         raise ValueError(f"Cannot save this view as {path.name!r}. End the name with .html.")
+    require_ours(path, "a page of a run", lambda text: '<body><div class="agent-trace ' in text)
     path.parent.mkdir(parents=True, exist_ok=True)
     write_text(path, macros("parts").page(title, body))
 

@@ -1,0 +1,37 @@
+"""Account for every word of a question. The planner makes no call that leaves one out."""
+
+import json
+import re
+
+from agent_course.practice._arithmetic import NUMBER, numbers_in, with_digits
+from agent_course.practice._fill import Question
+from agent_course.practice._tools import Json, Tool
+from agent_course.practice._words import FILLER, closeness, english, fold, spaced, stem, stems, tokens
+
+# Ways to ask, and to say why one asks. Unlike FILLER, they also help to choose a tool.
+_ASKING = """calculate compute work evaluate find check fetch pull grab bring put make create generate run first then
+    now next finally value number int integer idea think consider feel felt discouraged course list help choose pick
+    surprise people academic existing together homework lab report revision"""
+_HARMLESS = set(stems(_ASKING))
+
+
+def unread(tool: Tool, question: Question, calls: list[Json]) -> list[str]:
+    """The words that neither the tool's label nor these arguments account for."""
+    doubtful = re.findall(r"\b[1-9]\d{0,2}[.,](?!000)\d{3}\b(?![.,]\d)", question.text)
+    if doubtful and any(each.english != fold(each.text) for each in tokens(question.text)):
+        return doubtful  # Outside English, 1.200 may be either of two numbers.
+    if tool.wants & {"code", "expression"} or (question.pair and tool.wants == {"number"}):
+        text, known, numbers = question.beside, tool.title | {"python", "cod"}, []
+    else:  # A label's word that offers a choice is read only if that choice was made.
+        given = english(json.dumps([list(call.values()) for call in calls], ensure_ascii=False))
+        choices = {word for p in tool.parameters for option in p.options for word in stems(spaced(str(option)))}
+        text = with_digits(question.text, spelt=not numbers_in(question.text))
+        known = {*tool.words, *tool.details, *stems(" ".join(question.implied.values()))} - choices | {*stems(given)}
+        numbers = [abs(n) for n in numbers_in(f"{given} {tool.about} {with_digits(given)}")]
+    typed = {part: token.text for token in tokens(question.text) for part in token.english.split()}
+    words = re.findall(rf"{NUMBER}|[^\W\d_]+", text)
+    left = [w for w in words if (float(w) not in numbers if w[-1].isdigit() else not closeness(stem(w), known))]
+    left = [word for word in left if word not in FILLER and stem(word) not in _HARMLESS]
+    # Who helps whom is a matter of grammar, which the planner does not read.
+    left += [name.after for name in question.sure if name.after in ("help", "tutor") and "person" in tool.wants]
+    return [typed.get(word, word) for word in left]
