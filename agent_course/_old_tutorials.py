@@ -84,9 +84,9 @@ def _explain_missing_names(module: ModuleType) -> None:
 def _explain_several_inputs(module: Any) -> None:
     validate = module.validate_tools_single_input
 
-    def explaining(*arguments: Any) -> None:
+    def explaining(class_name: str, tools: Any) -> None:
         try:
-            validate(*arguments)
+            validate(class_name, tools)
         except ValueError as error:
             raise ValueError(f"{error} {_ONE_INPUT}") from None
 

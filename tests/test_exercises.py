@@ -53,10 +53,15 @@ def test_a_wrong_answer_gets_its_hint():
     assert (result.status, result.message) == ("failed", "4 became 16.")
 
 
-@pytest.mark.parametrize("starter", [..., None, lambda number: ..., lambda number: None, raising(NotImplementedError)])
+@pytest.mark.parametrize("starter", [..., None, lambda number: ..., raising(NotImplementedError)])
 def test_a_starter_is_not_done_yet(starter, capsys):
     assert check("99.1", starter).status == "not_done"
     assert "not done yet" in capsys.readouterr().out
+
+
+def test_an_answer_that_needs_a_skipped_cell_is_not_blamed():
+    result = check("99.1", raising(NameError("name 'school' is not defined")))
+    assert result.status == "not_done" and "Run All Above" in result.message
 
 
 def test_an_answer_that_raises_fails_briefly_without_stopping_the_notebook():

@@ -10,7 +10,7 @@ from agent_course.practice._words import FILLER, closeness, english, fold, space
 
 # Ways to ask, and to say why one asks. Unlike FILLER, they also help to choose a tool.
 _ASKING = """calculate compute work evaluate find check fetch pull grab bring put make create generate run first then
-    now next finally value number int integer idea think consider feel felt discouraged course list help choose pick
+    now next again finally value number int integer idea think consider feel felt discouraged course list help choose pick
     surprise people academic existing together homework lab report revision"""
 _HARMLESS = set(stems(_ASKING))
 

@@ -91,7 +91,7 @@ def test_a_full_disk_leaves_no_half_file_to_be_kept_as_work(tmp_path, monkeypatc
             raise OSError(errno.ENOSPC, "No space left on device")
 
         file = real(path, mode, *rest, **options)
-        if mode == "xb":
+        if mode == "wb":
             file.write = write
         return file
 

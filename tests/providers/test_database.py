@@ -62,5 +62,5 @@ def test_a_missing_file_or_another_format_is_refused(tmp_path, use):
 
 
 def test_a_missing_folder_is_named_as_the_cause(tmp_path):
-    with pytest.raises(DataError, match="folder that exists"):
+    with pytest.raises(DataError, match="No such file or directory. Choose another name or folder"):
         save_database(School(), tmp_path / "absent" / "s.db")
