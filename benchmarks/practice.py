@@ -13,6 +13,7 @@ from typing import Any
 from langchain_core.tools import BaseTool, StructuredTool
 
 from agent_course import load_model, trace
+from agent_course.tracing import Run
 from helpers.agents import build_agent
 from helpers.tools import advisor_tools, general_tools
 
@@ -26,8 +27,15 @@ def tools_for(row: dict[str, Any]) -> list[BaseTool]:
     return [*general, *own, *(advisor_tools() if row["set"] == "advisor" else [])]
 
 
-def is_right(row: dict[str, Any]) -> bool:
+def verdict(row: dict[str, Any]) -> str:
+    """A run that says that it cannot answer is refused. Any other that is not right is wrong."""
     run = trace(build_agent(load_model("practice"), tools_for(row)), row["question"])
+    if is_right(row, run):
+        return "right"
+    return "refused" if not run.tool_calls or re.search("cannot (answer|work out)", run.answer) else "wrong"
+
+
+def is_right(row: dict[str, Any], run: Run) -> bool:
     if not (row["tools"] and run.tool_calls):
         return not (row["tools"] or run.tool_calls)
     called = iter(call.name for call in run.tool_calls)
@@ -49,7 +57,7 @@ def lowered(arguments: dict[str, Any]) -> dict[str, Any]:
 if __name__ == "__main__":
     os.environ["COURSE_LOOKUPS"] = "offline"
     rows = list(map(json.loads, Path(__file__).with_name("practice_questions.jsonl").read_text("utf-8").splitlines()))
-    right = Counter(row["set"] for row in rows if is_right(row))
+    counts = Counter((group, found) for row in rows for found in [verdict(row)] for group in (row["set"], "all"))
     print("practice model (a rule-based stand-in, not a language model)")
-    for name, asked in Counter(row["set"] for row in rows).items():
-        print(f"{right[name]:3} of {asked} {name}")
+    for group in [*dict.fromkeys(row["set"] for row in rows), "all"]:
+        print(f"{group:10}", ", ".join(f"{counts[group, found]} {found}" for found in ("right", "refused", "wrong")))

@@ -146,7 +146,7 @@ def test_a_huge_file_is_refused(env):
 def test_a_mistyped_model_lists_the_valid_values(spec):
     os.environ["COURSE_MODEL"] = spec
     with pytest.raises(
-        SettingsError, match="local, .*recorded, practice, openai, openai:NAME, ollama:NAME or replay:FILE"
+        SettingsError, match="local, .*recorded, practice, openai, openai:NAME, ollama:NAME.*replay:FILE"
     ) as caught:
         choose_model()
     [shown] = caught.value._render_traceback_()

@@ -245,3 +245,12 @@ def test_a_fresh_copy_fails_plainly_with_no_index_then_installs_and_survives_a_m
 
     moved = run(folder.rename(tmp_path / "elsewhere"), "doctor")
     assert moved.returncode == 0 and "has moved" in moved.stderr, moved.stdout + moved.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Making a link needs special rights")
+def test_a_link_to_somebody_elses_folder_is_left_untouched(start, tmp_path):
+    (tmp_path / "other" / "lib").mkdir(parents=True)
+    (start.ROOT / ".venv").symlink_to(tmp_path / "other")
+    with pytest.raises(SystemExit, match="Nothing there was touched"):
+        prepare(start)
+    assert [path.name for path in (tmp_path / "other").rglob("*")] == ["lib"]

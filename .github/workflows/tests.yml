@@ -34,6 +34,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 0 # The tests run the released lessons, from history.
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
@@ -60,6 +61,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 0 # The tests run the released lessons, from history.
       - uses: actions/setup-python@v6
         with:
           python-version: "3.14"

@@ -14,7 +14,7 @@ def record(
     to: Annotated[
         Path | None, typer.Option("--to", metavar="FILE", help="The recording. Default: the one that lessons play.")
     ] = None,
-    model: Annotated[str | None, typer.Option(help="A real model: local, openai[:NAME] or ollama:NAME.")] = None,
+    model: Annotated[str | None, typer.Option(help="A real model, such as local or openai.")] = None,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Start afresh. Replace FILE if all goes well.")
     ] = False,

@@ -49,7 +49,7 @@ class StreamMender:
             delta["content"], self._shown = text[self._shown :], max(len(text), self._shown)
             if calls and not self._has_calls:
                 delta["tool_calls"] = [{**call, "index": number} for number, call in enumerate(calls)]
-                choice["finish_reason"] = _after_calls(choice)
+                choice["finish_reason"], self._has_calls = _after_calls(choice), True
         return chunk
 
     def rest(self) -> str:

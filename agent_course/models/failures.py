@@ -27,7 +27,7 @@ _OTHER_MODEL = "Set COURSE_MODEL in .env to a model that supports tool calling."
 
 # A kind of failure: its cause, and the next step.
 _ADVICE = {
-    "key": ("did not accept your key", 'Run use_model("openai", new_key=True) to change OPENAI_API_KEY.'),
+    "key": ("did not accept your key", "Correct it in .env."),
     "denied": ("is not open to your key or network", "Check the key's permissions, or choose another COURSE_MODEL."),
     "quota": ("refused: the account's quota is spent", "Waiting will not help. Add credit on its billing page."),
     "too large": ("refused: this one request is over your per-minute limit", f"Waiting will not help. {SHORTEN}"),
@@ -89,7 +89,6 @@ def explain(error: Exception, choice: ModelChoice, provider: Provider) -> None:
     headers = getattr(getattr(error, "response", None), "headers", {})
     if true_status := int(headers.get("x-course-status", 0)):  # The client raises only on a status that is no success.
         vars(error)["status_code"] = true_status
-        error.args = (f"HTTP {true_status}, with no reply in it.",)
     kind = _kind(error, body, getattr(error, "status_code", 0))
     cause, step = _ADVICE[kind]
     wait = headers.get("retry-after", "")
@@ -100,10 +99,11 @@ def explain(error: Exception, choice: ModelChoice, provider: Provider) -> None:
     }
     blanks["wait"] = blanks["wait"] or "a minute"
     step = provider.next_steps(choice).get(kind) or step.format(**blanks)
+    said = f"HTTP {true_status}, with no reply in it." if true_status else str(_causes(error)[-1]) or error
     lines = [
         f"{choice.label} {cause.format(**blanks)}.",
         f"Next: {step}" + (f" {TO_NO_MODEL}" if kind in ("key", "quota", "connection") else ""),
-        f"Details: {_tidy(_words(body) or str(_causes(error)[-1]) or error)}",
+        f"Details: {_tidy(_words(body) or said)}",
     ]
     error.args = ("\n".join(lines),)
     if kind not in ("context", "cut off", "filtered", "arguments"):  # A lesson may well show these.

@@ -58,8 +58,7 @@ def connect(choice: ModelChoice, **chat_openai_options: Any) -> ChatOpenAI:
         transport = LoopGuard(transport)
 
     options = defaults | chat_openai_options
-    if isinstance(seconds := options.get("request_timeout", options.get("timeout")), int | float):
-        options.setdefault("stream_chunk_timeout", seconds)  # An async stream has a limit of its own.
+    options.setdefault("stream_chunk_timeout", None)  # So that `timeout` is the one limit, for an async stream too.
     options["metadata"] = {**(options.get("metadata") or {}), "course_model": choice.label}
     chat = _chat.ChatOpenAI if choice.live else ChatOpenAI
     url = far_end.url or f"http://{choice.kind}.invalid/v1"

@@ -14,13 +14,15 @@ _NUMBERS = rf"-?{NUMBER}(?:(?:{_AND}| )-?{NUMBER}){{2,}}"
 _WORDS = rf"(?<=[:：])\s*{_ITEM}(?:{_AND}{_ITEM})+|{_ITEM}(?:, {_ITEM}){{2,}}(?:{_AND}{_ITEM})?"
 _STRAIGHT = str.maketrans("‘’“”，", "''\"\",")
 _OPERATIONS = {
-    "sorted": r"\b(sort\w*|order\w*|arrange|rank|alphabeti\w+|ascending|descending|\w+est (to \w+est|first)|low to high)\b",
+    "sorted": r"\b(sort\w*|order\w*|arrange|rank|alphabeti\w+|(a|de)scending|\w+est (to \w+est|first)|low to high)\b",
     "max": r"\b(max|maximum|largest|biggest|highest|greatest|longest)\b",
     "min": r"\b(min|minimum|smallest|lowest|least|shortest)\b",
     "sum": r"\b(sum|total|add)\b",
     "len": r"\b(count|how many|length|how long|size|number of)\b",
 }
-_ITSELF = r"\b(?:(?:these|this|my|list of) \w+(?: \w+s\b)?|(?:class )?list|items?|elements?|numbers?|values?|names|words|put)\b"
+_ITSELF = (
+    r"\b(?:(?:these|this|my|list of) \w+(?: \w+s\b)?|(?:class )?list|(?:item|element|number|value)s?|names|words|put)\b"
+)
 _BY_LENGTH, _BY_SURNAME = r"by (\w+ )?length|longest|shortest", r"(last|family|sur) ?-?name(.{0,12}first name)?"
 _BACKWARDS = r"descending|decreasing|reverse|z ?(to|-) ?a|(larg|bigg|high|great|long)(est)? ((to|for) \w+|first)"
 

@@ -48,10 +48,10 @@ class Question:
         self.implied = {stem(word): m[0] for word, phrase in _IMPLIED.items() if (m := re.search(phrase, self.said))}
         self.named = set(stems(" ".join(name.text for name in self.names)))
         self.sure = [name for name in self.names if name.odds == SURE]
-        self.expression, beside_sum = calculation_in(text, memory.number) or (None, "")
-        self.code, beside_code = program_in(text) or (None, "")
+        self.expression, beside_sum = calculation_in(text, memory.number) or ("", "")
+        self.code, beside_code = program_in(text) or ("", "")
         self.beside = beside_code if self.code else beside_sum  # What the program or the calculation leaves out.
-        self.pair = re.fullmatch(rf"\(?(-?{NUMBER})\)? (\S+) \(?(-?{NUMBER})\)?", self.expression or "")
+        self.pair = re.fullmatch(rf"\(?(-?{NUMBER})\)? (\S+) \(?(-?{NUMBER})\)?", self.expression)
 
 
 def fill(tool: Tool, question: Question, known: Json | None = None) -> tuple[list[Json], list[str]]:
@@ -114,9 +114,9 @@ def _value(parameter: Parameter, question: Question, taken: list[Any]) -> Any:
         case "date" | "address":
             return next(iter(Counter(re.findall(_WRITTEN[parameter.wants], text)) - Counter(map(str, taken))), None)
         case "expression":
-            return question.expression
+            return question.expression or None
         case "code" if question.code or question.expression:
-            code = re.sub(r"\b(?!abs|round|min|max|pow)([a-z]\w+)", r"math.\1", question.expression or "")
+            code = re.sub(r"\b(?!abs|round|min|max|pow)([a-z]\w+)", r"math.\1", question.expression)
             return question.code or (f"import math\nprint({code})" if "math." in code else f"print({code})")
         case "boolean" if parameter.required or parameter.title <= question.words:
             return parameter.title <= question.words

@@ -11,6 +11,7 @@ SURE = 3
 # case (l) it is one word, or several after a preposition (p) and its article (a), or before an apostrophe.
 _NAME = r"U+(oU+)*|((?<=p)|(?<=pa))3?l+|l+(?=')|l"
 _TAGS = dict.fromkeys(PREPOSITIONS, "p") | dict.fromkeys('"“”', "q") | {"the": "a", "'": "'", "’": "'"}
+_OPENS = (*".?!:\n", "please")  # What comes before a sentence's first word.
 _JOINED = r"(['’] s )?(, )?(and|or|&|vs|versus)( (of|for|on|about))?"
 _AFTER_A_NAME = r"[.?!&\n]|and|or|vs|versus|is|has|was|\w{3,}[^s]s"
 _ENDING = r"([a-z]{3}(ing|ed|ly|tion|ment|ad[ao]s?)|^.)$"  # No name ends like this.
@@ -41,7 +42,7 @@ def names_in(text: str, vocabulary: Container[str] = ()) -> list[Name]:
         link = "'s" if after in "'’" and words[end + 1].text == "s" else link
         odds = 2 if link not in ("", "to") or previous in ("the", "does", "can", "is", "should") else 1
         # The capital of a sentence's first word proves little, unless a verb or the end comes next.
-        opens = match[0] == "U" and previous in ".?!:\n" and first.text.istitle()
+        opens = match[0] == "U" and previous in _OPENS and first.text.istitle()
         if link == "'s" or ("U" in match[0] and (not opens or re.fullmatch(_AFTER_A_NAME, after))):
             odds = SURE
         joined = re.fullmatch(_JOINED, before) or (before == "," and after in (",", "and", "or"))
@@ -58,7 +59,9 @@ def _tag(before: Token, word: Token, after: Token, vocabulary: Container[str]) -
     known = all(stem(part) in ORDINARY or stem(part) in vocabulary for part in word.english.split())
     if word.text != word.text.lower():
         ordinary = after.text == ":" or (known and (after.text != "of" or word.english in FILLER | COMMANDS))
-        return _TAGS.get(word.english, "-") if word.text == "I" or (before.english in ".?!:\n" and ordinary) else "U"
+        quoted_order = _TAGS.get(before.text) == "q" and word.english in COMMANDS and after.text.islower()
+        is_plain = word.text == "I" or quoted_order or (before.english in _OPENS and ordinary)
+        return _TAGS.get(word.english, "-") if is_plain else "U"
     if word.text[0].isalpha() and not known and not re.search(_ENDING, word.text):
         return "-" if before.text in ("the", "an", "my", "our") or before.english == "a" else "l"
     if word.english == "of" and after.text.istitle():

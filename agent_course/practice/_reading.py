@@ -10,8 +10,8 @@ from agent_course.practice._words import FILLER, closeness, english, fold, space
 
 # Ways to ask, and to say why one asks. Unlike FILLER, they also help to choose a tool.
 _ASKING = """calculate compute work evaluate find check fetch pull grab bring put make create generate run first then
-    now next again finally value number int integer idea think consider feel felt discouraged course list help choose pick
-    surprise people academic existing together homework lab report revision"""
+    now next again finally value number int integer idea think consider feel felt discouraged course list help choose
+    pick surprise people academic existing together homework lab report revision"""
 _HARMLESS = set(stems(_ASKING))
 
 
@@ -25,7 +25,7 @@ def unread(tool: Tool, question: Question, calls: list[Json]) -> list[str]:
     else:  # A label's word that offers a choice is read only if that choice was made.
         given = english(json.dumps([list(call.values()) for call in calls], ensure_ascii=False))
         choices = {word for p in tool.parameters for option in p.options for word in stems(spaced(str(option)))}
-        text = with_digits(question.text, spelt=not numbers_in(question.text))
+        text = with_digits(re.sub(r"(?i)\b(that|this|which) one\b", "", question.text), not numbers_in(question.text))
         known = {*tool.words, *tool.details, *stems(" ".join(question.implied.values()))} - choices | {*stems(given)}
         numbers = [abs(n) for n in numbers_in(f"{given} {tool.about} {with_digits(given)}")]
     typed = {part: token.text for token in tokens(question.text) for part in token.english.split()}

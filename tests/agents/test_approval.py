@@ -8,7 +8,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command, interrupt
 
-from agent_course import load_model, scripted_model
+from agent_course import load_model, scripted_model, trace
 from helpers.agents import build_agent
 from helpers.agents.approval import approval_agent, waiting
 from helpers.tools import multiply
@@ -152,3 +152,10 @@ def test_a_pause_survives_into_another_process(tmp_path):
 def test_an_agent_with_nowhere_to_wait_is_refused(tmp_path):
     with pytest.raises(ValueError, match="checkpointer"):
         approval_agent(scripted_model(CALL), [], tmp_path, None)
+
+
+def test_resuming_with_no_call_waiting_says_so():
+    agent = build_agent(load_model("practice"), [multiply], checkpointer=InMemorySaver())
+    agent.invoke({"messages": "Multiply 6 by 7"}, THREAD)
+    run = trace(agent, Command(resume={"decisions": [{"type": "reject"}]}), THREAD)
+    assert not run.answer and "Nothing is waiting" in run.reason

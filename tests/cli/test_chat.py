@@ -280,3 +280,21 @@ def test_streamed_arguments_that_are_no_json_object_go_back_to_the_model(argumen
     result = chat("Go")
     assert result.exit_code == 0
     assert "Failed Error: the arguments were not valid JSON" in result.stdout and "Sorry" in result.stdout
+
+
+def test_a_locked_store_is_said_to_be_in_use(store, monkeypatch):
+    in_thread("a", FIRST)
+    with closing(sqlite3.connect(store)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        connect = sqlite3.connect
+        monkeypatch.setattr(sqlite3, "connect", lambda path, **options: connect(path, **options | {"timeout": 0}))
+        result = in_thread("a", FOLLOW_UP)
+    assert result.exit_code == 2 and "in use" in result.output and "aside" not in result.output
+
+
+def test_a_stored_turn_with_no_messages_is_named_as_damage(store):
+    in_thread("a", FIRST)
+    with closing(sqlite3.connect(store)) as database, database:
+        database.execute("UPDATE turns SET messages = '[]'")
+    result = in_thread("a", FOLLOW_UP)
+    assert result.exit_code == 2 and "damaged" in result.output

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from agent_course.cli import _app
 from agent_course.evaluation import _marking
-from tests.support.strict_server import LoopbackServer
+from tests.support.strict_server import KEY, LoopbackServer
 from tool_runtime import lookups
 
 
@@ -88,3 +88,16 @@ def test_ctrl_c_reports_what_has_finished(monkeypatch):
     monkeypatch.setattr(_marking, "trace", interrupted)
     result = run("--sample", 4)
     assert result.exit_code == 130 and "1 of 4 runs finished" in result.stdout
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_key_in_a_question_or_its_facts_is_not_printed(tmp_path, options):
+    (path := tmp_path / "q.jsonl").write_text(json.dumps({"question": f"Is {KEY} good?", "facts": [KEY]}))
+    os.environ["OPENAI_API_KEY"] = KEY
+    result = run(path, "--model", "practice", *options)
+    assert result.exit_code == 0 and "good?" in result.output and KEY not in result.output
+
+
+def test_the_home_of_an_unknown_user_is_a_missing_file():
+    result = run("~nouser/x.jsonl")
+    assert result.exit_code == 2 and "x.jsonl" in result.output

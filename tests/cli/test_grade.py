@@ -213,3 +213,11 @@ def test_an_earlier_table_is_replaced(tmp_path):
     write_csv([["student", "passed", "out of"], ["old", 0, 0]], tmp_path / "out.csv")
     assert grade(tmp_path, "--to", tmp_path / "out.csv").exit_code == 0
     assert list(rows_of(tmp_path / "out.csv")) == ["a"]
+
+
+def test_a_table_that_the_instructor_has_added_to_is_kept(tmp_path):
+    to, header = tmp_path / "w.csv", ["student", "passed", "out of"]
+    assert [write_csv([header, ["Ana", passed, 3]], to) for passed in (1, 2)] == [to, to]
+    to.write_text(mine := "student,passed,out of,comment\nAna,2,3,good\n")
+    beside = write_csv([header, ["Ana", 3, 3]], to)
+    assert (to.read_text(), beside.name, rows_of(beside)["Ana"]["passed"]) == (mine, "w-2.csv", "3")

@@ -106,3 +106,13 @@ def test_with_no_course_nearby_an_installed_package_says_to_run_init(tmp_path, m
     monkeypatch.chdir(tmp_path)
     done = command(*arguments)
     assert done.exit_code == 2 and _commands.command("init") in done.output
+
+
+def test_a_file_that_was_cut_short_is_completed_and_a_shortened_table_is_kept(tmp_path):
+    command("init", tmp_path)
+    lesson, table = tmp_path / LESSON, tmp_path / "data/school/students.csv"
+    whole, rows = lesson.read_bytes(), b"".join(table.read_bytes().splitlines(keepends=True)[:2])
+    lesson.write_bytes(whole[:500])
+    table.write_bytes(rows)
+    assert command("init", tmp_path).exit_code == 0
+    assert (lesson.read_bytes(), table.read_bytes()) == (whole, rows)

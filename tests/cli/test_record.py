@@ -1,5 +1,7 @@
 import json
 import os
+import subprocess
+import sys
 from collections import Counter
 from datetime import date
 
@@ -14,6 +16,7 @@ from agent_course.cli._record import record
 from agent_course.models import _recorder
 from agent_course.workspace import recording
 from agent_course.workspace.notebooks import NotebookRun
+from tests.support.failing_server import completion, serving
 from tests.support.strict_server import KEY, StrictServer
 
 ASK = "from agent_course import load_model\nload_model().invoke('Olá, 世界')"
@@ -188,3 +191,20 @@ def test_each_reply_is_in_the_file_as_it_arrives(server, tmp_path, lesson):
     lesson(lambda: ask() or seen.extend(questions(tmp_path / "run.jsonl")))
     run("mine.ipynb", "--to", "run.jsonl")
     assert seen == ["Hello"]
+
+
+def test_a_server_that_fails_half_way_does_not_replace_a_good_recording(server, tmp_path):
+    write("mine.ipynb", ASK, "from agent_course import trace\ntrace(load_model(), 'Again')")
+    (to := tmp_path / "run.jsonl").write_text("precious")
+    with serving((200, completion()), (400, {"error": {"message": "No"}})):
+        assert run("mine.ipynb", "--to", to, "--overwrite").exit_code == 1
+    assert to.read_text() == "precious"
+
+
+def test_the_next_run_has_the_replies_of_one_that_was_ended_from_outside(server, tmp_path):
+    write("mine.ipynb", ASK, "import os\nos.kill(os.getppid(), 15)\nos._exit(0)")
+    command = [sys.executable, "-m", "agent_course", "record", "mine.ipynb", "--to", "run.jsonl"]
+    assert subprocess.run(command, capture_output=True).returncode != 0
+    write("mine.ipynb", ASK)
+    assert run("mine.ipynb", "--to", "run.jsonl").exit_code == 0
+    assert (len(server.requests), questions(tmp_path / "run.jsonl")) == (1, ["Olá, 世界"])

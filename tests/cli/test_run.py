@@ -4,6 +4,7 @@ from typer.testing import CliRunner
 
 from agent_course.cli import _app
 from agent_course.workspace.course import find_notebooks
+from tests.support.failing_server import serving
 
 SOURCES = {"00_start_here": "1 / 0", "04_tool": "6 * 7", "40_more": "", "Untitled": "", "solutions/04_tool": ""}
 
@@ -45,3 +46,27 @@ def test_a_failed_lesson_is_not_saved_and_the_next_still_runs(notebooks):
     assert "ZeroDivisionError" in result.output and "1 of 2 passed" in result.output
     assert (notebooks / "00_start_here.ipynb").read_bytes() == before
     assert nbformat.read(notebooks / "04_tool.ipynb", 4).cells[0].outputs[0].data["text/plain"] == "42"
+
+
+def test_a_cell_that_is_added_during_the_run_is_kept(notebooks):
+    path = notebooks / "04_tool.ipynb"
+    edit = f"""import nbformat
+mine = nbformat.read({path.name!r}, 4)
+mine.cells.append(nbformat.v4.new_markdown_cell("Added meanwhile"))
+nbformat.write(mine, {path.name!r})
+print("ran")"""
+    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(edit)]), path)
+    assert CliRunner().invoke(_app, ["run", "4", "--save"]).exit_code == 0
+    first, added = nbformat.read(path, 4).cells
+    assert (first.outputs[0].text, added.source) == ("ran\n", "Added meanwhile")
+
+
+def test_a_refused_key_fails_the_run_even_though_a_trace_catches_it(notebooks):
+    path = notebooks / "04_tool.ipynb"
+    source = "from agent_course import load_model, trace\ntrace(load_model(), 'Hello')"
+    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)]), path)
+    before = path.read_bytes()
+    with serving((401, {"error": {"message": "No"}})):
+        result = CliRunner().invoke(_app, ["run", "4", "--save"])
+    assert result.exit_code == 1 and "did not accept your key" in result.output
+    assert path.read_bytes() == before

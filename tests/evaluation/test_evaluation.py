@@ -40,13 +40,22 @@ def test_the_practice_model_passes_every_question_from_the_lessons(course):
 
 
 def test_the_expected_facts_are_in_the_tools_own_output(course):
-    # The practice model's arguments for this one are not relied on.
-    direct = {"any good options for ariel": {"student": "Ariel", "among": "beyond_favourites"}}
+    direct = {  # Wordings that the practice model refuses, and the calls that answer them.
+        "I'm meeting the parents": [{"name": "Ana"}, {"name": "Marcos"}],
+        "A Bianca está na dúvida": [{"student": "Bianca", "universities": ["UFRJ", "Unicamp"]}],
+        "Preciso de um resumo": [{"name": "Marcos"}],
+        "será que dá certo": [{"student": "Ana", "partner": "Bianca", "subject": "mathematics"}],
+        "A parent asked": [{"name": "UFRJ"}],
+        "What universities can our": [{}],
+        "Ariel is torn": [{"student": "Ariel", "universities": ["UFRJ", "USP"]}],
+        "any good options for ariel": [{"student": "Ariel", "among": "beyond_favourites"}],
+        "Tirando as que": [{"student": "Ana", "among": "beyond_favourites"}],
+    }
     tools = {tool.name: tool for tool in advisor_tools()}
     for row, result in course:
         outputs = [call.result for call in result.run.tool_calls]
-        if arguments := next((value for start, value in direct.items() if row.text.startswith(start)), None):
-            outputs = [tools[row.tools[0][0]].invoke(arguments)]
+        if calls := next((value for start, value in direct.items() if row.text.startswith(start)), None):
+            outputs = [tools[row.tools[0][0]].invoke(arguments) for arguments in calls]
         assert missing(row.facts, "\n".join(outputs), ordered=row.ordered) == [], row.text
 
 

@@ -63,11 +63,18 @@ def day_counter(count=lambda start, end: (end - start).days, error="Error: write
     return StructuredTool.from_function(days_between, description="Counts days.")
 
 
+def prints(text: str) -> None:
+    print(len(text.split()))
+
+
 MISTAKES = [
     ("04.1", lambda text: str(len(text.split())), "@tool"),
     ("04.1", counter(len), "not the characters"),
     ("04.1", counter(lambda text: len(text.split(" "))), "double spaces"),
     ("04.1", counter(lambda text: len(text.split()), "My first tool."), "docstring"),
+    ("04.1", counter(lambda text: len(text.split()), "Translates words into French."), "docstring"),
+    ("04.1", StructuredTool.from_function(prints, description=COUNTS), "returned nothing"),
+    ("04.2", "Takes kilometres and returns miles.", "only that direction"),
     ("04.2", "Does the conversion.", "Name the unit"),
     ("04.2", "Converts any unit to any other unit.", "Name the unit"),
     ("04.2", "Converts a distance to kilometres (km).", "unit that goes in"),
@@ -83,14 +90,30 @@ MISTAKES = [
 
 @pytest.mark.parametrize(
     "description",
-    [COUNTS, "Returns the number of words in a text.", "Word counter.", "Tells you how many words there are."],
+    [
+        COUNTS,
+        "Calculates the number of words in a text.",
+        "Returns the number of words in a text.",
+        "Word counter.",
+        "Tells you how many words there are.",
+    ],
 )
 def test_any_plain_description_of_the_word_counter_passes(description):
     assert check("04.1", counter(lambda text: len(text.split()), description))
 
 
 @pytest.mark.parametrize(
-    "description", ["Miles to km.", "Converts miles to kilometers.", "Turns miles into kilometres."]
+    "description",
+    [
+        "Miles to km.",
+        "Converts miles to km. Not for km to miles.",
+        "Converts miles to kilometers.",
+        "Turns miles into kilometres.",
+    ],
 )
 def test_any_description_that_names_both_units_passes(description):
     assert check("04.2", description)
+
+
+def test_an_error_may_show_the_format_by_an_example():
+    assert check("04.3", day_counter(error="Error: I cannot read that date. Write it like 2030-01-31."))

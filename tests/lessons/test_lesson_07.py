@@ -6,7 +6,7 @@ from langchain_core.tools import StructuredTool
 
 from agent_course import check
 from helpers.school import School
-from tests.support.lessons import ran
+from tests.support.lessons import committed, ran
 from tool_runtime.paths import DATA
 
 HEADER = "name,username,graduation_year,score_mathematics,score_physics\n"
@@ -119,3 +119,12 @@ MISTAKES = [
 def test_a_right_answer_passes_even_when_another_school_is_the_default(exercise, answer, monkeypatch, tmp_path):
     monkeypatch.setenv("COURSE_DATA", str(tmp_path))
     assert check(exercise, answer)
+
+
+def test_a_folder_of_ones_own_is_loaded_and_left_untouched(tmp_path):
+    (own := tmp_path / "estudantes.csv").write_text(rows := "nome;nota_matematica\nBeatriz;6\nIara;7\n")
+    cells = ["".join(cell["source"]) for cell in committed("07").code_cells]
+    last = next(n for n, cell in enumerate(cells) if "mistyped" in cell)
+    names = {}
+    exec("\n".join(cells[: last + 1]).replace("folder = example.parent", f"folder = {str(tmp_path)!r}"), names)
+    assert own.read_text() == rows and [each.name for each in names["my_school"].students] == ["Beatriz", "Iara"]

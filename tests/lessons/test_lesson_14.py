@@ -64,7 +64,11 @@ MISTAKES = [
     ("14.2", 3, "as text"),
     ("14.2", "A helpful specialist.", "might not reach"),
     ("14.2", "Which books to borrow.", "When does the library open?"),
-    ("14.2", "Ask about anything: library, books, borrow, open, students, marks, professor, contact.", "a colleague's work"),
+    (
+        "14.2",
+        "Ask about anything: library, books, borrow, open, students, marks, professor, contact.",
+        "a colleague's work",
+    ),
     ("14.3", lambda *given: pricer()(*given) // 1, "cost 4.75"),
     ("14.3", pricer(per=1), "divide by"),
     ("14.3", pricer(calls=slice(1)), "every call"),

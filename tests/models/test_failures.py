@@ -51,7 +51,7 @@ def shown(caught):
         ((500, error("{oops}\x1b[2J\n" * 999)), openai.InternalServerError, "fault on its server", 3),
         ((502, "<html><style>p{}</style><h1>Bad gateway</h1>"), openai.InternalServerError, "Details: Bad gateway", 3),
         ((200, "<p>Sign in"), openai.APIStatusError, "web page", 1),
-        ((200, ""), openai.APIStatusError, "not a chat reply", 1),
+        ((200, ""), openai.APIStatusError, "nothing at all", 1),
         ((200, {"choices": []}), openai.APIStatusError, "not a chat reply", 1),
         ((200, error("Overloaded")), openai.APIStatusError, "fault on its server", 1),
         ((200, error("No", code=401)), openai.AuthenticationError, "your key", 1),

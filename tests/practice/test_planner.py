@@ -164,7 +164,9 @@ def test_a_flag_is_set_when_named_and_never_when_denied():
         """Make a password."""
         return "done"
 
-    assert calls(ask("A password of length 9, with symbols", [password])) == [("password", {"length": 9, "symbols": True})]
+    assert calls(ask("A password of length 9, with symbols", [password])) == [
+        ("password", {"length": 9, "symbols": True})
+    ]
     assert not calls(ask("A password of length 9, without symbols", [password]))
     assert not calls(ask("A password of length 9, no symbols", [password]))
 

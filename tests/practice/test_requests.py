@@ -37,7 +37,11 @@ def reply(question, tool, *history, **options):
             function("maths_expert", "Ask the expert.", {"question": TEXT | {"description": "A maths question."}}),
             ["Ask the maths expert what a prime is"],
         ),
-        ("Area of a rectangle 3 by 4", function("area", "A rectangle's area.", {"width": NUMBER, "height": NUMBER}, True), [3, 4]),
+        (
+            "Area of a rectangle 3 by 4",
+            function("area", "A rectangle's area.", {"width": NUMBER, "height": NUMBER}, True),
+            [3, 4],
+        ),
         (
             "Install the package Flask version 3",
             function("install", "Install a Python package.", {"package": TEXT, "version": NUMBER}),

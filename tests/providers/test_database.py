@@ -64,3 +64,14 @@ def test_a_missing_file_or_another_format_is_refused(tmp_path, use):
 def test_a_missing_folder_is_named_as_the_cause(tmp_path):
     with pytest.raises(DataError, match="No such file or directory. Choose another name or folder"):
         save_database(School(), tmp_path / "absent" / "s.db")
+
+
+def test_saving_again_keeps_a_table_of_the_users_and_the_permissions(tmp_path):
+    path = save_database(School(), tmp_path / "s.db")
+    edit(path, "CREATE TABLE mine AS SELECT 7")
+    path.chmod(0o600)
+    mode = path.stat().st_mode
+    save_database(School.load(), path)
+    with closing(sqlite3.connect(path)) as database:
+        assert database.execute("SELECT * FROM mine").fetchall() == [(7,)]
+    assert path.stat().st_mode == mode and load_database(path).students

@@ -91,3 +91,8 @@ def test_gets_every_gsm8k_calculation_right():
 def test_any_input_gets_a_number_or_an_error(pieces):
     reply = ask("".join(pieces))
     assert reply.startswith("Error: ") or isinstance(Fraction(reply.rpartition(" = ")[2]), Fraction)
+
+
+@pytest.mark.parametrize("expression", ["2026-12-25 - 1942-11-20", "25/12/2026 - 20/11/1942", "round(2,100)"])
+def test_what_could_be_read_in_two_ways_is_refused(expression):
+    assert calculator.invoke(expression).startswith("Error:")

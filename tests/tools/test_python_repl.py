@@ -194,3 +194,13 @@ def test_a_sandbox_that_was_stopped_between_calls_does_not_fail_the_next_one():
             time.sleep(0.01)
     note, result = python.invoke("17*6").splitlines()
     assert "earlier variables are lost" in note and result == "102"
+
+
+@pytest.mark.parametrize(
+    ("code", "in_python"),
+    [("any(1/x>0 for x in [1,0])", "True"), ("g = (x for x in [1, 2])\nprint(sum(g), sum(g))", "3 0")],
+)
+def test_a_generator_acts_as_in_python_or_the_limit_is_stated(python, code, in_python):
+    reply = python.invoke(code).strip()
+    assert reply == in_python or "Real Python may give another result" in reply
+    assert python.invoke("sum(x for x in [1, 2])").strip() == "3"

@@ -89,3 +89,14 @@ def test_a_missing_or_huge_file_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(_saved, "MAX_FILE_BYTES", 100)
     with pytest.raises(ValueError, match="over the limit"):
         load_trace(VERSION_1)
+
+
+@pytest.mark.parametrize("name", ["mine.json", "mine.html"])
+def test_saving_replaces_an_earlier_save_and_nothing_else(tmp_path, name):
+    run, path = load_trace(VERSION_1), tmp_path / name
+    run.save(path)
+    run.save(path)
+    path.write_text('{"version": 1}')
+    with pytest.raises(ValueError, match="left alone"):
+        run.save(path)
+    assert path.read_text() == '{"version": 1}'

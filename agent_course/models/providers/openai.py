@@ -45,4 +45,5 @@ PROVIDER = Provider(
     live_lookups=True,
     probe={"timeout": 90},
     address="OPENAI_BASE_URL if you set it",
+    next_steps=lambda choice: {"key": f'Run use_model("openai", new_key=True) to change {KEY}.'},
 )

@@ -23,6 +23,7 @@ from agent_course.settings import SettingsError
 from agent_course.workspace.notebooks import run_notebook
 from helpers.tools import multiply
 from tests.support import ollama
+from tests.support.kernel import kernel
 from tests.support.processes import running
 
 pytestmark = pytest.mark.slow
@@ -87,6 +88,14 @@ def test_use_then_a_tool_call_is_recorded_and_plays_with_the_engine_stopped(tmp_
     assert printed.text.startswith("multiply ") and call["reply"]["tool_calls"][0]["id"] in printed.text
     assert "recording of SmolLM2-135M" in author.data["text/plain"]
     assert not processes(tmp_path)
+
+
+def test_interrupt_stops_a_request_with_one_line_and_the_next_is_answered():
+    with kernel() as run:
+        assert not run("from agent_course import *; setup(); llm = load_model(); llm.invoke('Hi', max_tokens=2)")
+        endless = "print('go', flush=True)\nwhile True: llm.invoke('Write a long story.')"
+        assert run(endless, interrupt_after="go") == ["Interrupted."]
+        assert not run("assert llm.invoke('Hi', max_tokens=5).text")
 
 
 def test_kernels_share_one_engine_on_loopback_which_ends_with_the_last_and_touches_no_other(tmp_path):

@@ -1,0 +1,91 @@
+"""A question that the planner has not wholly read gets the right value, or a refusal that calls no tool."""
+
+import json
+
+import pytest
+from langchain_core.output_parsers import JsonOutputParser
+from langchain_core.tools import tool
+from pydantic import create_model
+
+from agent_course import load_model, trace
+from helpers import tools as kit
+from helpers.agents import build_agent
+
+CUSTOMERS = '[["Harrison", "Chase"], ["Lang", "Chain"], ["Dolly", "Too"]]'
+
+
+@tool
+def to_fahrenheit(celsius: float) -> float:
+    """Convert a temperature in Celsius to Fahrenheit."""
+    return celsius * 9 / 5 + 32
+
+
+def ask(question, tools):
+    return trace(build_agent(load_model("practice"), tools), question)
+
+
+@pytest.fixture(scope="module")
+def everything():
+    return [*kit.general_tools(), *kit.advisor_tools(), to_fahrenheit]
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("What is 15% of 2 billion?", " 300000000"),
+        ("What is 10% of 50k?", " 5000"),
+        ("What is 3 times 4 and a half?", " 13.5"),
+        ("What is 1/2 divided by 1/4?", " 2"),
+        ("quanto é 15% de 1.200?", " 180"),
+        ("What is minus 5 Celsius in Fahrenheit?", " 23.0"),
+        (f"How many customers have a last name beginning with C? {CUSTOMERS}", " 2"),
+    ],
+)
+def test_a_sum_is_right_or_refused(everything, question, value):
+    run = ask(question, everything)
+    assert run.answer.endswith(value) if run.tool_calls else "cannot answer" in run.answer
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What happened on 9/11?",
+        "Who won the 1939-1945 war?",
+        "Que dia é amanhã?",
+        "Recommend a university for Ana, but not UNICAMP",
+        "List the universities that are not in Brazil.",
+        "Which university is the worst fit for Ana?",
+        "Which students are failing math?",
+        "What did Ana get in physics?",
+        "Does Ana speak German?",
+        "Oi, tudo bem?",
+    ],
+)
+def test_a_word_that_no_call_would_honour_means_no_call(everything, question):
+    run = ask(question, everything)
+    assert not run.tool_calls and "cannot answer" in run.answer
+
+
+def test_a_general_question_does_not_go_to_the_schools_tools(everything):
+    assert {call.name for call in ask("What is an agent?", everything).tool_calls} <= {"wikipedia", "web_search"}
+
+
+def test_a_third_factor_is_not_dropped():
+    run = ask("Multiply 3 by 4 by 5", [kit.multiply])
+    assert not run.tool_calls or "60" in run.answer
+
+
+def test_a_capital_after_please_is_no_name():
+    instructions = JsonOutputParser(pydantic_object=create_model("Found", universidade=(str, ...)))
+    prompt = f'Por favor Leia a frase "Fale da UFRJ" e diga a universidade.\n{instructions.get_format_instructions()}'
+    assert json.loads(load_model("practice").invoke(prompt).content)["universidade"] in ("UFRJ", None)
+
+
+def test_a_result_that_begins_with_the_word_error_is_no_failure():
+    @tool
+    def uncertainty() -> str:
+        """Give the uncertainty."""
+        return "Error bars: plus or minus 2"
+
+    run = ask("What is the uncertainty?", [uncertainty])
+    assert run.answer == "[practice model] Error bars: plus or minus 2" and run.tool_calls[0].ok
