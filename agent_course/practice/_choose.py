@@ -71,8 +71,7 @@ def _for_facts(tool: Tool, question: Question, score: float) -> float:
     if question.expression or not subject or re.search(rf"[%[]|{NUMBER} .*{NUMBER}", said):
         return 0
     asked_for = any(closeness(word, tool.title) for word in subject)
-    is_a_title = question.words <= set(stems(" ".join(name.text for name in question.sure)))
-    asks = bool(QUESTION_WORDS & set(said.split())) or is_a_title
+    asks = bool(QUESTION_WORDS & set(said.split())) or question.words <= question.named
     if not (asked_for or (asks and question.sure) or subject & _RECENT or re.search(_LOOK_UP, said)):
         return ENOUGH * asks
     live = len(tool.words & _LIVE) >= len(tool.words & _SETTLED)

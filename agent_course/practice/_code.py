@@ -20,9 +20,7 @@ _OPERATIONS = {
     "sum": r"\b(sum|total|add)\b",
     "len": r"\b(count|how many|length|how long|size|number of)\b",
 }
-_ITSELF = (
-    r"\b(?:(?:these|this|my|list of) \w+(?: \w+s\b)?|(?:class )?list|(?:item|element|number|value)s?|names|words|put)\b"
-)
+_ITSELF = r"\b(?:(?:these|this|my|list of) \w+(?: \w+s\b)?|(?:class )?list|(?:item|element|name|word|mark)s?|a to z)\b"
 _BY_LENGTH, _BY_SURNAME = r"by (\w+ )?length|longest|shortest", r"(last|family|sur) ?-?name(.{0,12}first name)?"
 _BACKWARDS = r"descending|decreasing|reverse|z ?(to|-) ?a|(larg|bigg|high|great|long)(est)? ((to|for) \w+|first)"
 

@@ -15,7 +15,7 @@ from agent_course.practice._words import closeness, english, spaced, stem, stems
 PRONOUN = r"\b(her|him|she|he|his|ela|ele|dela|dele)\b"
 _THERE = r"(?<!is )(?<!are )\b(there|lá)\b"
 _QUOTED = r"""(?<!\w)['‘]([^'’]+)['’](?!\w)|["“]([^"”]+)["”]"""
-_POINTED_AT = r"(?s):\s*(.+)|\b(?:word|sentence|phrase|text) (?!in\b|of\b)(.+?)[?.]*$|\b(?:in|of) (\w+)\W*$"
+_POINTED_AT = r"(?s):\s*(.+)|\b(?:sentence|phrase|text) (?!in\b|of\b)(.+?)[?.]*$|\b(?:word|in|of) (\w+)\W*$"
 _LABELLED = r"""(?=\b([^\W\d][\w ]{0,40})["']?: *(\[[^]\n]*\]|\{[^}\n]*\}|"[^"\n]*"|[^\n]+))"""
 _LEADS_TO = {"in": "location|city|country", "from": "^(from|source|origin)", "to": "^(to_|target|destination)"}
 _IMPLIED = {  # A word, and a turn of phrase that stands for it.
@@ -46,8 +46,8 @@ class Question:
         self.words = set(stems(re.sub(_QUOTED, " ", prose), keep="all") or stems(prose))
         self.names = names_in(prose, {word for tool in tools for word in tool.words | tool.details})
         self.implied = {stem(word): m[0] for word, phrase in _IMPLIED.items() if (m := re.search(phrase, self.said))}
-        self.named = set(stems(" ".join(name.text for name in self.names)))
         self.sure = [name for name in self.names if name.odds == SURE]
+        self.named = set(stems(" ".join(name.text for name in self.sure)))
         self.expression, beside_sum = calculation_in(text, memory.number) or ("", "")
         self.code, beside_code = program_in(text) or ("", "")
         self.beside = beside_code if self.code else beside_sum  # What the program or the calculation leaves out.

@@ -77,16 +77,16 @@ def _choices(question: Question, tools: list[Tool]) -> list[Choice]:
 
 def _steps(text: str, tools: list[Tool], memory: Memory) -> list[str]:
     """Cut before each further request, unless it only adds to the one before."""
-    masked = re.sub(_LITERAL, lambda m: "_" * len(m[0]), text)
+    masked = re.sub(r"(?i)after that", "then      ", re.sub(_LITERAL, lambda m: "_" * len(m[0]), text))
     cuts = [
         token.start
         for before, token in pairwise(tokens(masked))
         if (before.english in _JOINS and token.english.split(" ")[0] in _OPENERS)
-        or (before.english, token.english) in (("then", "a"), ("then", "me"), ("after", "that"))
+        or (before.english, token.english) in (("then", "a"), ("then", "me"))
     ]
     spans = [(0, len(text))]
     for cut, end in pairwise([*cuts[:MAX_STEPS], len(text)]):
-        last = max((t.end for t in tokens(text) if t.end <= cut and t.english not in _JOINS - {"?"}), default=0)
+        last = max((t.end for t in tokens(masked) if t.end <= cut and t.english not in _JOINS - {"?"}), default=0)
         asks_more = set(stems(masked[cut:end])) - _ABOUT_THE_ANSWER or re.search(r"\d", masked[cut:end])
         if asks_more and (len(spans) > 1 or _stands_alone(Question(text[:last], tools, memory), tools)):
             spans[-1:] = [(spans[-1][0], last), (cut, len(text))]
@@ -94,7 +94,7 @@ def _steps(text: str, tools: list[Tool], memory: Memory) -> list[str]:
 
 
 def _stands_alone(question: Question, tools: list[Tool]) -> bool:
-    asks = question.expression or (_OPENERS | {"please"}) & set(question.said.split())
+    asks = question.expression or (_OPENERS | {"please", "do"}) & set(question.said.split())
     return bool(asks) and any(not best.missing for best in rank(tools, question)[:1])
 
 

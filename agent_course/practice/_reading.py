@@ -1,6 +1,5 @@
 """Account for every word of a question. The planner makes no call that leaves one out."""
 
-import json
 import re
 
 from agent_course.practice._arithmetic import NUMBER, numbers_in, with_digits
@@ -8,11 +7,12 @@ from agent_course.practice._fill import Question
 from agent_course.practice._tools import Json, Tool
 from agent_course.practice._words import FILLER, closeness, english, fold, spaced, stem, stems, tokens
 
-# Ways to ask, and to say why one asks. Unlike FILLER, they also help to choose a tool.
-_ASKING = """calculate compute work evaluate find check fetch pull grab bring put make create generate run first then
-    now next again finally value number int integer idea think consider feel felt discouraged course list help choose
-    pick surprise people academic existing together homework lab report revision"""
-_HARMLESS = set(stems(_ASKING))
+# Ways to ask, and to say why one asks. None may name a time, an order or a kind. They also help to choose a tool.
+_HARMLESS = stems("""calculate compute work evaluate find check fetch pull grab bring put make create generate run read
+    test express start then now again finally value number int integer figure idea think consider feel felt discouraged
+    course list help choose pick surprise people academic existing together homework lab report revision essay project
+    meeting staff parent friend ask asked wonder curious interested keep trying forgot remember bother come came full
+    detail info information option torn decide wish hoping possible lol btw hmm umm yo dear thx question bill dollar""")
 
 
 def unread(tool: Tool, question: Question, calls: list[Json]) -> list[str]:
@@ -23,13 +23,14 @@ def unread(tool: Tool, question: Question, calls: list[Json]) -> list[str]:
     if tool.wants & {"code", "expression"} or (question.pair and tool.wants == {"number"}):
         text, known, numbers = question.beside, tool.title | {"python", "cod"}, []
     else:  # A label's word that offers a choice is read only if that choice was made.
-        given = english(json.dumps([list(call.values()) for call in calls], ensure_ascii=False))
+        given = english(" ; ".join(str(value) for call in calls for value in call.values()))
         choices = {word for p in tool.parameters for option in p.options for word in stems(spaced(str(option)))}
-        text = with_digits(re.sub(r"(?i)\b(that|this|which) one\b", "", question.text), not numbers_in(question.text))
+        numeric = re.search(r"\d", tool.about) or any(p.wants == "number" for p in tool.parameters)
+        text = with_digits(question.text, bool(numeric) and not numbers_in(question.text)).replace("e-mail", "mail")
         known = {*tool.words, *tool.details, *stems(" ".join(question.implied.values()))} - choices | {*stems(given)}
         numbers = [abs(n) for n in numbers_in(f"{given} {tool.about} {with_digits(given)}")]
     typed = {part: token.text for token in tokens(question.text) for part in token.english.split()}
-    words = re.findall(rf"{NUMBER}|[^\W\d_]+", text)
+    words = re.findall(rf"{NUMBER}|[^\W\d_]+", re.sub(r"^\W*(first|next)\b", "", text))
     left = [w for w in words if (float(w) not in numbers if w[-1].isdigit() else not closeness(stem(w), known))]
     left = [word for word in left if word not in FILLER and stem(word) not in _HARMLESS]
     # Who helps whom is a matter of grammar, which the planner does not read.

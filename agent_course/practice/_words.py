@@ -36,14 +36,14 @@ _SYNONYMS = """
     multiply times product | divide division quotient | random dice die roll randomly | date day weekday calendar
     current now latest recent | price cost worth quote trading | stock share ticker
     data information info detail record file | mark grade score | student pupil | university college uni
-    professor teacher lecturer faculty | contact email reach talk write
+    professor teacher lecturer faculty | contact email reach talk write touch
     recommend suggest advise advice suit fit chance shot odds | best top good better
     compare comparison versus differ difference stronger against vs side stack
     partner pair buddy classmate tutor together team struggle | favourite favorite preferred
     beyond besides other outside apart except else | all every | enter admit admission accept apply
     profile summary summarise summarize overview | sort order arrange alphabetise alphabetize
     weather forecast temperature rain | count length many | create make generate build
-    search find lookup retrieve fetch
+    search find lookup retrieve fetch | strong strength | weak weakness
 """
 
 
@@ -55,7 +55,7 @@ def fold(text: str) -> str:
 @lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     singular = re.sub(r"(?<=\w\w[^s])s$", "", re.sub(r"(?<=\w\w)ies$", "y", word))
-    return re.sub(r"(?<=\w{4})(ing|ed|e|ly)$", "", singular)[:7]
+    return re.sub(r"(?<=\w\wt)ting$|(?<=\w{4})(ing|ed|e|ly)$", "", singular)[:7]
 
 
 _INFLECTION = r"(?<=\w{4})(ando|aria|[aei]r|[aeo]s?|s)$"  # Portuguese endings for gender, number and verbs.
@@ -66,7 +66,6 @@ _GROUPS = [frozenset(map(stem, group.split())) for group in re.split(r"[|\n]", _
 RELATED = {word: group for group in _GROUPS for word in group}
 _NO_NAMES = "no not dont t than few only over after before already else lately ones multiple".split()  # noqa: SIM905
 ORDINARY = frozenset(map(stem, [*FILLER, *COMMANDS, *_NO_NAMES, *" ".join(_LISTED.values()).split()])) | RELATED.keys()
-_ALSO_ENGLISH = wordset("a as do no me data some favor")
 _HAN = "\u4e00-\u9fff"
 _CHINESE = "|".join(sorted((word for word in _LISTED if re.match(f"[{_HAN}]", word)), key=len, reverse=True))
 _WORD = rf"(?:[A-Z][a-z]?\d+){{2,}}\w*|[^\W\d_{_HAN}]+(?:[-._][^\W\d_{_HAN}]{{2,}}|(?<=\b[A-Z])['’][A-ZÀ-Þ]\w+)*"
@@ -84,7 +83,7 @@ class Token(NamedTuple):
 def tokens(text: str) -> tuple[Token, ...]:
     matches = list(re.finditer(_TOKEN, text))
     plain = [fold(match[0]) for match in matches]
-    clear = [word for word in plain if word not in _ALSO_ENGLISH]
+    clear = [word for word in plain if word not in wordset("a as do no me data some favor")]  # English words too.
     if sum(word in _GLOSSARY for word in clear) > sum(word in FILLER for word in clear):  # Not English.
         glosses = [_GLOSSARY.get(word) or _BY_ROOT.get(re.sub(_INFLECTION, "", word), word) for word in plain]
         plain = [_LISTED.get(match[0].lower(), gloss) for match, gloss in zip(matches, glosses, strict=True)]

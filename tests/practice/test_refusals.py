@@ -58,6 +58,9 @@ def test_a_sum_is_right_or_refused(everything, question, value):
         "Which students are failing math?",
         "What did Ana get in physics?",
         "Does Ana speak German?",
+        "What is the next day?",
+        "Sum the whole numbers in [1, 2.5, 3]",
+        "Pick a number from one to five",
         "Oi, tudo bem?",
     ],
 )
