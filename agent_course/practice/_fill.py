@@ -16,6 +16,7 @@ PRONOUN = r"\b(her|him|she|he|his|ela|ele|dela|dele)\b"
 _THERE = r"(?<!is )(?<!are )\b(there|lá)\b"
 _QUOTED = r"""(?<!\w)['‘]([^'’]+)['’](?!\w)|["“]([^"”]+)["”]"""
 _POINTED_AT = r"(?s):\s*(.+)|\b(?:sentence|phrase|text) (?!in\b|of\b)(.+?)[?.]*$|\b(?:word|in|of) (\w+)\W*$"
+_PAIR = rf"\(?(-?{NUMBER})\)? (\S+) \(?(-?{NUMBER})\)?"  # Two numbers as they were typed, and an operator.
 _LABELLED = r"""(?=\b([^\W\d][\w ]{0,40})["']?: *(\[[^]\n]*\]|\{[^}\n]*\}|"[^"\n]*"|[^\n]+))"""
 _LEADS_TO = {"in": "location|city|country", "from": "^(from|source|origin)", "to": "^(to_|target|destination)"}
 _IMPLIED = {  # A word, and a turn of phrase that stands for it.
@@ -51,7 +52,7 @@ class Question:
         self.expression, beside_sum = calculation_in(text, memory.number) or ("", "")
         self.code, beside_code = program_in(text) or ("", "")
         self.beside = beside_code if self.code else beside_sum  # What the program or the calculation leaves out.
-        self.pair = re.fullmatch(rf"\(?(-?{NUMBER})\)? (\S+) \(?(-?{NUMBER})\)?", self.expression)
+        self.pair = None if re.search(r"% [^\d]|cent", f"{self.said} .") else re.fullmatch(_PAIR, self.expression)
 
 
 def fill(tool: Tool, question: Question, known: Json | None = None) -> tuple[list[Json], list[str]]:
@@ -124,7 +125,7 @@ def _value(parameter: Parameter, question: Question, taken: list[Any]) -> Any:
             return ""
         case "text" if parameter.required:
             found = re.search(_QUOTED, text) or re.search(_POINTED_AT, text)
-            return found[found.lastindex or 0] if found else text
+            return found[found.lastindex or 0] if found else None
         case "question" if parameter.required:  # Whoever gets the question has not seen the earlier steps.
             text = re.sub(PRONOUN, lambda m: m[0] if question.sure else memory.person or m[0], text, count=1)
             return re.sub(_THERE, lambda m: f"at {memory.thing}" if memory.thing else m[0], text)

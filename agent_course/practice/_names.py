@@ -59,9 +59,8 @@ def _tag(before: Token, word: Token, after: Token, vocabulary: Container[str]) -
     known = all(stem(part) in ORDINARY or stem(part) in vocabulary for part in word.english.split())
     if word.text != word.text.lower():
         ordinary = after.text == ":" or (known and (after.text != "of" or word.english in FILLER | COMMANDS))
-        quoted_order = _TAGS.get(before.text) == "q" and word.english in COMMANDS and after.text.islower()
-        is_plain = word.text == "I" or quoted_order or (before.english in _OPENS and ordinary)
-        return _TAGS.get(word.english, "-") if is_plain else "U"
+        opens = before.english in _OPENS or (before.text in '"“' and word.english in COMMANDS and after.text.islower())
+        return _TAGS.get(word.english, "-") if word.text == "I" or (opens and ordinary) else "U"
     if word.text[0].isalpha() and not known and not re.search(_ENDING, word.text):
         return "-" if before.text in ("the", "an", "my", "our") or before.english == "a" else "l"
     if word.english == "of" and after.text.istitle():

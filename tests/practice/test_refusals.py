@@ -92,3 +92,24 @@ def test_a_result_that_begins_with_the_word_error_is_no_failure():
 
     run = ask("What is the uncertainty?", [uncertainty])
     assert run.answer == "[practice model] Error bars: plus or minus 2" and run.tool_calls[0].ok
+
+
+def test_the_whole_question_is_never_taken_for_the_text():
+    @tool
+    def reverse(text: str) -> str:
+        """Reverse a text."""
+        return text[::-1]
+
+    assert not ask("Reverse hello", [reverse]).tool_calls
+    assert ask('Reverse "hello"', [reverse]).answer.endswith("olleh")
+
+
+def test_a_percentage_reaches_a_students_tool_as_typed():
+    @tool
+    def tip(bill: float, percent: float) -> float:
+        """Work out the tip for a bill."""
+        return bill * percent / 100
+
+    run = ask("15% tip on a $80 bill", [tip])
+    assert not run.tool_calls or run.answer.endswith(" 12.0")
+    assert not ask("What is 15% of 80?", [kit.multiply]).tool_calls
