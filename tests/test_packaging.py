@@ -118,12 +118,14 @@ def test_an_installed_wheel_runs_init_a_lesson_ask_and_lab(installed, tmp_path, 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("part", [[], ["solutions"]], ids=["lessons", "solutions"])
-def test_the_released_course_folder_runs_unchanged_on_the_wheel(installed, tmp_path, part):
+@pytest.mark.parametrize("packages", ["wheel", "checkout"])
+def test_the_released_course_folder_runs_unchanged(installed, tmp_path, part, packages):
+    command = installed[2] if packages == "wheel" else Path(sysconfig.get_path("scripts"), "agent-course")
     archive = subprocess.run(["git", "archive", "4d545c6", "notebooks", "data"], cwd=ROOT, capture_output=True)
     if archive.returncode:
         pytest.skip("This copy of the course has no git history, and so no released lessons.")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(tmp_path, filter="data")
-    assert "17 of 17 passed" in run(tmp_path, installed[2], "run", *part, "--save")
+    assert "17 of 17 passed" in run(tmp_path, command, "run", *part, "--save")
     saved = "".join(path.read_text(encoding="utf-8") for path in tmp_path.glob("notebooks/solutions/*.ipynb"))
     assert set(re.findall(r'"status": "(\w+)"', saved)) == {"passed"}
