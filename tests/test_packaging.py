@@ -72,7 +72,8 @@ def test_the_archives_hold_the_whole_course_and_nothing_stray(built, tmp_path):
     tidy = {name for name in files_in(checkout) - set(STRAYS) if "/." not in name}
     code = {name for name in tidy if name.startswith(("agent_course/", "helpers/", "tool_runtime/"))}
     copied = {name for name in copy_course(tmp_path)[0] if not name.startswith("helpers/")}
-    assert packed == code | {f"agent_course_files/{name}" for name in copied}
+    [kernel_settings] = [name for name in packed if name.endswith(".data/data/etc/ipython/ipython_kernel_config.json")]
+    assert packed == code | {f"agent_course_files/{name}" for name in copied} | {kernel_settings}
     assert {name for name in tidy if name.startswith(("data/", "docs/", "notebooks/images/"))} <= copied
 
 

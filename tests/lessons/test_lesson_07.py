@@ -6,7 +6,7 @@ from langchain_core.tools import StructuredTool
 
 from agent_course import check
 from helpers.school import School
-from tests.support.lessons import committed, ran
+from tests.support.lessons import NOTEBOOKS, committed, ran
 from tool_runtime.paths import DATA
 
 HEADER = "name,username,graduation_year,score_mathematics,score_physics\n"
@@ -121,7 +121,8 @@ def test_a_right_answer_passes_even_when_another_school_is_the_default(exercise,
     assert check(exercise, answer)
 
 
-def test_a_folder_of_ones_own_is_loaded_and_left_untouched(tmp_path):
+def test_a_folder_of_ones_own_is_loaded_and_left_untouched(tmp_path, monkeypatch):
+    monkeypatch.chdir(NOTEBOOKS)
     (own := tmp_path / "estudantes.csv").write_text(rows := "nome;nota_matematica\nBeatriz;6\nIara;7\n")
     cells = ["".join(cell["source"]) for cell in committed("07").code_cells]
     last = next(n for n, cell in enumerate(cells) if "mistyped" in cell)
