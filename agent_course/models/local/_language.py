@@ -20,6 +20,14 @@ _REQUESTS = {
     "ar": "أجب بالعربية.",
     "hi": "हिंदी में उत्तर दें।",
 }
+_REQUESTS_FOR_VALUES = {
+    "pt": "Responda em português, citando os valores exatos.",
+    "es": "Responde en español, citando los valores exactos.",
+    "fr": "Réponds en français, en citant les valeurs exactes.",
+    "de": "Antworte auf Deutsch und nenne die genauen Werte.",
+    "it": "Rispondi in italiano, citando i valori esatti.",
+    "zh": "请用中文回答，并给出具体内容。",
+}
 _NAME_OR_DATA = re.compile(r"(?<=\s)[A-ZÀ-Þ]\w*|\[[^\[\]]*\]")
 
 
@@ -36,6 +44,14 @@ def request_for_language(question: str) -> str:
     if any((name[:-2] or name[0]) in question.lower() for name in others):  # Whatever ending the name takes.
         return f"Answer me in {Locale(code).english_name}, unless you were asked for another language."
     return _REQUESTS[code]
+
+
+def request_for_values(question: str) -> str:
+    """Never in English beside a request for another language, which the model would then often ignore."""
+    code, language = _code(question), request_for_language(question)
+    if code in _REQUESTS_FOR_VALUES and language == _REQUESTS[code]:
+        return _REQUESTS_FOR_VALUES[code]
+    return language or "Answer in plain sentences, quoting the exact values."
 
 
 def _code(question: str) -> str | None:

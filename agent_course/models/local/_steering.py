@@ -13,7 +13,7 @@ from agent_course.models._conversation import text_of
 from agent_course.models._transports import Body
 from agent_course.models.local._calls import tool_calls
 from agent_course.models.local._classic import classic_reply
-from agent_course.models.local._language import request_for_language
+from agent_course.models.local._language import request_for_language, request_for_values
 from agent_course.models.local._template import NO_TOOL, Template, as_json, with_way_out
 from agent_course.models.local._writer import Writer
 
@@ -109,10 +109,16 @@ def _schema(request: Body) -> Body | None:
 
 
 def _note(turn: _Turn) -> str:
-    """What the model is told just before it answers. Otherwise it copies long results whole, in their language."""
-    brief = "Do not copy all of this. Give me what I asked for in a few sentences."
-    is_long = sum(map(len, turn.results)) > LONG_RESULTS_CHARS
-    return f"{brief if is_long else ''} {request_for_language(turn.question)}".strip()
+    """What the model is told just before it answers.
+
+    Otherwise it copies a long result whole, only lists the fields of a record, and takes the language of either.
+    """
+    results = "".join(turn.results)
+    if len(results) > LONG_RESULTS_CHARS:
+        brief = "Do not copy all of this. Give me what I asked for in a few sentences, with its names and figures."
+        return f"{brief} {request_for_language(turn.question)}".strip()
+    is_record = "\n" in results.strip()
+    return request_for_values(turn.question) if is_record else request_for_language(turn.question)
 
 
 async def _answer(prompt: str, schema: Body | None, stop: list[str], writer: Writer) -> AsyncIterator[str]:
