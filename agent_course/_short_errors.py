@@ -10,8 +10,9 @@ from typing import Any
 from tool_runtime.compute import limits
 
 MISSING = (
-    "If a cell above makes that name, it has not run since the kernel started: choose Run > Run All Above Selected "
-    "Cell, and then run this cell again. If none does, check the spelling."
+    "If a cell above makes that name, it has not run since the kernel started.\n"
+    "Choose Run > Run All Above Selected Cell, and then run this cell again.\n"
+    "If no cell makes it, check the spelling."
 )
 _LOST = "The Python tool was stopped too, and has lost its variables."
 

@@ -9,7 +9,7 @@ from tests.support.strict_server import LoopbackServer
 
 def test_a_missing_name_says_what_to_run_even_before_setup():
     with kernel() as run:
-        error, line, advice = run("agent.invoke('Hi')")
+        error, line, _, advice, _ = run("agent.invoke('Hi')")
     assert "'agent' is not defined" in error and "agent.invoke" in line and "Run All Above" in advice
 
 
