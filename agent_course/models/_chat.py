@@ -7,7 +7,9 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import langchain_openai
-from langchain_core.exceptions import IncompleteStreamError, ModelRefusalError
+from langchain_core.exceptions import ModelRefusalError
+from langchain_core.messages import AIMessageChunk
+from langchain_core.messages.tool import tool_call_chunk
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from langchain_core.outputs.chat_generation import merge_chat_generation_chunks
 
@@ -43,7 +45,7 @@ class ChatOpenAI(langchain_openai.ChatOpenAI):
             for chunk in super()._stream(*args, **kwargs):
                 chunks.append(chunk)
                 yield chunk
-            self._check_stream(chunks)
+            yield from self._ending(chunks)
 
     async def _astream(self, *args: Any, **kwargs: Any) -> AsyncIterator[ChatGenerationChunk]:
         chunks = []
@@ -51,7 +53,8 @@ class ChatOpenAI(langchain_openai.ChatOpenAI):
             async for chunk in super()._astream(*args, **kwargs):
                 chunks.append(chunk)
                 yield chunk
-            self._check_stream(chunks)
+            for chunk in self._ending(chunks):
+                yield chunk
 
     def _create_chat_result(self, response: Any, generation_info: dict | None = None) -> ChatResult:
         # LangChain raises on arguments such as [6, 7]. As an unreadable call, they can go back to the model.
@@ -89,25 +92,34 @@ class ChatOpenAI(langchain_openai.ChatOpenAI):
             self._explain(error)
             raise
 
-    def _check_stream(self, chunks: list[ChatGenerationChunk]) -> None:
+    def _ending(self, chunks: list[ChatGenerationChunk]) -> list[ChatGenerationChunk]:
         whole = merge_chat_generation_chunks(chunks)
         if not whole or (self.require_finish_signal and not (whole.generation_info or {}).get("finish_reason")):
             raise self._incomplete_stream_error(whole.message if whole else None)
-        # LangChain closes half-written arguments by itself, so a tool would run on {"b": 3 in place of {"b": 34}.
-        accepted = {call["id"] for call in getattr(whole.message, "tool_calls", [])}
-        for call in getattr(whole.message, "tool_call_chunks", []):
-            try:
-                json.loads(call["args"] or "{}", strict=False)
-            except ValueError:
-                if call["id"] in accepted:
-                    problem = f"The arguments for {call['name']} are not valid JSON."
-                    raise IncompleteStreamError(problem, raw_message=whole.message) from None
-        self._note(whole)
+        ending = list(_keep_unreadable(whole))
+        self._note(sum(ending, whole))
+        return ending
 
     def _note(self, reply: ChatGeneration) -> None:
         """A faulty reply is still returned, since an agent may recover from it."""
         if fault := fault_in(reply.message, reply.generation_info or {}):
             _log.warning("Note: %s", one_line(Cleaner().text(fault), 600))
+
+
+def _keep_unreadable(whole: ChatGenerationChunk) -> Iterator[ChatGenerationChunk]:
+    """LangChain closes half-written arguments by itself, so a tool would run on {"b": 3 in place of {"b": 34}.
+
+    It gives up only at a bracket that closes nothing. So add one, whether or not the text broke off inside a string.
+    """
+    accepted = {call["id"] for call in getattr(whole.message, "tool_calls", [])}
+    for call in getattr(whole.message, "tool_call_chunks", []):
+        try:
+            json.loads(call["args"] or "{}", strict=False)
+        except ValueError:
+            if call["id"] in accepted:
+                brackets = "]" * (call["args"].count("[") + 1)
+                mark = tool_call_chunk(args=f' (not JSON {brackets}"{brackets})', index=call["index"])
+                yield ChatGenerationChunk(message=AIMessageChunk("", tool_call_chunks=[mark]))
 
 
 def _to_send_back(message: dict) -> dict:

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import time
@@ -264,10 +265,17 @@ def test_a_notebook_shows_a_few_lines_and_can_print_the_rest():
     assert "Error code: 401" in "".join(output.text for output in notebook.cells[1].outputs)
 
 
-def test_arguments_that_stop_half_way_are_malformed_in_a_stream_too():
-    call = BAD_CALL | {"function": {"name": "multiply", "arguments": '{"a": 12, "b": 3'}}
-    with serving((200, completion(None, "tool_calls", tool_calls=[call]))):
-        run = trace(load_model(streaming=True), "Go")
+@pytest.mark.parametrize("end", ["3", "", '"3', '"3\\', "[[3", '[{"c": "[', "3} and"])
+def test_arguments_that_stop_half_way_are_malformed_in_a_stream_too(end):
+    good = {**BAD_CALL, "id": "good", "function": {"name": "multiply", "arguments": '{"a": 2, "b": 3}'}}
+    cut = BAD_CALL | {"function": {"name": "multiply", "arguments": f'{{"a": 12, "b": {end}'}}
+    with serving((200, completion(None, "tool_calls", tool_calls=[cut, good]))):
+        llm = load_model(streaming=True)
+        replies = [llm.invoke("Go"), asyncio.run(llm.ainvoke("Go"))]
+        run = trace(llm, "Go")
+    for reply in replies:
+        assert [call["id"] for call in reply.tool_calls] == ["good"]
+        assert [call["id"] for call in reply.invalid_tool_calls] == ["c"]
     assert run.stopped == "error" and "not valid JSON" in run.reason
 
 
