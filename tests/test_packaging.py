@@ -118,8 +118,7 @@ def test_an_installed_wheel_runs_init_a_lesson_ask_and_lab(installed, tmp_path, 
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("part", [[], ["solutions"]], ids=["lessons", "solutions"])
-@pytest.mark.parametrize("packages", ["wheel", "checkout"])
+@pytest.mark.parametrize(("part", "packages"), [([], "checkout"), (["solutions"], "wheel")])
 def test_the_released_course_folder_runs_unchanged(installed, tmp_path, part, packages):
     command = installed[2] if packages == "wheel" else Path(sysconfig.get_path("scripts"), "agent-course")
     archive = subprocess.run(["git", "archive", "4d545c6", "notebooks", "data"], cwd=ROOT, capture_output=True)

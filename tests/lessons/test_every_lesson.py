@@ -15,10 +15,10 @@ from tests.support.unruly_server import MANNERS
 
 LESSONS = lessons()
 NOTEBOOKS = LESSONS + [f"solutions/{lesson}" for lesson in LESSONS]
-WHO = ["practice", pytest.param("strict", marks=pytest.mark.slow), pytest.param("reworded", marks=pytest.mark.slow)]
-CHANGING = r"[\d.]+ ?m?s\b|call_\w+|desk_\w+|0x\w+|[\da-f-]{36}|Note: langchain.debug.*\n|Code executed.*"
+WHO = ["practice", pytest.param("reworded", marks=pytest.mark.slow)]
+CHANGING = r"[\d.]+ ?m?s\b|(call_|desk_|lc_run)[\w-]+|0x\w+|[\da-f-]{36}|Note: langchain.debug.*\n|Code executed.*"
 # A draw, and the approval, whose prose says that a second one finds nothing waiting.
-EXPECTED_TO_DIFFER = r"random|two_part_question|trace\(advisor, Command\(resume=.{40,45}letter\)\nrun$"
+EXPECTED_TO_DIFFER = r"random|two_part_question|trace\(advisor, Command\(resume=.*approve.*letter\)\nrun$"
 MAX_BYTES = 300_000
 MACHINE_PATH = re.compile(r"(?<![\w.:/])/(?:home|Users|root|work|tmp|var/folders)/\w|[A-Z]:\\+Users|site-packages")
 

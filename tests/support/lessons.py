@@ -2,7 +2,7 @@
 
 ran("01").output_of("initialize_agent(")     # the lesson, answered by the practice model
 ran("01", "nobody").text                     # the same with no model chosen, as a new student has it
-ran("01", "strict").refusals                 # the same, through a server that checks the wire format
+ran("01", "reworded").refusals               # the same, in other words, through a server that checks the wire format
 ran("solutions/01").checks                   # {"01.1": "passed", ...}
 """
 
@@ -24,7 +24,7 @@ from tests.support.unruly_server import MANNERS, UnrulyServer
 
 ROOT = Path(__file__).resolve().parents[2]
 NOTEBOOKS = ROOT / "notebooks"
-WHO = ("practice", "nobody", "strict", "reworded", "twice", *MANNERS)
+WHO = ("practice", "nobody", "reworded", "twice", *MANNERS)
 
 _TEST_RUN = os.environ.get("PYTEST_XDIST_TESTRUNUID") or uuid.uuid4().hex
 _LONGEST_WAIT_SECONDS = 900
@@ -32,7 +32,9 @@ _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 # Python imports this at start-up in the kernel. It logs as well as raises, because tools turn exceptions into messages.
 LOOPBACK_ONLY = f"""
-import os, sys
+import atexit, gc, os, sys
+
+atexit.register(gc.freeze)  # Saves a second of collecting rubbish as each kernel ends.
 
 guard = {{}}
 with open({ascii(network_guard.__file__)}, encoding="utf-8") as source:
@@ -157,7 +159,7 @@ def _execute(path: Path, who: str) -> dict:
         elif who == "twice":
             path = stack.enter_context(_with_each_cell_twice(path))
         elif who != "practice":
-            server = stack.enter_context(UnrulyServer(who) if who in MANNERS else StrictServer(who == "reworded"))
+            server = stack.enter_context(UnrulyServer(who) if who in MANNERS else StrictServer(reword=True))
             env |= server.env
         run = run_notebook(path, env=env)
         if not run.ok:

@@ -58,6 +58,11 @@ def processes(folder, last_word=None):
     return [each for each, words in ours if last_word is None or last_word in words]
 
 
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 def wait_until(ready):
     deadline = time.monotonic() + 120
     while not ready():
@@ -129,6 +134,8 @@ def test_a_dead_engine_is_started_again_even_if_its_port_has_been_taken(tmp_path
     for process in (dead := processes(tmp_path, victim)):
         process.kill()
     wait_until(lambda: not any(map(running, dead)))
+    if not victim:  # A killed process keeps its port until its last thread has ended.
+        wait_until(lambda: not is_listening(port))
     with socket.socket() if victim else socket.create_server(("127.0.0.1", port)):
         assert dead and llm.invoke("Hi").content == before
     assert len(processes(tmp_path, "serve")) == 1
