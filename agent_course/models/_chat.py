@@ -119,7 +119,7 @@ def _keep_unreadable(whole: ChatGenerationChunk) -> Iterator[ChatGenerationChunk
             if call["id"] in accepted:
                 brackets = "]" * (call["args"].count("[") + 1)
                 mark = tool_call_chunk(args=f' (not JSON {brackets}"{brackets})', index=call["index"])
-                yield ChatGenerationChunk(message=AIMessageChunk("", tool_call_chunks=[mark]))
+                yield ChatGenerationChunk(message=AIMessageChunk(content="", tool_call_chunks=[mark]))
 
 
 def _to_send_back(message: dict) -> dict:
