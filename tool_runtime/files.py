@@ -23,10 +23,11 @@ def expanded(path: str | Path) -> Path:
 
 def read_bytes(path: Path, max_bytes: int = MAX_BYTES) -> bytes:
     """Raises OSError, whose `strerror` suits a message. A file that is too large is not read."""
-    if path.stat().st_size > max_bytes:
+    size = path.stat().st_size
+    if size > max_bytes:
         raise OSError(errno.EFBIG, f"it is over the limit of {max_bytes:,} bytes")
     with path.open("rb") as file:
-        return file.read(max_bytes)
+        return file.read(size or max_bytes)  # A pipe or a device has no size, and may have no end.
 
 
 def decode(data: bytes) -> str:
