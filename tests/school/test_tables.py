@@ -48,7 +48,7 @@ CELL = st.text("ab 01.,;|\t\"'\r\néç€", max_size=8) | st.sampled_from(["NA",
     data=st.data(),
     header=st.lists(st.text("xyzã", min_size=1, max_size=4), min_size=2, max_size=5, unique=True),
     separator=st.sampled_from(",;\t|"),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     ending=st.sampled_from(["\n", "\r\n", "\r"]),
 )
@@ -60,6 +60,19 @@ def test_tables_round_trip(tmp_path_factory, data, header, separator, encoding, 
         csv.writer(line := io.StringIO(), delimiter=separator, quoting=quoting).writerow(cells)
         text += line.getvalue().removesuffix("\r\n") + ending
     assert read(tmp_path_factory.getbasetemp(), text.encode(encoding)) == rows
+
+
+@pytest.mark.parametrize(
+    ("encoding", "rows"),
+    [
+        ("cp1252", [["nome", "matemática", "cidade"], ["João Conceição", "7,5", "São Paulo"], ["Inês", "9", "Belém"]]),
+        ("gb18030", [["姓名", "数学", "城市"], ["王小明", "7,5", "北京"], ["李华", "9", "上海"]]),
+        ("big5", [["姓名", "數學", "城市"], ["陳怡君", "7,5", "台北"], ["林志明", "9", "高雄"]]),
+    ],
+)
+def test_an_older_encoding_is_told_by_its_words(tmp_path, encoding, rows):
+    """Real words, since a few random letters can be valid text in all three."""
+    assert read(tmp_path, "".join(";".join(row) + "\r\n" for row in rows).encode(encoding)) == rows
 
 
 @pytest.mark.parametrize("other", ";\t|")
