@@ -23,11 +23,12 @@ def expanded(path: str | Path) -> Path:
 
 def read_bytes(path: Path, max_bytes: int = MAX_BYTES) -> bytes:
     """Raises OSError, whose `strerror` suits a message. A file that is too large is not read."""
-    size = path.stat().st_size
-    if size > max_bytes:
-        raise OSError(errno.EFBIG, f"it is over the limit of {max_bytes:,} bytes")
     with path.open("rb") as file:
-        return file.read(size or max_bytes)  # A pipe or a device has no size, and may have no end.
+        status = os.fstat(file.fileno())
+        if status.st_size > max_bytes:
+            raise OSError(errno.EFBIG, f"it is over the limit of {max_bytes:,} bytes")
+        # read(n) reserves n bytes, so only a pipe or a device, which may have no end, is asked for the limit.
+        return file.read(status.st_size if stat.S_ISREG(status.st_mode) else max_bytes)
 
 
 def decode(data: bytes) -> str:
