@@ -75,7 +75,7 @@ def _banner(choice: ModelChoice, mode: str) -> list[tuple[str, str]]:
     return [
         ("Model", choice.label),
         ("Look-ups", f"{mode} ({sources})"),
-        ("To switch", f"{switch} Then run the lesson again from the top. See docs/models.md."),
+        ("Other models", f"{switch} Then run the lesson again from the top. See docs/models.md."),
         *(("Check", problem) for problem in env_problems()),
     ]
 

@@ -27,7 +27,8 @@ def as_list(value: Any) -> Any:
     return [item for item in items if or_none(item) is not None] if isinstance(items, list) else items
 
 
-OptionalText = Annotated[str | None, BeforeValidator(or_none)]
+OR_NONE = BeforeValidator(or_none)
+OptionalText = Annotated[str | None, OR_NONE]
 
 
 def split_names(texts: list[str] | str, is_name: Callable[[str], object]) -> list[str]:

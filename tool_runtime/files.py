@@ -31,12 +31,15 @@ def read_bytes(path: Path, max_bytes: int = MAX_BYTES) -> bytes:
         return file.read(status.st_size if stat.S_ISREG(status.st_mode) else max_bytes)
 
 
-def decode(data: bytes) -> str:
-    """Bytes that are no text at all come out as nonsense, for the caller's parser to refuse."""
+def encoding_of(data: bytes, *others: str) -> str:
     import chardet  # slow to import
 
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
-    return data.decode(found["encoding"] or "utf-8", "replace")
+    return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS + others)["encoding"] or "utf-8"
+
+
+def decode(data: bytes) -> str:
+    """Bytes that are no text at all come out as nonsense, for the caller's parser to refuse."""
+    return data.decode(encoding_of(data), "replace")
 
 
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:

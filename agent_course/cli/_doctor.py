@@ -12,7 +12,7 @@ def doctor() -> None:
 
     failures = 0
     for name, finding in examine():
-        print(f"{'FAIL' if finding.fix else 'ok':<5} {name:<15} {finding.text}")
+        print(f"{'FAIL' if finding.fix else 'ok':<5} {name:<15} {finding.text}".replace("\n", "\n" + " " * 22))
         if finding.fix:
             failures += 1
             print(f"{'':<21} Fix: {finding.fix}")

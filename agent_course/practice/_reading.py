@@ -5,7 +5,7 @@ import re
 from agent_course.practice._arithmetic import NUMBER, numbers_in, with_digits
 from agent_course.practice._fill import Question
 from agent_course.practice._tools import Json, Tool
-from agent_course.practice._words import FILLER, closeness, english, fold, spaced, stem, stems, tokens
+from agent_course.practice._words import FILLER, RELATED, closeness, english, fold, spaced, stem, stems, tokens
 
 # Ways to ask, and to say why one asks. None may name a time, an order or a kind. They also help to choose a tool.
 _HARMLESS = stems("""calculate compute work evaluate find check fetch pull grab bring put make create generate run read
@@ -22,9 +22,9 @@ def unread(tool: Tool, question: Question, calls: list[Json]) -> list[str]:
         return doubtful  # Outside English, 1.200 may be either of two numbers.
     if tool.wants & {"code", "expression"} or (question.pair and tool.wants == {"number"}):
         text, known, numbers = question.beside, tool.title | {"python", "cod"}, []
-    else:  # A label's word that offers a choice is read only if that choice was made.
+    else:  # A label's word that offers a choice, or rules something out, is read only if that choice was made.
         given = english(" ; ".join(str(value) for call in calls for value in call.values()))
-        choices = {word for p in tool.parameters for option in p.options for word in stems(spaced(str(option)))}
+        choices = {*stems(spaced(f"{[p.options for p in tool.parameters]} not leave exclude")), *RELATED["beyond"]}
         numeric = re.search(r"\d", tool.about) or any(p.wants == "number" for p in tool.parameters)
         text = with_digits(question.text, bool(numeric) and not numbers_in(question.text)).replace("e-mail", "mail")
         known = {*tool.words, *tool.details, *stems(" ".join(question.implied.values()))} - choices | {*stems(given)}

@@ -1,15 +1,18 @@
 """The agents behind `ask`, `chat` and `eval`."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
+from agent_course._text import visible
 from agent_course.models.loading import connect
 from agent_course.settings import ModelChoice
 from agent_course.startup import prepare
 from helpers.agents.build import INSTRUCTIONS, build_agent
 from helpers.agents.graph import build_graph
 from helpers.school import School
-from helpers.tools import advisor_tools, general_tools
+from helpers.tools import advisor_tools, class_tools, general_tools
+from tool_runtime.files import read_text
 
 
 class Agents:
@@ -19,12 +22,18 @@ class Agents:
         prepare(choice)
         self.label, self._llm, self._data = choice.label, connect(choice), data
         self._advisor: list[Any] = []
+        # A recording plays only to an agent with the tools that it was made with.
+        self._whole_class = choice.kind != "replay" or '"find_students"' in read_text(Path(choice.name))
 
     def tools(self, offer: str) -> list[Any]:
         """The general tools are made afresh, so that no run finds another's Python variables."""
         if offer == "general":
             return general_tools()
-        self._advisor = self._advisor or advisor_tools(School.load(self._data))
+        if not self._advisor:
+            school = School.load(self._data)
+            for note in school.notes:
+                print(f"Note: {visible(note)}", file=sys.stderr)
+            self._advisor = advisor_tools(school) + (class_tools(school) if self._whole_class else [])
         return ([] if offer == "advisor" else general_tools()) + self._advisor
 
     def agent(self, offer: str) -> Any:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from agent_course._commands import reinstall
 from agent_course._redaction import Redactor
+from agent_course._text import count, visible
 from agent_course.settings import ModelChoice, SettingsError, env_problems, load_env
 from agent_course.workspace.course import CHECKOUT, FIRST_LESSON, CourseError, course_root, lessons
 
@@ -140,6 +141,21 @@ def check_local_model() -> Iterator[Finding]:
     yield Finding(summary())
 
 
+def check_school() -> Iterator[Finding]:
+    from helpers.school import DataError, School
+
+    try:
+        load_env()
+        school = School.load()
+    except (DataError, SettingsError) as problem:
+        yield Finding("its tables cannot be read", str(problem))
+        return
+    size = f"{count(len(school.students), 'student')} and {count(len(school.subjects), 'subject')}"
+    table = school.preview(3, 4).to_string().splitlines() if school.subjects and not school.is_sample else []
+    lines = [f"{size} in {'the sample school' if school.is_sample else school.folder}", *table, *school.notes]
+    yield Finding("\n".join(map(visible, lines)))
+
+
 def check_sandbox() -> Iterator[Finding]:
     from helpers.tools import python_repl
 
@@ -169,6 +185,7 @@ CHECKS: dict[str, Callable[[], Iterator[Finding]]] = {
     "Settings": check_settings,
     "Model": check_model,
     "Local model": check_local_model,
+    "School": check_school,
     "Python sandbox": check_sandbox,
     "Look-ups": check_lookups,
 }

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
@@ -12,7 +13,7 @@ from helpers.school import Contact, DataError, School, Student, University
 from tool_runtime.files import expanded, replacing
 from tool_runtime.paths import DATA
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SCHEMA = """\
 students(id INTEGER PRIMARY KEY, name TEXT, username TEXT, graduation_year INTEGER, city TEXT,
     favourite_areas JSON, favourite_countries JSON, favourite_universities JSON);
@@ -22,6 +23,9 @@ universities(id INTEGER PRIMARY KEY, name TEXT, aliases JSON, country TEXT, city
     language TEXT, criteria JSON, exam TEXT, courses JSON, desired_profile JSON, ranking INTEGER);
 entry_marks(university_id INTEGER, subject TEXT, mark REAL);
 contacts(id INTEGER PRIMARY KEY, name TEXT, university TEXT, department TEXT, email TEXT)"""
+# Version 1 lacks these two. `marks` has the latest marks, and `mark_history` every term's, oldest first.
+HISTORY = "mark_history(student_id INTEGER, subject TEXT, position INTEGER, term TEXT, mark REAL)"
+_NOTES = "load_notes(note TEXT)"
 
 # Each record's table, and the tables of its marks. A subject is a value in a row, so it never becomes part of any SQL.
 _TABLES: dict[str, tuple[type, dict[str, str]]] = {
@@ -36,13 +40,18 @@ def read_only_address(path: str | Path) -> str:
     return f"file:{quote(str(expanded(path).absolute()), safe='')}?mode=ro"
 
 
+def version_of(database: sqlite3.Connection) -> int:
+    ((version,),) = database.execute("SELECT format_version FROM about")
+    return version
+
+
 @contextmanager
 def opened(path: str | Path) -> Iterator[sqlite3.Connection]:
     """A read-only connection to a file that save_database wrote."""
     try:
         with closing(sqlite3.connect(read_only_address(path), uri=True)) as database:
-            if database.execute("SELECT format_version FROM about").fetchall() != [(FORMAT_VERSION,)]:
-                raise ValueError(f"it is not in format {FORMAT_VERSION}")
+            if version_of(database) not in range(1, FORMAT_VERSION + 1):
+                raise ValueError(f"it is not in format 1 to {FORMAT_VERSION}")
             yield database
     except (sqlite3.Error, ValueError, TypeError, LookupError) as error:
         fix = "Check the path, or write a new file with save_database."
@@ -53,12 +62,15 @@ def save_database(school: School, path: str | Path) -> Path:
     """Write a school to a file. In an earlier save only our own tables change; any other file is left alone."""
     path = expanded(path)
     try:
+        version = FORMAT_VERSION
         if path.exists():
-            with opened(path):
-                pass
+            with opened(path) as earlier:
+                version = version_of(earlier)
         place = nullcontext(path) if path.exists() else replacing(path)
         with place as file, closing(sqlite3.connect(file)) as database, database:
             database.execute("BEGIN IMMEDIATE")  # All of it or none.
+            for table in (HISTORY, _NOTES) if version == 1 else ():  # This fails if a table of yours has the name.
+                database.execute(f"CREATE TABLE {table}")
             _empty_tables(database)
             _write(school, database)
     except DataError:
@@ -70,7 +82,7 @@ def save_database(school: School, path: str | Path) -> Path:
 
 
 def _empty_tables(database: sqlite3.Connection) -> None:
-    for table in [*SCHEMA.split(";"), "about(format_version INTEGER, is_sample INTEGER)"]:
+    for table in [*SCHEMA.split(";"), HISTORY, _NOTES, "about(format_version INTEGER, is_sample INTEGER)"]:
         name = table.partition("(")[0].strip()
         database.execute(f"CREATE TABLE IF NOT EXISTS {table}")
         if len(database.execute(f"PRAGMA table_info({name})").fetchall()) != table.count(",") + 1:
@@ -96,12 +108,32 @@ def _write(school: School, database: sqlite3.Connection) -> None:
             for field, child in children.items():
                 marks = [(number, *item) for item in fields[field].items()]
                 database.executemany(f"INSERT INTO {child} VALUES (?, ?, ?)", marks)
+    history = (
+        (number, subject, position, *pair)
+        for number, student in enumerate(school.students, start=1)
+        for subject, series in student.history.items()
+        for position, pair in enumerate(series, start=1)
+    )
+    database.executemany("INSERT INTO mark_history VALUES (?, ?, ?, ?, ?)", history)
+    database.executemany("INSERT INTO load_notes VALUES (?)", zip(school.notes, strict=True))
+
+
+def _add_history(database: sqlite3.Connection, students: dict[int, dict[str, Any]]) -> None:
+    """Each history ends on the mark in `marks`, even if that table has been edited since."""
+    stored = defaultdict(list)
+    for number, subject, _, *pair in database.execute("SELECT * FROM mark_history ORDER BY position"):
+        stored[number, subject].append(tuple(pair))
+    for number, fields in students.items():
+        fields["history"] = {}
+        for subject, mark in fields.get("scores", {}).items():
+            *earlier, (term, _) = stored.get((number, subject)) or [("", mark)]
+            fields["history"][subject] = (*earlier, (term, mark))
 
 
 def load_database(path: str | Path) -> School:
     """Read back a school that save_database wrote."""
     with opened(path) as database:
-        tables = {}
+        tables, is_old = {}, version_of(database) == 1
         for table, (record, children) in _TABLES.items():
             columns = _columns(database, table)
             rows: dict[int, dict[str, Any]] = {}
@@ -111,8 +143,11 @@ def load_database(path: str | Path) -> School:
             for field, child in children.items():
                 for number, subject, mark in database.execute(f"SELECT * FROM {child} ORDER BY rowid"):
                     rows[number].setdefault(field, {})[subject] = mark
+            if record is Student and not is_old:
+                _add_history(database, rows)
             tables[table] = [record(**fields) for fields in rows.values()]
         # The tools go by the folder to say that the sample's rankings and professors are made up.
         (is_sample,) = database.execute("SELECT is_sample FROM about").fetchone()
         folder = DATA / "school" if is_sample else None
-        return School(tables["students"], tables["universities"], tables["contacts"], folder)
+        notes = [] if is_old else [note for (note,) in database.execute("SELECT note FROM load_notes ORDER BY rowid")]
+        return School(tables["students"], tables["universities"], tables["contacts"], folder, notes=notes)

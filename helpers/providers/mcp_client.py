@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
@@ -10,24 +10,37 @@ from langchain_core._api import suppress_langchain_beta_warning
 from langchain_core.tools import BaseTool
 
 from helpers.school import School
+from helpers.tools.advisor import MAKERS
 from tool_runtime.paths import DATA
 
 SERVER = "helpers.providers.mcp_server"
 
 
 @asynccontextmanager
-async def mcp_tools(folder: str | Path | None = None) -> AsyncIterator[list[BaseTool]]:
-    """Use as `async with mcp_tools(folder) as tools:`. The server ends with the block, however the block ends."""
+async def mcp_tools(
+    folder: str | Path | None = None,
+    *,
+    whole_class: bool = False,
+    scale: float | str | None = None,
+    subjects: Sequence[str] | None = None,
+) -> AsyncIterator[list[BaseTool]]:
+    """Use as `async with mcp_tools(folder) as tools:`. The server ends with the block, however the block ends.
+
+    The tools are those of `advisor_tools`, and with `whole_class` those of `class_tools` too.
+    """
     from fastmcp.client.transports import StdioTransport
 
     with suppress_langchain_beta_warning():
         from langchain.mcp import MCPAdapter
 
-    folder = School.load(folder).folder  # A faulty table is reported here, where you can see it.
+    school = School.load(folder, scale, subjects)  # A faulty table is reported here, where you can see it.
+    scale = scale or (None if school.is_sample else os.environ.get("COURSE_SCALE"))
+    options = [f"--scale={scale}"] if scale else []
+    options += [] if subjects is None else ["--subjects", *([subjects] if isinstance(subjects, str) else subjects)]
     # With no `env`, the server gets only a few variables such as PATH, and so none of your keys.
     transport = StdioTransport(
         sys.executable,
-        ["-m", SERVER, str(folder)],
+        ["-m", SERVER, str(school.folder), *options],
         cwd=str(DATA.parent),
         keep_alive=False,
         log_file=Path(os.devnull),  # A notebook's standard error is not a file that a process can inherit.
@@ -38,4 +51,4 @@ async def mcp_tools(folder: str | Path | None = None) -> AsyncIterator[list[Base
             tools = await adapter.list_tools()
         except Exception as error:
             raise RuntimeError(f"The MCP server did not start. To see why, run: python -m {SERVER}") from error
-        yield tools
+        yield [tool for tool in tools if whole_class or tool.name in MAKERS]

@@ -1,9 +1,10 @@
-"""The advisor's tools as an MCP server: python -m helpers.providers.mcp_server [FOLDER]
+"""The advisor's tools as an MCP server: python -m helpers.providers.mcp_server [FOLDER] [--scale S] [--subjects ...]
 
 Requests arrive on standard input and replies leave on standard output, so never print here. When the client goes, the
 input closes and the server ends.
 """
 
+import argparse
 import asyncio
 import sys
 from typing import Any
@@ -14,11 +15,11 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from helpers.school import DataError, School
-from helpers.tools import advisor_tools
+from helpers.tools import advisor_tools, class_tools
 
 
 async def serve(school: School) -> None:
-    tools = {tool.name: tool for tool in advisor_tools(school)}
+    tools = {tool.name: tool for tool in advisor_tools(school) + class_tools(school)}
 
     async def list_tools(context: Any, request: Any) -> types.ListToolsResult:
         labels = map(convert_to_openai_function, tools.values())
@@ -41,10 +42,12 @@ async def serve(school: School) -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[2:] or sys.argv[1:] in (["-h"], ["--help"]):
-        sys.exit("Usage: python -m helpers.providers.mcp_server [FOLDER]. Put quotes round a path with spaces.")
+    parser = argparse.ArgumentParser(prog="python -m helpers.providers.mcp_server")
+    parser.add_argument("folder", nargs="?", metavar="FOLDER", help="Put quotes round a path with spaces.")
+    parser.add_argument("--scale", help="As School.load takes it.")
+    parser.add_argument("--subjects", nargs="*", help="As School.load takes them.")
     try:
-        asyncio.run(serve(School.load(*sys.argv[1:])))
+        asyncio.run(serve(School.load(**vars(parser.parse_args()))))
     except DataError as error:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:

@@ -15,6 +15,12 @@ class Student:
     favourite_areas: tuple[str, ...] = ()
     favourite_countries: tuple[str, ...] = ()
     favourite_universities: tuple[str, ...] = ()
+    # {"mathematics": (("Term 1", 5.0), ("Term 2", 4.0))}, oldest first. A mark with no date has the period "".
+    history: Mapping[str, tuple[tuple[str, float], ...]] = field(default_factory=dict, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if not self.history:
+            object.__setattr__(self, "history", {subject: (("", mark),) for subject, mark in self.scores.items()})
 
 
 @dataclass(frozen=True)

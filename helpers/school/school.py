@@ -1,8 +1,9 @@
 """A school: its tables, read once and indexed by name."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from helpers.school.records import Contact, Student, University
 from tool_runtime.errors import NotFound
@@ -11,6 +12,9 @@ from tool_runtime.folding import letters
 from tool_runtime.names import StudentIndex, UniversityIndex
 from tool_runtime.paths import DATA
 from tool_runtime.tables.loading import FILE_NAMES, collector_paused, read_folder
+
+if TYPE_CHECKING:
+    import pandas
 
 
 class School:
@@ -21,26 +25,36 @@ class School:
         contacts: Iterable[Contact] = (),
         folder: Path | None = None,
         ignored_columns: Iterable[str] = (),
+        notes: Iterable[str] = (),
     ) -> None:
         self.students, self.universities, self.contacts = tuple(students), tuple(universities), tuple(contacts)
         self.subjects = tuple(dict.fromkeys(subject for student in self.students for subject in student.scores))
         self.folder, self.ignored_columns = folder, tuple(ignored_columns)
+        self.notes = list(notes)  # A sentence on each thing that loading skipped, converted or assumed.
         self._students, self._universities = StudentIndex(self.students), UniversityIndex(self.universities)
 
     @classmethod
     @collector_paused()
-    def load(cls, folder: str | Path | None = None) -> "School":
-        """Read a folder's tables. With no folder: the one that COURSE_DATA names, or else the sample school."""
+    def load(
+        cls, folder: str | Path | None = None, scale: float | str | None = None, subjects: Sequence[str] | None = None
+    ) -> "School":
+        """Read a folder's tables. With no folder: the one that COURSE_DATA names, or else the sample school.
+
+        `scale` is the top mark or "letters" (COURSE_SCALE, or else 10). `subjects` names any that were not recognised.
+        """
         folder = expanded(folder or os.environ.get("COURSE_DATA", "").strip() or DATA / "school").absolute()
-        rows, ignored = read_folder(folder)
-        students = [Student(**fields) for fields in rows["students"]]
-        universities = [University(**fields) for fields in rows["universities"]]
-        return cls(students, universities, [Contact(**fields) for fields in rows["contacts"]], folder, ignored)
+        if scale is None and not _is_sample(folder):
+            scale = os.environ.get("COURSE_SCALE")
+        read = read_folder(folder, scale, subjects)
+        students = [Student(**fields) for fields in read.rows["students"]]
+        universities = [University(**fields) for fields in read.rows["universities"]]
+        contacts = [Contact(**fields) for fields in read.rows["contacts"]]
+        return cls(students, universities, contacts, folder, read.ignored, read.notes)
 
     @property
     def is_sample(self) -> bool:
         """Is this the course's own made-up school?"""
-        return bool(self.folder and self.folder.resolve() == (DATA / "school").resolve())
+        return bool(self.folder and _is_sample(self.folder))
 
     def student(self, name: str) -> Student:
         """The student with this user name, full name or first name. Raises NotFound; never guesses."""
@@ -59,4 +73,19 @@ class School:
     def __repr__(self) -> str:
         counts = ", ".join(f"{kind}: {len(getattr(self, kind)):,}" for kind in (*FILE_NAMES, "subjects"))
         unread = f"; columns not read: {', '.join(self.ignored_columns)}" if self.ignored_columns else ""
-        return f"<School with {counts}{unread}>"
+        return f"<School with {counts}{unread}{'; see .notes' if self.notes else ''}>"
+
+    def preview(self, students: int = 5, subjects: int = 6) -> "pandas.DataFrame":
+        """A small table of what was read: the first students' last three marks, out of 10, oldest first."""
+        import pandas
+
+        first = self.students[:students]
+        marks = {
+            subject: [" > ".join(f"{mark:.3g}" for _, mark in each.history.get(subject, ())[-3:]) for each in first]
+            for subject in self.subjects[:subjects]
+        }
+        return pandas.DataFrame(marks, index=[student.name for student in first])
+
+
+def _is_sample(folder: Path) -> bool:
+    return folder.resolve() == (DATA / "school").resolve()

@@ -7,6 +7,8 @@ from langchain_core.tools import BaseTool
 
 from helpers.school import School
 from helpers.tools.advisor import MAKERS as _MAKERS
+from helpers.tools.advisor import find_students as _find_students
+from helpers.tools.advisor import student_progress as _student_progress
 from helpers.tools.calculator import calculator
 from helpers.tools.multiply import multiply
 from helpers.tools.python_repl import python_repl
@@ -19,6 +21,7 @@ __all__ = [
     "academic_profile",
     "advisor_tools",
     "calculator",
+    "class_tools",
     "compare_students",
     "find_contacts",
     "general_tools",
@@ -45,6 +48,12 @@ def advisor_tools(school: School | None = None) -> list[BaseTool]:
     """The student advisor's eight tools, over `school` or else the default one (COURSE_DATA, or the sample)."""
     school = School.load() if school is None else school
     return [make(school) for make in _MAKERS.values()]
+
+
+def class_tools(school: School | None = None, pass_mark: float = _find_students.PASS_MARK) -> list[BaseTool]:
+    """`find_students` and `student_progress`, for questions about a whole class. The pass mark is out of 10."""
+    school = School.load() if school is None else school
+    return [_find_students.make(school, pass_mark), _student_progress.make(school)]
 
 
 def __getattr__(name: str) -> BaseTool:

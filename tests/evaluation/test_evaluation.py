@@ -9,7 +9,7 @@ from agent_course.evaluation import evaluate, interval
 from agent_course.evaluation._facts import missing
 from agent_course.evaluation._questions import read_questions
 from helpers.agents import build_agent
-from helpers.tools import advisor_tools, calculator, general_tools, today
+from helpers.tools import advisor_tools, calculator, class_tools, general_tools, today
 from tool_runtime.paths import DATA
 
 COURSE = DATA / "questions.jsonl"
@@ -24,7 +24,7 @@ def agent():
 @pytest.fixture(scope="module")
 def course():
     """Each of the course's questions, with the practice model's result."""
-    tools = {"general": general_tools(), "advisor": advisor_tools()}
+    tools = {"general": general_tools(), "advisor": advisor_tools() + class_tools()}
     rows, pairs = [json.loads(line) for line in COURSE.read_text("utf-8").splitlines()], []
     for offer in tools:
         chosen = [row for row in rows if row["offer"] == offer]
@@ -50,8 +50,20 @@ def test_the_expected_facts_are_in_the_tools_own_output(course):
         "Ariel is torn": [{"student": "Ariel", "universities": ["UFRJ", "USP"]}],
         "any good options for ariel": [{"student": "Ariel", "among": "beyond_favourites"}],
         "Tirando as que": [{"student": "Ana", "among": "beyond_favourites"}],
+        "Who is failing": [{"subject": "maths", "show": "failing"}],
+        "Quem está reprovando": [{"subject": "física", "show": "failing"}],
+        "Who graduates": [{"graduation_year": 2027}],
+        "Quantos alunos": [{"graduation_year": 2029}],
+        "Who are the top": [{"subject": "physics", "show": "best", "limit": 5}],
+        "What is the class": [{"subject": "history"}],
+        "Which students have": [{"subject": "computing", "above": 9}],
+        "Whose marks": [{"direction": "falling"}],
+        "Is Ana getting": [{"student": "Ana", "subject": "mathematics"}],
+        "Quem mais melhorou": [{"direction": "rising"}],
+        "Recommend a university for Ana, but": [{"student": "Ana", "exclude": ["UNICAMP"]}],
+        "Which university outside": [{"student": "Ana", "exclude": ["Brazil"]}],
     }
-    tools = {tool.name: tool for tool in advisor_tools()}
+    tools = {tool.name: tool for tool in advisor_tools() + class_tools()}
     for row, result in course:
         outputs = [call.result for call in result.run.tool_calls]
         if calls := next((value for start, value in direct.items() if row.text.startswith(start)), None):

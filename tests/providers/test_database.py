@@ -1,5 +1,7 @@
+import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -56,7 +58,7 @@ def test_a_missing_file_or_another_format_is_refused(tmp_path, use):
     with pytest.raises(DataError, match="Check the path"):
         use(tmp_path / "s.db")
     assert list(tmp_path.iterdir()) == []
-    edit(save_database(School(), tmp_path / "s.db"), "UPDATE about SET format_version = 2")
+    edit(save_database(School(), tmp_path / "s.db"), "UPDATE about SET format_version = 3")
     with pytest.raises(DataError, match="not in format 1"):
         use(tmp_path / "s.db")
 
@@ -75,3 +77,28 @@ def test_saving_again_keeps_a_table_of_the_users_and_the_permissions(tmp_path):
     with closing(sqlite3.connect(path)) as database:
         assert database.execute("SELECT * FROM mine").fetchall() == [(7,)]
     assert path.stat().st_mode == mode and load_database(path).students
+
+
+def test_history_and_notes_come_back_and_an_edited_mark_stays_the_latest(tmp_path):
+    school = School(School.load().students, notes=["One note."])
+    again = load_database(path := save_database(school, tmp_path / "s.db"))
+    assert ([each.history for each in again.students], again.notes) == (
+        [s.history for s in school.students],
+        school.notes,
+    )
+    query = "SELECT term, mark FROM mark_history WHERE student_id = 1 AND subject = 'mathematics' AND position = 1"
+    assert "mark_history" in sql_tool(path).description and sql_tool(path).invoke(query).endswith("6.5")
+    edit(path, "UPDATE marks SET mark = 1")
+    assert load_database(path).student("Ana").history["mathematics"][-2:] == (("Term 2", 5), ("Term 3", 1))
+
+
+def test_version_1_opens_and_is_upgraded_by_a_save_unless_a_table_of_the_users_is_in_the_way(tmp_path):
+    old = Path(__file__).parents[1] / "released" / "4d545c6" / "school.db"
+    assert load_database(old).student("Ana").history["mathematics"] == (("", 4),)
+    assert "mark_history" not in sql_tool(old).description
+    upgraded = save_database(School.load(), shutil.copy(old, tmp_path / "a.db"))
+    assert len(load_database(upgraded).student("Ana").history["mathematics"]) == 3
+    edit(mine := shutil.copy(old, tmp_path / "b.db"), "CREATE TABLE load_notes AS SELECT 'mine'")
+    with pytest.raises(DataError, match="load_notes already exists"):
+        save_database(School.load(), mine)
+    assert sql_tool(mine).invoke("SELECT * FROM load_notes").endswith("mine")

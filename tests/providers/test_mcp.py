@@ -11,7 +11,7 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from helpers.providers import load_database, mcp_client, mcp_tools, save_database
 from helpers.school import DataError, School
-from helpers.tools import advisor_tools
+from helpers.tools import advisor_tools, class_tools
 from tests.support.outside import outside
 from tests.support.processes import running
 from tool_runtime.paths import DATA
@@ -71,6 +71,22 @@ def test_three_providers_give_the_same_labels_and_facts_and_the_server_ends(sour
     started = asyncio.run(compare())
     assert started
     assert not any(map(running, started))
+
+
+def test_the_class_tools_work_over_every_provider_on_the_schools_own_scale(tmp_path, monkeypatch):
+    book = "name,Pets T1,Pets T2\nIara,12,7\nOtto,2,19\n"
+    (tmp_path / "students.csv").write_text(book, encoding="utf-8")
+    monkeypatch.setenv("COURSE_SCALE", "20")
+    school = School.load(tmp_path, subjects=["Pets"])
+    again = load_database(save_database(school, tmp_path / "school.db"))
+
+    async def ask():
+        async with mcp_tools(tmp_path, whole_class=True, subjects=["Pets"]) as tools:
+            return [(await tool.ainvoke({"subject": "pets"}))[0]["text"] for tool in tools[8:]]
+
+    over_csv, over_sql = ([tool.invoke({"subject": "pets"}) for tool in class_tools(s)] for s in (school, again))
+    assert asyncio.run(ask()) == over_csv == over_sql
+    assert "Otto: 9.5" in over_csv[0] and "Iara: -2.5" in over_csv[1]
 
 
 def test_the_server_gets_no_key_and_ends_after_an_error(monkeypatch):

@@ -37,7 +37,7 @@ def test_an_imported_tool_follows_course_data(tmp_path, monkeypatch):
 
 
 def test_every_argument_is_described():
-    assert [bool(arg["description"]) for tool in tools.advisor_tools() for arg in tool.args.values()] == [True] * 12
+    assert [bool(arg["description"]) for tool in tools.advisor_tools() for arg in tool.args.values()] == [True] * 13
 
 
 def test_results_are_text_with_the_record_behind_them():

@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
+from typing import Any
 
 from tool_runtime.errors import short
 from tool_runtime.folding import fold
+from tool_runtime.tables.headers import subject_key
 
 NO_VALUE = {"", "-", "--", "–", "—", "na", "n/a", "n/d"}  # in a column of numbers
 LEVELS = {"a1": 2.0, "a2": 3.5, "b1": 5.0, "b2": 7.0, "c1": 8.5, "c2": 10.0}
@@ -18,11 +21,16 @@ def text(cell: str) -> str:
     return unicodedata.normalize("NFC", " ".join(cell.split()))
 
 
-def mark(cell: str) -> float | None:
+def number(cell: str) -> float | None:
+    """7.5 or 7,5. None for anything else."""
     cell = unicodedata.normalize("NFKC", cell).strip()
-    if cell.lower() in NO_VALUE:
+    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
+
+
+def mark(cell: str) -> float | None:
+    if unicodedata.normalize("NFKC", cell).strip().lower() in NO_VALUE:
         return None
-    if _NUMBER.fullmatch(cell) and 0 <= (value := float(cell.replace(",", "."))) <= 10:
+    if (value := number(cell)) is not None and value <= 10:
         return value
     hint = ' For language levels, use a header such as "English level".' if fold(cell) in LEVELS else ""
     raise ValueError(f'"{short(cell)}" is not a mark from 0 to 10. Type one such as 7.5, or leave it blank.{hint}')
@@ -65,3 +73,10 @@ def items(cell: str) -> tuple[str, ...]:
     else:
         parts = re.split(r"[;|\r\n]" if re.search(r"[;|\r\n]", cell) else r",(?![^()]{0,100}\))", cell)
     return tuple(dict.fromkeys(text(part) for part in parts if part.strip()))
+
+
+# How each field of a record is read, if it is not text.
+_LISTS = "favourite_areas favourite_countries favourite_universities aliases criteria courses desired_profile"
+READERS: dict[str, Callable[[str], Any]] = dict.fromkeys(_LISTS.split(), items)
+READERS |= {"entry_marks": mark, "languages": level, "language": subject_key}
+READERS |= {"graduation_year": year, "ranking": ranking}

@@ -1,49 +1,51 @@
-"""What a column's header means, in English or Portuguese. A header that is not recognised is never read as a mark."""
+"""What a column's header means, in English, Portuguese or Chinese."""
 
 import re
 
 from tool_runtime.folding import words
 
 # Each line is a key, then other ways to write it. Small words (de, of, ...), case and accents are left out.
-_LANGUAGES = """english ingles lingua_inglesa english_language
+_LANGUAGES = """english ingles lingua_inglesa english_language 英语 英語 英文
 portuguese portugues lingua_portuguesa portuguese_language
 spanish espanhol espanol lingua_espanhola
 french frances
 german alemao
 italian italiano
 dutch holandes
-chinese chines mandarin mandarim
-japanese japones
+chinese chines mandarin mandarim 语文 語文 国文 國文 国语 國語 中文
+japanese japones 日语 日語 日文
 korean coreano
 russian russo
 arabic arabe"""
-_SUBJECTS = """mathematics maths math matematica matematicas
-biology biologia
-physics fisica
-chemistry quimica
-science sciences ciencias
-computing computacao informatica computer_science ciencia_computacao ict
-philosophy filosofia
-history historia
-geography geografia
+_SUBJECTS = """mathematics maths math matematica matematicas 数学 數學
+biology biologia 生物
+physics fisica 物理
+chemistry quimica 化学 化學
+science sciences ciencias 科学 科學
+computing computacao informatica computer_science ciencia_computacao ict 信息技术 计算机 資訊 電腦
+philosophy filosofia 哲学 哲學
+history historia 历史 歷史
+geography geografia 地理
 sociology sociologia
 economics economia
 literature literatura
-writing redacao essay
-arts art arte artes
-music musica
-physical_education educacao_fisica ed_fisica
+writing redacao essay 作文
+arts art arte artes 美术 美術
+music musica 音乐 音樂
+physical_education educacao_fisica ed_fisica 体育 體育
 projects projetos projectos
 social_activities atividades_sociais actividades_sociais
 publications publicacoes"""
 # Where a table has two headers of one line, the earlier one is used. Words such as "favourite" are written as fav.
 _FIELDS = {
-    "students": """name full_name nome_completo student_name nome_aluno nome_estudante nome first_name primeiro_nome \
-student aluno aluna aluno_a estudante pupil
-surname last_name family_name sobrenome
-username user_name usuario nome_usuario login user matricula student_id ra id
-graduation_year year_graduation grad_year ano_formatura ano_conclusao formatura graduation class_year
-city home_city cidade cidade_natal cidade_origem hometown home_town municipio
+    "students": """name full_name nome_completo student_name nome_aluno nome_estudante nome 姓名 学生姓名 學生姓名 \
+first_name primeiro_nome student aluno aluna aluno_a estudante pupil pupil_name nome_aluno_a \
+forename given_name 名 名字 学生 學生
+surname last_name family_name sobrenome 姓 姓氏
+username user_name usuario nome_usuario login user matricula student_id ra id 学号 學號 \
+student_number pupil_id id_number id_aluno n_matricula numero_matricula numero_identificacao sis_user_id
+graduation_year year_graduation grad_year ano_formatura ano_conclusao formatura graduation class_year 毕业年份 畢業年份
+city home_city cidade cidade_natal cidade_origem hometown home_town municipio 城市
 favourite_areas fav_areas fav_area areas area interests interesses
 favourite_countries fav_countries fav_country fav_paises fav_pais
 favourite_universities fav_universities fav_university fav_universidades fav_universidade fav_faculdades""",
@@ -84,6 +86,7 @@ FIELDS = {table: _spellings(lines) for table, lines in _FIELDS.items()}
 def header_key(header: str) -> str:
     """A header in one spelling: "Países preferidos" becomes "fav_paises", and "MathsScore (0-10)" "maths_score"."""
     header = re.sub(r"\(\s*0\s*(-|–|a|to)\s*10\s*\)", "", header)
+    header = re.sub(r"(?i)\b(student|pupil) *(no\b\.?|#)", "student number", header)
     parts = [word for word in words(header) if word not in _SMALL]
     if len(parts) == 1 and parts[0] not in SUBJECTS and re.fullmatch(r"\s*[A-Z]?[a-z]+([A-Z][a-z]+)+\s*", header):
         return header_key(re.sub("([A-Z])", r" \1", header))

@@ -1,8 +1,9 @@
 """Finding a school's files in a folder, and turning their rows into the fields of records."""
 
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,8 @@ from typing import Any
 from tool_runtime.errors import DataError, short
 from tool_runtime.folding import fold, letters
 from tool_runtime.tables import cells
-from tool_runtime.tables.headers import FIELDS, header_key, meaning, subject_key
+from tool_runtime.tables.gradebook import Scale, add_earlier, chosen_scale, read_book
+from tool_runtime.tables.headers import FIELDS, header_key, meaning
 from tool_runtime.tables.reading import Table, read_rows
 from tool_runtime.tables.rows import SAVE_AGAIN
 
@@ -19,41 +21,51 @@ FILE_NAMES = {
     "universities": ("universities", "universidades", "faculdades"),
     "contacts": ("contacts", "contatos", "contactos"),
 }
-_REQUIRED = {"students": ["name"], "universities": ["name"], "contacts": ["name", "university"]}
-_UNIQUE = {"students": ("username", fold), "universities": ("name", letters)}
-_SUMMARIES = {"total", "totals", "average", "class_average", "mean", "media", "media_turma", "media_geral"}
-_LISTS = ["favourite_areas", "favourite_countries", "favourite_universities"]
-_LISTS += ["aliases", "criteria", "courses", "desired_profile"]
-_READERS: dict[str, Callable[[str], Any]] = dict.fromkeys(_LISTS, cells.items)
-_READERS |= {"scores": cells.mark, "entry_marks": cells.mark, "languages": cells.level, "language": subject_key}
-_READERS |= {"graduation_year": cells.year, "ranking": cells.ranking}
+EARLIER = "earlier_marks"
+_REQUIRED = {"universities": ["name"], "contacts": ["name", "university"]}
 
 
-def read_folder(folder: Path) -> tuple[dict[str, list[dict[str, Any]]], list[str]]:
-    """The fields of each table's rows, and the columns that were not read."""
+@dataclass
+class Folder:
+    rows: dict[str, list[dict[str, Any]]]  # For each table, the fields of its records.
+    ignored: list[str]  # Columns that were not read.
+    notes: list[str]
+
+
+def read_folder(folder: Path, scale: object = None, subjects: Sequence[str] | None = None) -> Folder:
     if folder.is_file():
         raise DataError(f"{folder.name} is a file. Give the folder that holds it: {folder.parent}")
     try:
-        paths = {kind: path for kind in FILE_NAMES if (path := find_file(folder, kind))}
+        paths = {kind: path for kind in (*FILE_NAMES, EARLIER) if (path := find_file(folder, kind))}
     except OSError as error:
         raise DataError(f"Cannot open the folder {folder}: {error.strerror}. Check the path.") from None
-    if "students" not in paths:
+    if not (path := paths.pop("students", None)):
         raise DataError(f"{folder} has no table of students. Call it students or estudantes (.csv, .tsv or .xlsx).")
-    rows: dict[str, list[dict[str, Any]]] = {kind: [] for kind in FILE_NAMES}
-    ignored = []
+    chosen, subjects = chosen_scale(scale, folder), [subjects] if isinstance(subjects, str) else subjects
+    book = read_book(path, chosen, subjects)
+    if not book.students:
+        raise DataError(f"{path.name} has headers and no students. Add a row for each student.")
+    read = Folder(
+        {kind: [] for kind in FILE_NAMES} | {"students": book.students}, _named(path, book.unread), book.notes
+    )
+    if earlier := paths.pop(EARLIER, None):
+        read.notes += add_earlier(book.students, earlier, chosen)
     for kind, path in paths.items():
-        rows[kind], unread = read_fields(path, kind)
-        ignored += [f"{path.name}: {short(header)}" for header in unread]
-    if not rows["students"]:
-        raise DataError(f"{paths['students'].name} has headers and no students. Add a row for each student.")
-    for name in (fields["name"] for fields in rows["universities"] if "," in fields["name"]):
-        _mend_favourites(rows["students"], name)
-    return rows, ignored
+        read.rows[kind], unread = read_fields(path, kind)
+        read.ignored += _named(path, unread)
+        read.notes += [f"{path.name}: Columns not read: {short(', '.join(unread))}."] if unread else []
+    for name in (fields["name"] for fields in read.rows["universities"] if "," in fields["name"]):
+        _mend_favourites(book.students, name)
+    return read
+
+
+def _named(path: Path, headers: list[str]) -> list[str]:
+    return [f"{path.name}: {short(header)}" for header in headers]
 
 
 def find_file(folder: Path, kind: str) -> Path | None:
     """The folder's one file of this kind. Lock files (~$students.xlsx) have another name, so they never match."""
-    named = [path for path in sorted(folder.iterdir()) if fold(path.name.split(".")[0]) in FILE_NAMES[kind]]
+    named = [path for path in sorted(folder.iterdir()) if fold(path.name.split(".")[0]) in FILE_NAMES.get(kind, [kind])]
     found = [path for path in named if path.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx")]
     if len(found) > 1:
         raise DataError(f"{folder} has {' and '.join(p.name for p in found)}. Keep one there and move the rest out.")
@@ -81,23 +93,20 @@ def _columns(table: Table, kind: str) -> dict[tuple[str, str], int]:
     return dict(sorted(columns.items(), key=lambda column: column[1]))
 
 
-def _is_summary(row: list[str], columns: dict[tuple[str, str], int]) -> bool:
-    """A "Total" or "Média" under the last student is not one more student."""
-    name, username = (row[columns[f, ""]].strip() if (f, "") in columns else "" for f in ("name", "username"))
-    return header_key(name or username) in _SUMMARIES and not (name and username)
-
-
 def read_fields(path: Path, kind: str) -> tuple[list[dict[str, Any]], list[str]]:
     """The fields of each row, and the headers of the columns that were not read."""
+    if kind == "students":
+        book = read_book(path, Scale())
+        return book.students, book.unread
     table = read_rows(path, skip_spaces=True)
     columns = _columns(table, kind)
     # Most cells repeat, so each reader remembers its answers.
-    readers = [(f, subject, i, lru_cache(2048)(_READERS.get(f, cells.text))) for (f, subject), i in columns.items()]
-    unique, key = _UNIQUE.get(kind, ("", fold))
+    readers = [
+        (f, subject, i, lru_cache(2048)(cells.READERS.get(f, cells.text))) for (f, subject), i in columns.items()
+    ]
+    unique = "name" if kind == "universities" else ""
     records: list[dict[str, Any]] = []
     seen: dict[str, int] = {}
-    while kind == "students" and table.rows and _is_summary(table.rows[-1][1], columns):
-        table.rows.pop()
     for number, row in table.rows:
         fields: dict[str, Any] = {}
         for field, subject, i, read in readers:
@@ -105,7 +114,7 @@ def read_fields(path: Path, kind: str) -> tuple[list[dict[str, Any]], list[str]]
                 value = read(row[i])
                 if not value and field in _REQUIRED[kind]:
                     raise ValueError("it is blank. Fill it in, or delete the row.")
-                if value and field == unique and (first := seen.setdefault(key(value), number)) != number:
+                if value and field == unique and (first := seen.setdefault(letters(value), number)) != number:
                     raise ValueError(f'"{short(value)}" is a duplicate of row {first}. Change or delete one of them.')
             except ValueError as error:
                 raise DataError.at(path, number, table.header[i], str(error)) from None
@@ -113,8 +122,6 @@ def read_fields(path: Path, kind: str) -> tuple[list[dict[str, Any]], list[str]]
                 fields[field] = value
             elif value is not None:
                 fields.setdefault(field, {})[subject] = value
-        if (surname := fields.pop("surname", "")) and not f" {fields['name']}".endswith(f" {surname}"):
-            fields["name"] += f" {surname}"
         records.append(fields)
     return records, [name.strip() for i, name in enumerate(table.header) if name.strip() and i not in columns.values()]
 

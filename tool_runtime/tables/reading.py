@@ -10,8 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tool_runtime.errors import DataError
-from tool_runtime.files import decode, expanded, read_bytes
+from tool_runtime.errors import DataError, short
+from tool_runtime.files import encoding_of, expanded, read_bytes
 from tool_runtime.tables.rows import SAMPLE_ROWS, SAVE_AGAIN, Row, check_size, find_header
 
 if TYPE_CHECKING:
@@ -40,17 +40,42 @@ def read_table(path: str | Path) -> "pandas.DataFrame":
 
 
 def read_rows(path: Path, skip_spaces: bool = False) -> Table:
-    """A file's header and numbered rows. Its contents decide how it is read, whatever its name ends in."""
+    """A file's header and numbered rows."""
+    rows, is_workbook, _ = read_lines(path, skip_spaces)
+    start, _ = find_header(rows)
+    (header_row, header), body = rows[start], rows[start + 1 :]
+    width = max(i for i, name in enumerate(header, start=1) if name.strip())
+    fit_rows(path, header[:width], body, is_workbook, len(header))
+    return Table(path, header_row, header[:width], body)
+
+
+def read_lines(path: Path, skip_spaces: bool) -> tuple[list[Row], bool, list[str]]:
+    """Every row that is not blank, whether the file is a workbook, and notes on what was passed over or assumed.
+
+    Its contents decide how it is read, whatever its name ends in.
+    """
     try:
         data = read_bytes(path, MAX_BYTES)
     except OSError as error:
         advice = "Check the path and the size, and close the file if it is open in Excel."
         raise DataError(f"Cannot read {path}: {error.strerror}. {advice}") from None
-    if data.startswith(b"PK\x03\x04"):
-        from tool_runtime.tables.workbooks import read_sheet
+    if is_workbook := data.startswith(b"PK\x03\x04"):
+        from tool_runtime.tables.workbooks import read_workbook
 
-        return _table(path, read_sheet(path, data), pad=True)
-    text = decode(data).lstrip("\ufeff").removesuffix("\x1a")
+        rows, others = read_workbook(path, data)
+        notes = [f"Other sheets were not read: {short(', '.join(others))}."] if others else []
+    else:
+        encoding = encoding_of(data, "mac-roman")  # Excel on a Mac
+        rows = _text_rows(path, data.decode(encoding, "replace"), skip_spaces)
+        doubt = f'The text was read as {encoding}. If a name looks wrong, save the file as "CSV UTF-8".'
+        notes = [] if data.isascii() or encoding.lower().startswith("utf") else [doubt]
+    if not rows:
+        raise DataError(f"{path.name} is empty. Its first row should name the columns.")
+    return rows, is_workbook, notes
+
+
+def _text_rows(path: Path, text: str, skip_spaces: bool) -> list[Row]:
+    text = text.lstrip("\ufeff").removesuffix("\x1a")
     if re.search(r"[\x00-\x08]", text) or re.match(r"(?i)\s*(%PDF|{\\rtf|<(!doc|html|\?xml))", text):
         raise DataError(f"{path.name} is not CSV text or an .xlsx workbook; it may be an old .xls file. {SAVE_AGAIN}")
     if hint := re.match(r'"?sep=(.)"?[,;\t ]*(\r\n|\r|\n)', text, re.IGNORECASE):
@@ -58,10 +83,10 @@ def read_rows(path: Path, skip_spaces: bool = False) -> Table:
     else:
         separator = max(",;\t|", key=lambda candidate: _fit(path, text[:200_000], candidate))
     rows = []
-    for number, cells in _split(path, text, separator, skip_spaces):
-        check_size(path, number, len(cells))
-        rows.append((number, cells))
-    return _table(path, rows, pad=False)
+    for row in _split(path, text, separator, skip_spaces):
+        check_size(path, row[0], len(row[1]))
+        rows.append(row)
+    return rows
 
 
 def _split(path: Path, text: str, separator: str, skip_spaces: bool) -> Iterator[Row]:
@@ -69,7 +94,7 @@ def _split(path: Path, text: str, separator: str, skip_spaces: bool) -> Iterator
     number = 0
     try:
         for number, cells in enumerate(reader, start=1):
-            if any(map(str.strip, cells)):
+            if cells and (cells[0].strip() or any(map(str.strip, cells))):
                 yield number, cells
     except csv.Error as error:
         problem = 'a quotation mark (") is not closed, or has text after it. Close it or remove it.'
@@ -94,21 +119,19 @@ def _fit(path: Path, text: str, separator: str) -> tuple[int, ...]:
     return known, lines, len(fitting) - len(rows[start:]), -start, width
 
 
-def _table(path: Path, rows: list[Row], pad: bool) -> Table:
-    if not rows:
-        raise DataError(f"{path.name} is empty. Its first row should name the columns.")
-    start, _ = find_header(rows)
-    (header_row, header), body = rows[start], rows[start + 1 :]
-    width = max(i for i, name in enumerate(header, start=1) if name.strip())
+def fit_rows(path: Path, header: list[str], body: list[Row], pad: bool, saved_width: int) -> None:
+    """Make each row as wide as the header, or say what is wrong. `saved_width` counts blank last headers too."""
+    width, lengths = len(header), {len(cells) for _, cells in body}
+    if lengths == {width}:
+        return
     # One row with a spare separator has probably slipped sideways. When all have it, that is how they were saved.
-    even = pad or len({len(cells) for _, cells in body}) == 1
+    even = pad or len(lengths) == 1
     for number, cells in body:
         if len(cells) < width and not pad:
             problem = f"the row ends early, with {len(cells)} of {width} cells. Add a separator for each blank cell."
             raise DataError.at(path, number, header[len(cells)], problem)
-        if any(map(str.strip, cells[width:])) or not (even or len(cells) in (width, len(header))):
+        if any(map(str.strip, cells[width:])) or not (even or len(cells) in (width, saved_width)):
             problem = f"the row goes on past this last column, with {len(cells)} cells for {width} headers. "
             fix = "Give every column a header" + ("." if pad else ", and put quotes round a cell that has a separator.")
             raise DataError.at(path, number, header[width - 1], problem + fix)
         cells[width:] = [""] * (width - len(cells))
-    return Table(path, header_row, header[:width], body)

@@ -32,6 +32,10 @@ def country_key(name: str) -> str:
     return fold(row["country"][0] if row else name)
 
 
+def is_country(name: str) -> bool:
+    return fold(name) in _table("countries.csv", "country")
+
+
 @lru_cache(maxsize=4096)
 def course_key(name: str) -> str:
     """The same text for "Direito" and "Law". An unlisted "Civil Engineering" counts as "Engineering"."""

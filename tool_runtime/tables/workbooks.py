@@ -19,6 +19,11 @@ MAX_UNPACKED_BYTES = 300_000_000
 
 
 def read_sheet(path: Path, data: bytes) -> list[Row]:
+    return read_workbook(path, data)[0]
+
+
+def read_workbook(path: Path, data: bytes) -> tuple[list[Row], list[str]]:
+    """The table's rows, and the titles of the other sheets."""
     try:
         if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
             raise DataError(f"{path.name} unpacks to over the limit of {MAX_UNPACKED_BYTES // 10**6} MB. Save as CSV.")
@@ -27,7 +32,9 @@ def read_sheet(path: Path, data: bytes) -> list[Row]:
             values = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             formulas = openpyxl.load_workbook(io.BytesIO(data), read_only=True)
             title = _choose(path, [sheet for sheet in values.worksheets if sheet.sheet_state == "visible"])
-            return list(_rows(path, values[title], formulas[title]))
+            return list(_rows(path, values[title], formulas[title])), [
+                each for each in values.sheetnames if each != title
+            ]
     except DataError:
         raise
     except Exception:  # a damaged workbook fails in many ways, in the zip, XML and openpyxl layers

@@ -21,11 +21,12 @@ _REQUESTS = {
     "hi": "हिंदी में उत्तर दें।",
 }
 _REQUESTS_FOR_VALUES = {
-    "pt": "Responda em português, citando os valores exatos.",
-    "es": "Responde en español, citando los valores exactos.",
-    "fr": "Réponds en français, en citant les valeurs exactes.",
-    "de": "Antworte auf Deutsch und nenne die genauen Werte.",
-    "it": "Rispondi in italiano, citando i valori esatti.",
+    "pt": "Responda em português, com todos os nomes e números do resultado que forem relevantes, "
+    "sem omitir nenhum campo.",
+    "es": "Responde en español, con todos los nombres y números relevantes del resultado, sin omitir ningún campo.",
+    "fr": "Réponds en français, avec tous les noms et chiffres pertinents du résultat, sans omettre aucun champ.",
+    "de": "Antworte auf Deutsch, mit allen wichtigen Namen und Zahlen aus dem Ergebnis, ohne ein Feld auszulassen.",
+    "it": "Rispondi in italiano, con tutti i nomi e i numeri pertinenti del risultato, senza omettere alcun campo.",
     "zh": "请用中文回答，并给出具体内容。",
 }
 _NAME_OR_DATA = re.compile(r"(?<=\s)[A-ZÀ-Þ]\w*|\[[^\[\]]*\]")
@@ -51,7 +52,7 @@ def request_for_values(question: str) -> str:
     code, language = _code(question), request_for_language(question)
     if code in _REQUESTS_FOR_VALUES and language == _REQUESTS[code]:
         return _REQUESTS_FOR_VALUES[code]
-    return language or "Answer in plain sentences, quoting the exact values."
+    return language or "Answer with the exact names and figures above, leaving out no field that I asked for."
 
 
 def _code(question: str) -> str | None:

@@ -56,6 +56,5 @@ def split(spec: str) -> tuple[str, str]:
         return kind, name
     *others, last = (form for provider in PROVIDERS.values() for form in provider.forms)
     shown = "That value" if _SECRET.search(spec) else repr(spec.strip()[:80])
-    raise SettingsError(
-        f"{shown} is not a valid COURSE_MODEL. Use {', '.join(others)} or {last}. A key belongs in {KEY}."
-    )
+    hint = f" A key belongs in {KEY}." if _SECRET.search(spec) else ""
+    raise SettingsError(f"{shown} is not a valid COURSE_MODEL. Use {', '.join(others)} or {last}.{hint}")

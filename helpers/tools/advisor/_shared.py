@@ -1,32 +1,66 @@
 """What the advisor's tools have in common."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
-from helpers.school import School, University
-from tool_runtime.results import MAX_NAME_CHARS, clip
+from helpers.school import School, Student, University
+from tool_runtime.results import MAX_NAME_CHARS, clip, some
+from tool_runtime.tables.headers import subject_key
 from tool_runtime.tables.vocabulary import spoken
 
 StudentName = Annotated[str, Field(description="The student's name.")]
 UniversityName = Annotated[str, Field(description="The university's name or acronym.")]
+LIST_CHARS = 800  # A small model can read about this much of a list, and still say it all again.
 
 
 def opened(school: School | None) -> School:
     """The school that was given, or the default one, which is read once."""
-    return _default_school(os.environ.get("COURSE_DATA")) if school is None else school
+    return _default_school(os.environ.get("COURSE_DATA"), os.environ.get("COURSE_SCALE")) if school is None else school
 
 
 @lru_cache(maxsize=1)
-def _default_school(setting: str | None) -> School:  # The argument makes a changed setting load afresh.
+def _default_school(*settings: str | None) -> School:  # The arguments make a changed setting load afresh.
     return School.load()
 
 
 def marks(scores: Mapping[str, float]) -> str:
     return ", ".join(f"{spoken(subject)} {mark:g}" for subject, mark in scores.items())
+
+
+def subjects(school: School | None) -> str:
+    return ", ".join(some((clip(spoken(subject), 40) for subject in opened(school).subjects), room=400)) or "none"
+
+
+def subject_field(school: School) -> Any:
+    return Field(description=f"One subject, such as {subjects(school)}. Leave out for all subjects.")
+
+
+def known_subject(school: School, typed: str) -> str:
+    if (key := subject_key(typed)) not in school.subjects:
+        raise ValueError(f'There is no subject "{clip(typed, 80)}". Use one such as {subjects(school)}.')
+    return key
+
+
+def listed(
+    entries: list[tuple[Student, str]], school: School, limit: int | None, share: float = 1
+) -> tuple[list[str], list[Student]]:
+    """A line for each student and detail that fits, one on those that do not, and the students shown."""
+    bearers = Counter(student.name for student in school.students)
+
+    def line(student: Student, detail: str) -> str:
+        user = f" ({clip(student.username, 40)})" if student.username and bearers[student.name] > 1 else ""
+        return f"- {clip(student.name, MAX_NAME_CHARS)}{user}" + (f": {clip(detail)}" if detail else "")
+
+    lines = some((line(*entry) for entry in entries[:limit]), room=int(LIST_CHARS * share))
+    shown = [student for student, _ in entries[: len(lines)]]
+    if left_out := len(entries) - len(lines):
+        lines.append(f"Left out: {left_out:,} more, to keep this list short.")
+    return lines, shown
 
 
 def correction(school: School, typed: str, university: University) -> list[str]:

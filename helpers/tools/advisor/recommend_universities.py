@@ -9,8 +9,9 @@ from helpers.school import School, Student, University
 from helpers.school.fit import WEIGHTS, Fit, favourites, recommend
 from helpers.tools.advisor._shared import StudentName, correction, opened, sample_note
 from tool_runtime.arguments import as_list, or_none, split_names
+from tool_runtime.folding import fold
 from tool_runtime.results import MAX_RESULT_CHARS, Result, clip, guarded, some
-from tool_runtime.tables.vocabulary import spoken
+from tool_runtime.tables.vocabulary import country_key, is_country, spoken
 
 MAX_SHOWN = 5
 
@@ -29,11 +30,28 @@ Among = Annotated[
     BeforeValidator(_among),
     Field(description="Where to look when none is named: all, only the favourites, or only others beyond them."),
 ]
+Excluded = Annotated[
+    list[str] | None,
+    BeforeValidator(as_list),
+    Field(description="Each university or country to leave out."),
+]
+
+
+def meant_by(school: School, name: str) -> list[University]:
+    """Every university in a country or a city, or else the one with this name."""
+    place = country_key(name)
+    there = [u for u in school.universities if place in (country_key(u.country), fold(u.city))]
+    return there if there or is_country(name) else [school.university(name)]
+
+
+def names_in(school: School, texts: list[str]) -> list[str]:
+    return split_names(texts, lambda name: is_country(name) or school.is_exact(name, school.university(name)))
 
 
 def candidates(school: School, student: Student, named: list[str], among: str) -> tuple[list[University], list[str]]:
     """The universities to score, and notes on every name that was corrected or not found."""
-    typed = {name: school.university(name) for name in named}
+    typed = {name: school.university(name) for name in named if not is_country(name)}
+    by_country = [u for name in named if is_country(name) for u in meant_by(school, name)]
     liked = favourites(school, student)
     notes = []
     if unknown := [name for name, university in liked.items() if university is None]:
@@ -43,8 +61,8 @@ def candidates(school: School, student: Student, named: list[str], among: str) -
     notes += shown
     if hidden := len(fixes) - len(shown):
         notes.append(f"Note: {hidden} more names were corrected.")
-    if typed:
-        return list({id(u): u for u in typed.values()}.values()), notes
+    if named:
+        return list({id(u): u for u in [*typed.values(), *by_country]}.values()), notes
     ids = {id(u) for u in liked.values()}
     return [u for u in school.universities if among == "all" or (id(u) in ids) == (among == "favourites")], notes
 
@@ -62,6 +80,8 @@ def describe(fit: Fit, student: Student, tied: bool, thin: bool) -> str:
         f"Entrance exam: {clip(exam, 130)}",
         f"Subjects to strengthen: {clip(weak, 200) or 'none found'}",
     ]
+    if entry and "marks" in fit.missing:
+        lines.append(f"No mark to compare in: {clip([spoken(subject) for subject in entry], 200)}")
     if thin:
         lines.append(f"Caution: less evidence than others, which may flatter it; left out: {', '.join(fit.missing)}")
     return "\n   ".join(lines)
@@ -69,15 +89,22 @@ def describe(fit: Fit, student: Student, tied: bool, thin: bool) -> str:
 
 def make(school: School | None) -> BaseTool:
     @tool(response_format="content_and_artifact")
-    def recommend_universities(student: StudentName, universities: Named = None, among: Among = "all") -> Result:
+    def recommend_universities(
+        student: StudentName, universities: Named = None, among: Among = "all", exclude: Excluded = None
+    ) -> Result:
         """Recommend the universities where a student has the best chance of getting in, by a fit score. Use it too
         to choose between universities: which suits a student better. Gives the reasons, the entrance exam to sit and
-        the subjects to strengthen."""
+        the subjects to strengthen. It can leave places out: "outside France" is exclude=["France"]."""
         source = opened(school)
         person = source.student(student)
-        named = split_names(universities or [], lambda name: source.is_exact(name, source.university(name)))
+        wanted, unwanted = (names_in(source, texts or []) for texts in (universities, exclude))
+        named = [name for name in wanted if name not in unwanted]  # A small model may give a name in both.
         pool, notes = candidates(source, person, named, among)
         scope = "those named" if named else {"all": "all", "favourites": "the favourites"}.get(among, "non-favourites")
+        if unwanted:
+            ruled_out = {university.name for name in unwanted for university in meant_by(source, name)}
+            pool = [university for university in pool if university.name not in ruled_out]
+            scope += f" except {clip(unwanted, 120)}"
         if not pool:
             raise ValueError(" ".join([f'There is no university to score among {scope}. Try among="all".', *notes]))
         fits = recommend(source, person, pool)

@@ -7,17 +7,12 @@ from pydantic import Field
 
 from helpers.school import School
 from helpers.school.advice import best_partners, judge_pair, weakest_subject
-from helpers.tools.advisor._shared import opened
+from helpers.tools.advisor._shared import known_subject, opened, subjects
 from tool_runtime.arguments import OptionalText
-from tool_runtime.results import MAX_NAME_CHARS, Result, clip, guarded, some
-from tool_runtime.tables.headers import subject_key
+from tool_runtime.results import MAX_NAME_CHARS, Result, clip, guarded
 from tool_runtime.tables.vocabulary import spoken
 
 MAX_PARTNERS = 3
-
-
-def subjects(school: School | None) -> str:
-    return ", ".join(some((clip(spoken(subject), 40) for subject in opened(school).subjects), room=400)) or "none"
 
 
 def make(school: School | None) -> BaseTool:
@@ -32,9 +27,7 @@ def make(school: School | None) -> BaseTool:
         """Check whether two students are a good pair to study a subject, or find the best partner to help one."""
         source = opened(school)
         learner = source.student(student)
-        key = subject_key(subject) if subject else weakest_subject(learner)
-        if subject and key not in source.subjects:
-            raise ValueError(f'There is no subject "{clip(subject, 80)}". Use one such as {subjects(source)}.')
+        key = known_subject(source, subject) if subject else weakest_subject(learner)
         name = clip(learner.name, MAX_NAME_CHARS)
         if key is None or key not in learner.scores:
             raise ValueError(f"{name} has no mark in {spoken(key or 'any subject')}, so no pair can be judged.")

@@ -1,0 +1,118 @@
+import pytest
+
+from helpers.school import School, Student, University
+from helpers.tools import advisor_tools, class_tools
+from tool_runtime.results import MAX_RESULT_CHARS
+
+
+def student(name, user="", year=None, city="", **marks):
+    history = {subject: tuple((f"Term {n}", m) for n, m in enumerate(each, 1)) for subject, each in marks.items()}
+    return Student(name, user, year, {s: each[-1] for s, each in marks.items()}, city=city, history=history)
+
+
+CLASS = School(
+    [
+        student("Iara", "i1", 2029, "Recife", mathematics=[7, 4], drama=[9, 9]),
+        student("Iara", "i2", 2028, "Natal", mathematics=[4, 5], drama=[5, 3]),
+        student("Otto", "", 2029, "Natal", mathematics=[6, 9], drama=[8]),
+        student("Rui", "", 2029, mathematics=[9], drama=[0]),
+        student("Eva", "", 2027, drama=[7, 7]),
+    ]
+)
+find, progress = class_tools(CLASS)
+
+
+def entries(text):
+    return [line[2:] for line in text.splitlines() if line.startswith("- ")]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said", "listed"),
+    [
+        ({"subject": "Maths", "show": "failing"}, "1 of 4 students are failing mathematics", ["Iara (i1): 4"]),
+        ({"subject": "maths", "show": "passing"}, "1 with no mark", ["Otto: 9", "Rui: 9", "Iara (i2): 5"]),
+        ({"show": "failing"}, "at least one", ["Iara (i2): drama", "Rui: drama", "Iara (i1): mathematics"]),
+        ({"graduation_year": "2029", "city": "null"}, "3 students graduating in 2029", ["Iara (i1)", "Otto", "Rui"]),
+        ({"graduation_year": 2029, "city": "NATAL", "subject": "drama"}, "8.00", ["Otto: 8"]),
+        ({"subject": "matemática", "show": "best", "limit": 1}, "6.75", ["Otto: 9", "Rui: 9"]),
+        ({"subject": "drama", "show": "worst", "limit": 1}, "Left out: 4 more", ["Rui: 0"]),
+        ({"subject": "drama", "above": 3, "below": 9}, "2 of 5", ["Eva: 7", "Otto: 8"]),
+        ({"graduation_year": 2040}, "0 students graduating in 2040", []),
+    ],
+)
+def test_students_are_filtered_sorted_and_counted(arguments, said, listed):
+    result = find.invoke(arguments)
+    assert said in result and entries(result) == listed
+
+
+def test_the_pass_mark_is_stated_and_can_be_set():
+    result = class_tools(CLASS, pass_mark=6)[0].invoke({"subject": "maths", "show": "failing"})
+    assert "pass mark is 6" in result and len(entries(result)) == 2
+    with pytest.raises(ValueError, match="out of 10"):
+        class_tools(CLASS, pass_mark=60)
+
+
+def test_progress_names_those_who_rise_and_fall():
+    result = progress.invoke({"subject": "maths"})
+    assert entries(result) == ["Otto: +3", "Iara (i2): +1", "Iara (i1): -3"] and "Not counted: 2" in result
+    assert entries(progress.invoke({"direction": "falling"})) == ["Iara (i1): -1.5", "Iara (i2): -0.5"]
+    assert entries(progress.invoke({"student": "Otto"})) == [
+        "mathematics: rising, +3: 6 (Term 1), 9 (Term 2)",
+        "drama: one mark: 8 (Term 1)",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "message"),
+    [
+        (find, {"subject": "juggling"}, "no subject"),
+        (find, {"city": "Recifee"}, "The cities are: Natal, Recife"),
+        (find, {"below": 60}, "out of 10"),
+        (find, {"limit": 0}, "1 or more"),
+        (find, {"show": "tallest"}, "invalid arguments"),
+        (progress, {"student": "Rui"}, "no two marks"),
+        (progress, {"student": "Iara"}, "2 students match"),
+        (class_tools(School([Student("Lia", scores={"art": 4})]))[0], {"graduation_year": 2029}, "does not record"),
+        (class_tools(School([Student("Lia", scores={"art": 4})]))[1], {}, "only one term"),
+    ],
+)
+def test_what_cannot_be_answered_is_an_error_and_never_nobody(tool, arguments, message):
+    result = tool.invoke(arguments)
+    assert result.startswith("Error:") and message in result
+
+
+@pytest.mark.parametrize(("tool", "arguments"), [(0, {}), (0, {"show": "failing", "limit": 9999}), (1, {})])
+def test_a_large_class_is_counted_whole_and_listed_in_part(tool, arguments):
+    school = School([student(f"Student {n}", arts=[n % 2 * 8, 4]) for n in range(3000)])
+    result = class_tools(school)[tool].invoke(arguments)
+    assert len(result) < MAX_RESULT_CHARS / 2 and "3,000" in result and "Left out:" in result
+
+
+@pytest.mark.parametrize(
+    ("arguments", "first", "never"),
+    [
+        ({"exclude": ["uni camp"]}, "Humboldt University of Berlin", "UNICAMP"),
+        ({"exclude": "UNICAMP", "universities": ["UNICAMP"]}, "Humboldt University of Berlin", "UNICAMP"),
+        ({"exclude": ["Brasil", "Germany"]}, "University of Coimbra", "USP"),
+        ({"exclude": ["Campinas"], "among": "favourites"}, "Humboldt University of Berlin", "UNICAMP"),
+        ({"universities": ["Portugal"]}, "University of Coimbra", "UNICAMP"),
+    ],
+)
+def test_a_recommendation_honours_what_is_ruled_out(arguments, first, never):
+    call = {"type": "tool_call", "id": "1", "name": "recommend_universities", "args": {"student": "Ana", **arguments}}
+    names = [fit.university.name for fit in advisor_tools(School.load())[6].invoke(call).artifact]
+    assert names[0] == first and never not in names
+
+
+def test_an_exclusion_that_cannot_be_placed_is_not_ignored():
+    result = advisor_tools(School.load())[6].invoke({"student": "Ana", "exclude": ["Europe"]})
+    assert result.startswith("Error:") and "Europe" in result
+
+
+def test_any_subject_serves_in_partners_and_plans_and_missing_marks_are_named():
+    places = [University("Palco", entry_marks={"drama": 8, "music": 6}), University("Tubo", entry_marks={"physics": 7})]
+    tools = {tool.name: tool for tool in advisor_tools(School(CLASS.students, places))}
+    assert "Iara has 9 in drama" in tools["study_partner"].invoke({"student": "Rui"})
+    plan = tools["recommend_universities"].invoke({"student": "Eva"})
+    assert "drama (has 7, entry 8)" in plan and "no mark to compare in music" in plan
+    assert "No mark to compare in: physics" in plan

@@ -1,0 +1,7 @@
+"""Reading a school's grade book, whatever its layout. docs/school.md gives the rules."""
+
+from tool_runtime.tables.gradebook._book import read_book
+from tool_runtime.tables.gradebook._earlier import add_earlier
+from tool_runtime.tables.gradebook._scales import Scale, chosen_scale
+
+__all__ = ["Scale", "add_earlier", "chosen_scale", "read_book"]

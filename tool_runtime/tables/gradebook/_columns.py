@@ -1,0 +1,145 @@
+"""What a grade book's column holds, from its header: one cell, or several above each other."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from tool_runtime.tables.gradebook import _words
+from tool_runtime.tables.gradebook._periods import UNDATED, Period, split_period
+from tool_runtime.tables.headers import SUBJECTS, header_key, meaning
+
+MAX_HEADER_CHARS = 200
+_OUT_OF = re.compile(
+    r"(?:out[ _]of|max\.?|valor|vale|(?<![\d/ ]) ?/|\b[01] ?(?:-|a|to)) *([1-9]\d{0,3})(?![\d/.-])"
+    r"|%|\bper ?cent(age)?\b"
+)
+# What Canvas and Moodle add to the name of a piece of work.
+_DECORATION = re.compile(r"^(quiz|assignment|tarefa|questionario): |\((\d{3,}|real|letter|letra)\) *$")
+_NOT_MARKS = "it is not a mark"
+
+
+@dataclass(frozen=True)
+class Column:
+    """`kind` is a field of Student, a role in a long table, "marks", "unknown" or "other"."""
+
+    kind: str = "other"
+    subject: str = ""  # Empty for marks whose subject is in the row.
+    period: Period = UNDATED
+    out_of: float | None = None
+    is_total: bool = False
+
+
+@dataclass(frozen=True)
+class _Part:
+    """One cell of a header."""
+
+    name: tuple[str, ...]  # The words that are left, which may be a subject's.
+    period: Period
+    out_of: float | None
+    said: frozenset[str]  # All its words.
+
+    @property
+    def subject(self) -> str:
+        key = "_".join(self.name)
+        return SUBJECTS.get(key) or SUBJECTS.get("".join(self.name)) or key
+
+    @property
+    def is_known(self) -> bool:
+        return self.subject in SUBJECTS or self.subject in _words.MORE_SUBJECTS
+
+
+@lru_cache(maxsize=4096)
+def _part(cell: str) -> _Part:
+    text = _words.spaced(re.sub("(?<=[a-z])(?=[A-Z][a-z\\d])", " ", cell[:MAX_HEADER_CHARS]))
+    out_of = None
+    if stated := _OUT_OF.search(text):
+        text, out_of = text.replace(stated[0], " mark "), float(stated[1] or 100)
+    if not re.search(r"\((19|20)\d\d\) *$", text):
+        text = _DECORATION.sub(" ", text.strip())
+    text = text.replace("media studies", "mediastudies")
+    period, rest = split_period(text)
+    name = [word for word in rest if word not in _words.MARK | _words.TOTAL | _words.FILLER]
+    name = [word.replace("mediastudies", "media_studies") for word in name]
+    return _Part(tuple(name), period, out_of, frozenset(_words.tokens(text)))
+
+
+def role(header: str) -> str:
+    """A field of Student, or what the column holds in a long table. Empty if it is neither."""
+    if (found := meaning(header, "students")) and not found[1]:
+        return found[0]
+    key = header_key(_words.spaced(header))
+    return next((name for name, spellings in _words.ROLES.items() if key in spellings), "")
+
+
+def is_understood(cell: str) -> bool:
+    """Might this cell be part of a header?"""
+    if not cell.strip() or len(cell) > MAX_HEADER_CHARS:
+        return False
+    part = _part(cell)
+    telling = part.said & (_words.MARK | _words.NEVER | _words.TOTAL | _words.ABOUT)
+    return bool(role(cell) or part.is_known or telling or not part.period.is_bare)
+
+
+def column(cells: Sequence[str], subjects: Collection[str]) -> Column:
+    """`cells` run from the top down. `subjects` are the keys of those that the user has named."""
+    if not cells:
+        return Column()
+    if kind := role(cells[-1]):
+        return (
+            Column(kind) if not cells[1:] or kind not in _words.ROLES else Column(kind if kind != "out_of" else "other")
+        )
+    if (found := meaning(" ".join(cells), "students")) and found[0] == "languages":
+        return Column(*found)
+    # In Brazil, N and F under a subject or a term are the nota and the faltas.
+    parts = [
+        _part({"n": "nota", "f": "faltas"}.get(cell.strip().lower(), cell) if cells[1:] else cell) for cell in cells
+    ]
+    said = frozenset().union(*(part.said for part in parts))
+    if said & _words.NEVER:
+        return Column()
+    named = [part for part in parts if part.name]
+    period = UNDATED
+    for part in parts:  # The 9 of "Class 9" above a subject is no term.
+        period = (
+            period if part.period.is_bare and part in named[:-1] and not part.is_known else period.join(part.period)
+        )
+    out_of = next((part.out_of for part in reversed(parts) if part.out_of), None)
+    marks = Column("marks", "", period, out_of, bool(said & _words.TOTAL))
+    if not named:
+        return marks if period != UNDATED or said & (_words.MARK | _words.TOTAL) else Column()
+    own = named[-1]
+    if period.is_bare and own.period != UNDATED and not own.is_known:  # Woodwork 2 may be another course.
+        numbered = replace(own, name=(*own.name, *map(str, own.period.numbers)))
+        own, marks = (own, marks) if own.subject in subjects else (numbered, replace(marks, period=UNDATED))
+    if any(part.said & _words.ABOUT for part in named[:-1]):
+        return Column()
+    if own.is_known or own.subject in subjects:
+        return replace(marks, subject=own.subject)
+    if len(cells) == 1 and found and not (own.said & _words.ABOUT and own.name[1:]):  # score_X
+        return replace(marks, subject=found[1] if marks.period == UNDATED and not out_of else own.subject)
+    if own.said & (_words.ABOUT | _words.NO_SUBJECT) or any(part.is_known for part in named[:-1]):
+        return Column()
+    return replace(marks, kind="unknown", subject=own.subject)
+
+
+def subject_of(cell: str) -> str:
+    """The key of the subject that a cell names, however a header would spell it."""
+    part = _part(cell)
+    return part.subject if part.is_known and part.period == UNDATED else ""
+
+
+def is_no_subject(cell: str) -> bool:
+    """Is this, in a column of subjects, a total or a count of absences?"""
+    part = _part(cell)
+    return bool(part.said & _words.NEVER - {"age", "ages", "present", "late"} or not part.name and part.said)
+
+
+def stated_by(title: str) -> tuple[bool, float | None]:
+    """Does a title say that the table holds absences? And what does it say that the marks are out of?"""
+    part = _part(title)
+    absences = part.said & {"absences", "attendance", "faltas", "ausencias", "frequencia"}
+    is_explicit = re.search(r"(?i)out of|满分|滿分|\b0 ?(-|a|to) ?[1-9]", title)
+    return bool(
+        absences and not part.said & (_words.MARK | {"boletim", "report"})
+    ), part.out_of if is_explicit else None

@@ -1,0 +1,179 @@
+"""Decide what each of a grade book's columns is for, by its header and, where that is not enough, by its cells."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from statistics import median
+
+from tool_runtime.errors import DataError, short
+from tool_runtime.folding import fold
+from tool_runtime.tables.gradebook import _words
+from tool_runtime.tables.gradebook._columns import Column, column, stated_by
+from tool_runtime.tables.gradebook._periods import FINAL, UNDATED, split_period
+from tool_runtime.tables.gradebook._scales import Scale
+from tool_runtime.tables.gradebook._sheet import Sheet
+from tool_runtime.tables.headers import FIELDS, header_key, subject_key
+from tool_runtime.tables.vocabulary import spoken
+
+Cells = Sequence[Sequence[str]]  # By column, then by row.
+
+_PLATFORM = re.compile(r"(?i)^sis (user|login) id$|\(real\)$|last downloaded from|^overall grade$|^course total")
+# The whole course's mark in an export from Canvas, Google Classroom or Moodle, the best first.
+_COURSE_TOTALS = (r"current score", r"overall grade", r"(course total|total do curso) \((percentage|porcentagem)\)")
+_COURSE_TOTALS += (r"(course total|total do curso)( \(real\))?", r"final score")  # type: ignore[assignment]
+_COURSEWORK = ("writing", "projects", "reading", "publications", "spelling", "grammar")
+COUNT_BELOW = 4  # Whole numbers whose median, out of 10, is under this look like a count of something.
+
+
+@dataclass
+class Plan:
+    details: dict[tuple[str, str], int] = field(default_factory=dict)  # By a Student's field, and its key if it has one
+    roles: dict[str, list[int]] = field(default_factory=dict)  # "subject", "term", "year", "date", "out_of"
+    marks: dict[int, Column] = field(default_factory=dict)
+    unread: list[int] = field(default_factory=list)
+
+
+def plan_columns(sheet: Sheet, cells: Cells, scale: Scale, subjects: Sequence[str] | None) -> Plan:
+    named = {subject_key(subject): subject for subject in subjects or ()}
+    columns = [column(header, named) for header in sheet.headers]
+    plan = Plan(_details(sheet, columns))
+    for i, found in enumerate(columns):
+        if found.kind in _words.ROLES:
+            plan.roles.setdefault(found.kind, []).append(i)
+        elif found.kind in ("unknown", "other") and _holds_terms(cells[i]):
+            plan.roles.setdefault("term", []).append(i)
+    titles = [stated_by(title) for title in sheet.titles]
+    stated = next((out_of for _, out_of in titles if out_of), None)
+    columns = [replace(each, out_of=sheet.out_of.get(i) or each.out_of or stated) for i, each in enumerate(columns)]
+    marks = {i: found for i, found in enumerate(columns) if found.kind == "marks"}
+    bare = {i: found for i, found in marks.items() if not found.subject}
+    is_export = bool(sheet.out_of) or any(_PLATFORM.search(sheet.header(i)) for i in range(len(columns)))
+
+    if any(absences for absences, _ in titles):
+        raise DataError(f"The title of {sheet.path.name} says that it holds absences, which are never marks. {_TITLE}")
+    if "subject" in plan.roles and bare:
+        plan.marks = bare
+    else:
+        plan.roles.pop("subject", None)
+        plan.marks = {i: m for i, m in marks.items() if m.subject and not (is_export and m.subject in _COURSEWORK)}
+        if subjects is None and not is_export:
+            plan.marks |= _guesses(sheet, cells, columns, scale)
+        plan.marks |= {i: found for i, found in marks.items() if found.subject in named}
+        if missing := [
+            subject for key, subject in named.items() if key not in {m.subject for m in plan.marks.values()}
+        ]:
+            plan.marks = _one_subject(sheet, bare, missing, len(named) == 1 and (is_export or not plan.marks))
+    plan.marks = _one_for_each_period(sheet, dict(sorted(plan.marks.items())), scale)
+    used = {*plan.details.values(), *plan.marks, *(i for places in plan.roles.values() for i in places)}
+    plan.unread = [i for i in range(len(columns)) if i not in used]
+    if not plan.marks and (bare or is_export) and all(name in _WHO for name, _ in plan.details):
+        raise sheet.error(sheet.header_row, next(iter(bare), 0), _NO_SUBJECT)
+    return plan
+
+
+_WHO = ("name", "surname", "username")
+_TITLE = "If it holds marks, delete the title."
+_NO_SUBJECT = (
+    'no column names a subject. If the whole table is of one, say which: School.load(folder, subjects=["Physics"]), '
+    "with scale=100 for percentages. Otherwise put each subject in its column's header, or add a column called Subject."
+)
+
+
+def _details(sheet: Sheet, columns: list[Column]) -> dict[tuple[str, str], int]:
+    """Where two headers mean one field, the one that headers.py lists first is used."""
+    preference = {spelling: place for place, spelling in enumerate(FIELDS["students"])}
+    keys = [header_key(header[-1]) if header else "" for header in sheet.headers]
+    found: dict[tuple[str, str], int] = {}
+    for i in sorted(range(len(keys)), key=lambda i: preference.get(keys[i], 0)):
+        if columns[i].kind in (*FIELDS["students"].values(), "languages"):
+            first = found.setdefault((columns[i].kind, columns[i].subject), i)
+            if first != i and (columns[i].subject or keys[first] == keys[i]):
+                raise _repeated(sheet, i, first)
+    if ("name", "") not in found:
+        listed = short(", ".join(" ".join(header) for header in sheet.headers))
+        problem = f"it is missing. Add a column called name or nome. The headers are: {listed}"
+        raise DataError.at(sheet.path, sheet.header_row, "name", problem)
+    return dict(sorted(found.items(), key=lambda each: each[1]))
+
+
+def _repeated(sheet: Sheet, second: int, first: int) -> DataError:
+    fix = "Keep one, or say in each header which term it is, as in Maths term 1."
+    return sheet.error(sheet.header_row, second, f"it repeats the column {short(sheet.header(first))}. {fix}")
+
+
+def _holds_terms(cells: Sequence[str]) -> bool:
+    """Is every cell plainly a term, as "Term 2" is?"""
+    periods = (split_period(_words.spaced(cell)) for cell in dict.fromkeys(cells))
+    return bool(cells) and len(cells[0].strip()) > 3 and all(period.unit and not rest for period, rest in periods)
+
+
+def _guesses(sheet: Sheet, cells: Cells, columns: list[Column], scale: Scale) -> dict[int, Column]:
+    """The columns with a header that we do not know, and with cells that look like marks."""
+    unknown: dict[str, dict[int, Column]] = {}
+    for i, found in enumerate(columns):
+        if found.kind == "unknown":
+            unknown.setdefault(found.subject, {})[i] = replace(found, kind="marks")
+    guessed: dict[int, Column] = {}
+    for places in unknown.values():
+        with suppress(ValueError):
+            read = {(i, cell): scale.read(cell, found.out_of) for i, found in places.items() for cell in set(cells[i])}
+            typed = [(cell.strip(), mark) for i in places for cell in cells[i] if (mark := read[i, cell]) is not None]
+            if typed and (scale.letters or not _look_like_counts(typed)):
+                guessed |= places
+    fix = "If not, give School.load subjects=[...] with only those that are."
+    sheet.note(f"Taken for subjects, since they hold marks: {{}}. {fix}", (spoken(m.subject) for m in guessed.values()))
+    return guessed
+
+
+def _look_like_counts(typed: list[tuple[str, float]]) -> bool:
+    """Are they whole numbers that are mostly small, or all alike, or that run 1, 2, 3?"""
+    texts = [text for text, _ in typed]
+    if not all(map(str.isdecimal, texts)):
+        return False
+    is_pattern = len(texts) > 3 and (len(set(texts)) == 1 or texts == [str(n + 1) for n in range(len(texts))])
+    return is_pattern or median(mark for _, mark in typed) < COUNT_BELOW
+
+
+def _one_subject(sheet: Sheet, bare: dict[int, Column], missing: list[str], may_be_whole: bool) -> dict[int, Column]:
+    """The marks of a table that is all of the one subject that the user has named."""
+    headers = {i: " ".join(sheet.header(i).lower().split()) for i in range(len(sheet.headers))}
+    totals = [i for pattern in _COURSE_TOTALS for i, header in headers.items() if re.fullmatch(pattern, header)]
+    if not may_be_whole or not (totals or bare):
+        problem = "subjects= names it, but no column of marks has that header. Check the spelling."
+        raise DataError.at(sheet.path, sheet.header_row, missing[0], problem)
+    if totals:
+        is_percent = headers[totals[0]].endswith(("score", "ge)", "gem)"))
+        bare = {totals[0]: Column("marks", out_of=100 if is_percent else None)}
+    sheet.note(f"Read as marks in {short(missing[0])}: {{}}.", map(sheet.header, bare))
+    return {i: replace(found, subject=subject_key(missing[0])) for i, found in bare.items()}
+
+
+def _one_for_each_period(sheet: Sheet, marks: dict[int, Column], scale: Scale) -> dict[int, Column]:
+    """Leave out a subject's average or final mark where its terms' own marks are there."""
+    has_midterm = any(0 < found.period.phase < FINAL for found in marks.values())
+
+    def is_summary(found: Column) -> bool:
+        is_final = found.period.phase == FINAL and not has_midterm
+        return found.is_total or is_final
+
+    def covers(summary: Column, other: Column) -> bool:
+        span = summary.period._replace(phase=0)
+        within = all(not own or own == theirs for own, theirs in zip(span, other.period, strict=True))
+        is_finer = other.period != UNDATED or not other.is_total and summary.is_total
+        return other.subject == summary.subject and not is_summary(other) and within and is_finer
+
+    # Beside a Score, a Grade is its letter or the year at school.
+    grades = [i for i in marks if fold(sheet.header(i)) == "grade"]
+    plain = [i for i, found in marks.items() if i not in grades and not found.subject and not is_summary(found)]
+    dropped = (plain if scale.letters else grades) if grades and plain else []
+    kept: dict[int, Column] = {}
+    for i, found in marks.items():
+        if i in dropped or (is_summary(found) and any(covers(found, other) for other in marks.values())):
+            continue
+        found = found if has_midterm else replace(found, period=found.period._replace(phase=0))
+        for first, other in kept.items():
+            if (other.subject, other.period) == (found.subject, found.period):
+                raise _repeated(sheet, i, first)
+        kept[i] = found
+    return kept
