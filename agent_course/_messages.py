@@ -1,5 +1,9 @@
 """Read LangChain's messages, wherever a graph keeps them."""
 
+import json
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import replace
 from typing import Any
 
 from langchain_core.messages import BaseMessage
@@ -9,6 +13,8 @@ BAD_ARGUMENTS = "The model asked for a tool, but its arguments are not valid JSO
 EMPTY = "The reply was empty. Try again, reword the question or use another model."
 LOOP_NOTICE = "[The course stopped this run: the model keeps repeating a tool call.]"
 ANSWERED_BY = "answered by "  # Starts `system_fingerprint` where the author can change from one reply to the next.
+REPLY_FORMS = 'text, a tool call such as {"name": "add", "args": {"a": 1}}, or a list of tool calls'
+_CALLS = ("tool_calls", "invalid_tool_calls")
 _ROLES = {"human": "user", "ai": "assistant", "AIMessageChunk": "assistant"}
 
 
@@ -57,3 +63,31 @@ def as_dict(message: BaseMessage) -> dict[str, Any]:
         "refusal": message.additional_kwargs.get("refusal"),
     }
     return plain | {key: value for key, value in extras.items() if value}
+
+
+def written_reply(reply: Any, what: str) -> str | list[dict[str, str]]:
+    """A reply that a person wrote out: its text, or each call's name and its arguments as JSON."""
+    if isinstance(reply, str):
+        return reply
+    calls = reply if isinstance(reply, list) else [reply]
+    if not calls or not all(
+        isinstance(call, dict) and "name" in call and set(call) <= {"name", "args"} for call in calls
+    ):
+        raise ValueError(f"{what} is one reply: {REPLY_FORMS}. This is none of them: {reply!r}")
+    arguments = [call.get("args", {}) for call in calls]
+    return [
+        {"name": call["name"], "arguments": given if isinstance(given, str) else json.dumps(given, ensure_ascii=False)}
+        for call, given in zip(calls, arguments, strict=True)
+    ]
+
+
+def fresh(value: Any, change: Callable[[BaseMessage], BaseMessage] = lambda message: message) -> Any:
+    """A copy of a state or an update, down to its messages, since graphs change both in place."""
+    if isinstance(value, BaseMessage):
+        calls = {name: deepcopy(getattr(value, name)) for name in _CALLS if hasattr(value, name)}
+        return change(value.model_copy(update=calls))
+    if isinstance(value, Command):
+        return replace(value, update=fresh(value.update, change))
+    if type(value) is dict:
+        return {key: fresh(item, change) for key, item in value.items()}
+    return type(value)(fresh(item, change) for item in value) if type(value) in (list, tuple) else value

@@ -23,12 +23,12 @@ ROUNDS = 3
 SUBJECTS = ["mathematics", "portuguese", "biology", "physics", "computing", "philosophy", "projects", "history"]
 
 
+def word(rng: random.Random) -> str:
+    return "".join(rng.choice("bcdfglmnprstv") + rng.choice("aeiouáé") for _ in range(3)).title()
+
+
 def write_school(folder: Path, size: int) -> Path:
     rng = random.Random(size)
-
-    def word() -> str:
-        return "".join(rng.choice("bcdfglmnprstv") + rng.choice("aeiouáé") for _ in range(3)).title()
-
     folder.mkdir()
     with (folder / "students.csv").open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
@@ -36,7 +36,21 @@ def write_school(folder: Path, size: int) -> Path:
         for i in range(size):
             areas = "; ".join(rng.sample(["Humanities", "Sciences", "Health", "Arts", "Engineering"], 2))
             marks = [rng.randint(0, 100) / 10 for _ in SUBJECTS]
-            writer.writerow([f"{word()} {word()}", f"user{i}", rng.randint(2027, 2030), areas, *marks])
+            writer.writerow([f"{word(rng)} {word(rng)}", f"user{i}", rng.randint(2027, 2030), areas, *marks])
+    return folder
+
+
+def write_export(folder: Path, rows: int) -> Path:
+    """A row for each student, subject and term, in no order."""
+    rng = random.Random(rows)
+    marks = [(n, subject, term) for n in range(rows // 24) for subject in SUBJECTS for term in (1, 2, 3)]
+    rng.shuffle(marks)
+    names = [f"{word(rng)} {word(rng)}" for _ in range(rows // 24)]
+    folder.mkdir()
+    with (folder / "students.csv").open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["Student ID", "Name", "Subject", "Term", "Mark"])
+        writer.writerows([10_000 + n, names[n], s, f"Term {term}", rng.randint(0, 100) / 10] for n, s, term in marks)
     return folder
 
 
@@ -57,11 +71,27 @@ def peak_megabytes(folder: Path) -> float:
     return peak / 1e6
 
 
-def measure(small: Path, large: Path) -> list[tuple[str, str, float, float, float]]:
-    """Rows of label, figures, ratio, lowest ratio allowed and highest ratio allowed."""
-    rounds = [(seconds(lambda: School.load(small), 5), seconds(lambda: School.load(large))) for _ in range(ROUNDS)]
-    quick, slow = map(min, zip(*rounds, strict=True))
+Measure = tuple[str, str, float, float, float]  # label, figures, ratio, lowest ratio allowed, highest ratio allowed
+
+
+def growth(kind: str, small: Path, large: Path, most_times_pandas: float) -> list[Measure]:
+    def read() -> object:
+        return pandas.read_csv(large / "students.csv")
+
+    rounds = [
+        (seconds(lambda: School.load(small), 5), seconds(lambda: School.load(large)), seconds(read))
+        for _ in range(ROUNDS)
+    ]
+    quick, slow, floor = map(min, zip(*rounds, strict=True))
     light, heavy = peak_megabytes(small), peak_megabytes(large)
+    return [
+        (f"{kind}: time, 10 times the rows", f"{slow:.2f} s / {quick:.2f} s", slow / quick, 0, 12),
+        (f"{kind}: memory, the same", f"{heavy:.0f} MB / {light:.1f} MB", heavy / light, 0, 12),
+        (f"{kind}: load / pandas.read_csv", f"{slow:.2f} s / {floor:.2f} s", slow / floor, 0, most_times_pandas),
+    ]
+
+
+def look_ups(large: Path) -> list[Measure]:
     school = School.load(large)
     users = [student.username for student in random.Random(0).sample(school.students, 20_000)]
 
@@ -79,14 +109,14 @@ def measure(small: Path, large: Path) -> list[tuple[str, str, float, float, floa
     return [
         ("pandas re-read / look-up", f"{read:.0f} ms / {hit:.4f} ms", read / hit, 100, 0),
         ("pandas re-read / unknown name", f"{read:.0f} ms / {missed:.0f} ms", read / missed, 0, 0),
-        (f"load time, {LARGE:,} / {SMALL:,}", f"{slow:.2f} s / {quick:.2f} s", slow / quick, 0, 12),
-        (f"peak memory, {LARGE:,} / {SMALL:,}", f"{heavy:.0f} MB / {light:.1f} MB", heavy / light, 0, 12),
     ]
 
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
-        rows = measure(write_school(Path(scratch, "small"), SMALL), write_school(Path(scratch, "large"), LARGE))
+        wide = [write_school(Path(scratch, f"wide{size}"), size) for size in (SMALL, LARGE)]
+        long = [write_export(Path(scratch, f"long{size}"), 3 * size) for size in (SMALL, LARGE)]
+        rows = look_ups(wide[1]) + growth("wide", *wide, 0) + growth("long", *long, 10)
     failed = False
     print(f"{'Measure':32}{'Figures':24}{'Ratio':>10}  Target")
     for label, figures, ratio, least, most in rows:

@@ -13,7 +13,7 @@ from agent_course.workspace.lab import lab_arguments
 CLOSED_KERNEL_SECONDS = 30 * 60  # Closing a notebook leaves its kernel running, and holding memory.
 # The options of `agent-course lab` that hold here too. The address and the sign-in are the hub's business.
 SHARED_OPTIONS = ("--LabApp.", "--MappingKernelManager.", "--ServerApp.root_dir=", "--ServerApp.kernel_spec_manager_")
-SHARED_OPTIONS += ("--ServerApp.terminado_settings=",)
+SHARED_OPTIONS += ("--ServerApp.terminado_settings=", "--ServerApp.tornado_settings=")
 
 
 def main() -> None:

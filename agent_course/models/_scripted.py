@@ -1,16 +1,15 @@
 """A model whose replies are written out beforehand, for staging a mistake or a step that needs a real writer."""
 
-import json
 from itertools import count, cycle
 from typing import Any
 
 from langchain_openai import ChatOpenAI
 
+from agent_course._messages import REPLY_FORMS, written_reply
 from agent_course.models._transports import Body, InProcess
 from agent_course.models.loading import estimated_tokens, wiring
 
 LABEL = "scripted replies (written out beforehand, not a language model)"
-_FORMS = 'text, a tool call such as {"name": "add", "args": {"a": 1}}, or a list of tool calls'
 
 
 def scripted_model(*replies: str | dict[str, Any] | list[dict[str, Any]]) -> ChatOpenAI:
@@ -20,8 +19,8 @@ def scripted_model(*replies: str | dict[str, Any] | list[dict[str, Any]]) -> Cha
     arguments is sent as it is, which stages arguments that are not JSON.
     """
     if not replies:
-        raise ValueError(f"scripted_model needs at least one reply: {_FORMS}.")
-    script, ids = cycle([_checked(reply) for reply in replies]), count(1)
+        raise ValueError(f"scripted_model needs at least one reply: {REPLY_FORMS}.")
+    script, ids = cycle([written_reply(reply, "Each argument of scripted_model") for reply in replies]), count(1)
 
     def answer(body: Body) -> Body:
         reply = next(script)
@@ -42,18 +41,3 @@ def scripted_model(*replies: str | dict[str, Any] | list[dict[str, Any]]) -> Cha
         metadata={"course_model": LABEL},
         **wiring(InProcess(answer)),
     )
-
-
-def _checked(reply: Any) -> str | list[Body]:
-    if isinstance(reply, str):
-        return reply
-    calls = reply if isinstance(reply, list) else [reply]
-    if not calls or not all(
-        isinstance(call, dict) and "name" in call and set(call) <= {"name", "args"} for call in calls
-    ):
-        raise ValueError(f"Each argument of scripted_model is one reply: {_FORMS}. This is none of them: {reply!r}")
-    arguments = [call.get("args", {}) for call in calls]
-    return [
-        {"name": call["name"], "arguments": given if isinstance(given, str) else json.dumps(given, ensure_ascii=False)}
-        for call, given in zip(calls, arguments, strict=True)
-    ]

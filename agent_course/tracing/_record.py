@@ -9,7 +9,7 @@ from agent_course._text import Cleaner
 from agent_course.tracing import _unsupported, debug
 from agent_course.tracing._steps import ModelCall, Step, ToolCall
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # Only a run with an edit is written so, since an older reader would drop the marks.
 _TOOL_FIELDS = ("name", "arguments", "result", "ok", "status", "id", "asked_by", "seconds")
 _MODEL_FIELDS = (
     *("name", "messages", "tools", "reply", "finish_reason"),
@@ -31,13 +31,17 @@ class Record:
     tool_calls: list[ToolCall]
     model_calls: list[ModelCall]
     steps: list[Step]
+    edits: list[str] = field(default_factory=list)  # A sentence on each change that what_if() made.
+    _origin: Any = None  # How the run began, for running it again,
+    _scratch: Any = None  # and, for a branch, the copy of the agent and thread that it ran on.
     _events: list[Any] = field(default_factory=list)
     _clean: Cleaner = field(default_factory=Cleaner)
 
     @cached_property
     def debug_text(self) -> str:
         """What set_debug(True) prints for this run, without the colour codes or the folders in tracebacks."""
-        return self._clean.text(debug.replay(self._events))
+        edits = "".join(f"[what if] {edit}\n" for edit in self.edits)
+        return edits + self._clean.text(debug.replay(self._events))
 
     @cached_property
     def unsupported(self) -> list[str]:
@@ -58,12 +62,14 @@ class Record:
     def to_dict(self) -> dict[str, Any]:
         """The whole run as plain JSON data, with nothing cut."""
         index = {call: n for calls in (self.model_calls, self.tool_calls) for n, call in enumerate(calls)}
+        fields = (*_STEP_FIELDS, "edited", "reused") if self.edits else _STEP_FIELDS
 
         def tree(steps: list[Step]) -> list[dict[str, Any]]:
-            return [_pick(step, _STEP_FIELDS) | {"call": index.get(step), "steps": tree(step.steps)} for step in steps]
+            return [_pick(step, fields) | {"call": index.get(step), "steps": tree(step.steps)} for step in steps]
 
         return {
-            "version": FORMAT_VERSION,
+            "version": FORMAT_VERSION if self.edits else 1,
+            **_pick(self, ("edits",) if self.edits else ()),
             **_pick(self, ("model", "question", "answer", "stopped", "reason", "seconds")),
             "tool_calls": [_pick(call, _TOOL_FIELDS) for call in self.tool_calls],
             "model_calls": [_pick(call, _MODEL_FIELDS) for call in self.model_calls],

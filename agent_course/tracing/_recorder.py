@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -16,6 +17,7 @@ from agent_course._messages import ANSWERED_BY, as_dict, fault_in, messages_in, 
 from agent_course._text import Cleaner
 from agent_course.tracing._steps import Message, ModelCall, Step, ToolCall
 
+EDITED, REUSED = "course_edited", "course_reused"  # Metadata by which what_if() marks a call.
 Event = tuple[str, float, tuple[Any, ...], dict[str, Any]]  # Callback name, seconds into the run, its arguments.
 
 
@@ -78,7 +80,40 @@ class Recorder(BaseCallbackHandler):
     def _begin(self, step: Step, event: dict[str, Any]) -> None:
         self._place(step, self._inside.get(event.get("parent_run_id"), self.root))
         self._own[event["run_id"]] = self._inside[event["run_id"]] = step
-        step.started, step.node = self.now, self.clean.data((event.get("metadata") or {}).get("langgraph_node"))
+        metadata = event.get("metadata") or {}
+        step.started, step.node = self.now, self.clean.data(metadata.get("langgraph_node"))
+        step.edited, step.reused = metadata.get(EDITED) or {}, bool(metadata.get(REUSED))
+        own = (metadata.get("langgraph_step"), str(metadata.get("langgraph_path"))) if step.kind == "node" else ()
+        step._place = (self._parent[step]._place, step.name, *own)
+
+    def step_of(self, run_id: UUID | None) -> Step:
+        """The step that a LangChain run is, or is inside."""
+        return self._inside.get(run_id, self.root)
+
+    def adopt(self, old: Step, where: Step, askers: dict[int, int], old_calls: list[ModelCall], whole: bool) -> None:
+        """Add a copy of another run's step. `askers` maps that run's numbers for its model calls to ours.
+
+        Unless `whole`, a call that reached no tool is left waiting, for a later node to settle.
+        """
+        self.now = max(round(time.perf_counter() - self.began, 6), round(self.now + 1e-6, 6))  # Never two at once.
+        new = replace(old, steps=[], started=None if old.started is None else self.now, seconds=0.0, reused=True)
+        if isinstance(new, ToolCall):
+            if new.started is None and not whole:
+                return
+            new.asked_by = None if new.asked_by is None else askers.get(new.asked_by)
+            if (asked := self._find(where, new.id, new.name, new.arguments)) and asked.started is None:
+                vars(asked).update(vars(new))
+                new = asked
+            else:
+                self.tool_calls.append(new)
+        self._place(new, where)
+        if isinstance(new, ModelCall):
+            askers[old_calls.index(old)] = number = len(self.model_calls)  # type: ignore[arg-type]
+            self.model_calls.append(new)
+            for request in new.reply.tool_calls if new.reply else ():
+                self._ask(where, number, **request)
+        for inner in old.steps:
+            self.adopt(inner, new, askers, old_calls, True)
 
     def _finish(self, run_id: UUID) -> Step | None:
         step = self._own.get(run_id)
@@ -99,7 +134,7 @@ class Recorder(BaseCallbackHandler):
         if step and not isinstance(error, GraphBubbleUp):  # A pause travels as an exception.
             step.error = self.clean.text(error)
             if isinstance(step, ToolCall):
-                step.result, step.status = step.error, "failed"
+                step.result, step.status, step._raw = step.error, "failed", [error]
 
     # Models
 
@@ -126,6 +161,7 @@ class Recorder(BaseCallbackHandler):
         generation = response.generations[0][0]
         message = getattr(generation, "message", None) or AIMessage(generation.text)
         usage = getattr(message, "usage_metadata", None) or {}
+        call._raw = [message]
         call.reply = Message(self.clean.data(as_dict(message)))
         if (signed := str(message.response_metadata.get("system_fingerprint"))).startswith(ANSWERED_BY):
             call.name = self.clean.text(signed.removeprefix(ANSWERED_BY))
@@ -188,6 +224,7 @@ class Recorder(BaseCallbackHandler):
 
     def _tool_ended(self, output: Any, *, run_id: UUID, **_: Any) -> None:
         if isinstance(call := self._finish(run_id), ToolCall):
+            call._raw = [_snapshot(output)]
             replies = [m for m in messages_in(output) if isinstance(m, ToolMessage)]
             self._settle(call, replies[-1] if replies else output)
 
@@ -217,6 +254,7 @@ class Recorder(BaseCallbackHandler):
     def _chain_ended(self, outputs: Any, *, run_id: UUID, **_: Any) -> None:
         if not (node := self._finish(run_id)):
             return
+        node._raw = [_snapshot(outputs)]
         # What the model is told settles each call, including those that reached no tool.
         for message in reversed(messages_in(outputs)):
             if not isinstance(message, ToolMessage):

@@ -4,10 +4,14 @@ import json
 from pathlib import Path
 from typing import Any
 
+from agent_course.tracing import _what_if
 from agent_course.tracing._record import Record
+from agent_course.tracing._steps import Step
 from agent_course.tracing.views import html, story
 from agent_course.tracing.views.compare import Comparison
+from agent_course.tracing.views.explore import Exploration
 from agent_course.tracing.views.present import Presentation
+from agent_course.tracing.views.timeline import Timeline
 from tool_runtime.files import expanded, require_ours, write_text
 
 MAX_FILE_BYTES = 200_000_000
@@ -15,6 +19,34 @@ MAX_FILE_BYTES = 200_000_000
 
 class Run(Record):
     """What an agent did. Make it a cell's last line to see it, or print it."""
+
+    def what_if(self, step: Step, *, agent: Any = None, **change: Any) -> "Run":
+        """Change one thing, run on from there, and return the new run. This run and its thread stay as they are.
+
+            run.what_if(run.tool_calls[0], result="41")            # or arguments={"expression": "6 * 7"}
+            run.what_if(run.model_calls[0], reply="I don't know")  # or a tool call, as scripted_model takes it
+            run.what_if(run.model_calls[0], system_prompt="Answer in French.")
+
+        Earlier steps are not run again. Later ones really run. `agent` is needed for a run that was loaded or made by
+        `with trace()`, and lets you try the same edit on a mended agent.
+        """
+        return _what_if.what_if(self, step, agent, change)
+
+    async def awhat_if(self, step: Step, *, agent: Any = None, **change: Any) -> "Run":
+        """what_if() for async agents and tools: `other = await run.awhat_if(...)`."""
+        return await _what_if.awhat_if(self, step, agent, change)
+
+    def resume(self, decision: Any = None) -> "Run":
+        """Go on from a pause, on this run's own thread. `decision` is what `Command(resume=...)` takes."""
+        return _what_if.resume(self, decision)
+
+    def explore(self, agent: Any = None) -> Exploration:
+        """Step through the run in a notebook, edit a step, and see both branches side by side."""
+        return Exploration(self, agent)
+
+    def timeline(self) -> Timeline:
+        """When each call ran, and what each prompt was made of."""
+        return Timeline(self)
 
     def compare(self, other: "Run") -> Comparison:
         """This run and another side by side, with the first difference marked."""

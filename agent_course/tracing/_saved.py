@@ -31,6 +31,8 @@ class _Step(_Timed):
     detail: Any
     call: NonNegativeInt | None
     steps: list[_Step]
+    edited: dict[Literal["result", "arguments", "reply", "system_prompt"], Any] = {}
+    reused: bool = False
 
 
 class _ToolCall(_Timed):
@@ -62,6 +64,7 @@ class _Run(_Timed):
     tool_calls: list[_ToolCall]
     model_calls: list[_ModelCall]
     steps: list[_Step]
+    edits: list[str] = []
     debug_text: str = NO_DEBUG_TEXT
 
 
@@ -121,7 +124,7 @@ def _build(saved: _Run) -> Run:
     steps = [step_for(entry) for entry in saved.steps]
     if unplaced or any(call.asked_by is not None and call.asked_by >= len(models) for call in tools):
         raise LookupError
-    texts = saved.model_dump(include={"model", "question", "answer", "stopped", "reason", "seconds"})
+    texts = saved.model_dump(include={"model", "question", "answer", "stopped", "reason", "seconds", "edits"})
     run = Run(**texts, error=None, output=None, tool_calls=tools, model_calls=models, steps=steps)
     run.debug_text = saved.debug_text
     return run

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -37,6 +38,11 @@ class Step:
     error: str | None = None
     detail: Any = None  # What a pause asks, what a retry was told, or what a node changed.
     steps: list[Step] = field(default_factory=list)
+    edited: dict[str, Any] = field(default_factory=dict)  # What what_if() changed here, with what it was before.
+    reused: bool = False  # Whether what_if() took it from the earlier run, and did not run it.
+    # For what_if(), and not saved: what it returned or raised, in a list, and a node's place in its graph's course.
+    _raw: list[Any] = field(default_factory=list, repr=False)
+    _place: tuple = field(default=(), repr=False)
 
 
 @dataclass(eq=False, kw_only=True, repr=False)
@@ -82,3 +88,10 @@ class ToolCall(Step):
     def __repr__(self) -> str:
         outcome = {"ok": "", "failed": "failed: ", "not_run": "not run"}[self.status]
         return f"<ToolCall {one_line(self._signature(), 80)} -> {outcome}{one_line(self.result, 60)}>"
+
+
+def each_step(steps: list[Step]) -> Iterator[Step]:
+    """Every step, and every step inside it."""
+    for step in steps:
+        yield step
+        yield from each_step(step.steps)

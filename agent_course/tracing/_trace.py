@@ -1,53 +1,23 @@
-"""trace(): give an agent its input, record what it does, and work out why it stopped."""
+"""trace(): give an agent its input, and record what it does."""
 
-import logging
-import time
-from asyncio import CancelledError
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from contextvars import ContextVar
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from typing import Any, overload
 
-from langchain_core.exceptions import ModelRefusalError, OutputParserException
-from langchain_core.messages import BaseMessage, HumanMessage, convert_to_messages
 from langchain_core.outputs import LLMResult
-from langchain_core.tracers.context import register_configure_hook
-from langgraph.types import Command
 
-from agent_course import _live
-from agent_course._messages import BAD_ARGUMENTS, EMPTY, LOOP_NOTICE, messages_in, requests_in
-from agent_course._short_errors import MISSING
-from agent_course.tracing._recorder import Recorder
+from agent_course._messages import fresh
+from agent_course.tracing._origin import Origin, input_for
 from agent_course.tracing._run import Run
-from agent_course.tracing._steps import Step
-from agent_course.tracing.views import html
-
-_QUESTION_KEYS = ("input", "question", "query")
-_ANSWER_KEYS = ("structured_response", "output", "answer", "messages", "text", "result")
-_LIMIT_ERRORS = {"GraphRecursionError", "ModelCallLimitExceededError", "ToolCallLimitExceededError"}
-# What LangChain's agents return in place of an answer when they run out of steps.
-_LIMIT_NOTICES = ("Agent stopped due to ", "Model call limits exceeded", "Sorry, need more steps")
-_AT_LIMIT = "The agent reached its step limit before it finished."
-_INTERRUPTED = "The run was interrupted before it finished."
-_ASYNC_ONLY = ("does not support sync invocation", "No synchronous function provided")
-_USE_ATRACE = 'A tool or node here is async only. Write: run = await atrace(agent, "your question")'
-_NOTHING_WAITS = "Nothing is waiting in this thread, so nothing was done. The call may already have been decided."
-_KEEP = "Interrupted. To keep the steps so far, run this next: import sys; run = sys.last_value.run"
-_NOTHING: Any = object()
-
-# LangChain adds whatever this holds to every run, so the caller's config and callbacks are never touched.
-_active: ContextVar[Recorder | None] = ContextVar("agent_course_trace", default=None)
-register_configure_hook(_active, inheritable=True)
-# A trace shows a faulty reply itself, so the model need not print a note about it.
-logging.getLogger("agent_course.replies").addFilter(lambda record: _active.get() is None)
+from agent_course.tracing._running import NOTHING, ainvoke, invoke, recording
 
 
 @overload
 def trace() -> AbstractContextManager[Run]: ...
 @overload
 def trace(agent: Any, question: Any, config: Any = None) -> Run: ...
-def trace(agent: Any = _NOTHING, question: Any = _NOTHING, config: Any = None) -> Run | AbstractContextManager[Run]:
+def trace(agent: Any = NOTHING, question: Any = NOTHING, config: Any = None) -> Run | AbstractContextManager[Run]:
     """Run an agent, graph, chain or model, and return the record of what it did.
 
     `question` is a string, or whatever `agent.invoke` takes, such as a dict or a Command.
@@ -61,13 +31,12 @@ def trace(agent: Any = _NOTHING, question: Any = _NOTHING, config: Any = None) -
     Traces in different threads or tasks stay apart. A trace inside another holds only its own steps; the outer one
     shows them too only if one of its tools or nodes ran them.
     """
-    if agent is _NOTHING and question is _NOTHING and config is None:
+    if agent is NOTHING and question is NOTHING and config is None:
         return _block()
-    inputs = _checked(agent, question, config)
-    with _recording(question) as (run, _):
-        run.output = agent.invoke(inputs, config)
-        if thread := _breakpoint_thread(agent, run.output, config):
-            _pause_before(run, agent.get_state(thread).next)
+    origin = _checked(agent, question, config)
+    with recording(Run, question) as (run, _):
+        run._origin = replace(origin, question=fresh(question)).with_thread()
+        invoke(run, origin)
     return run
 
 
@@ -76,17 +45,16 @@ async def atrace(agent: Any, question: Any, config: Any = None) -> Run:
 
     Cancelling it still raises CancelledError, which carries the steps so far as `.run`.
     """
-    inputs = _checked(agent, question, config)
-    with _recording(question) as (run, _):
-        run.output = await agent.ainvoke(inputs, config)
-        if thread := _breakpoint_thread(agent, run.output, config):
-            _pause_before(run, (await agent.aget_state(thread)).next)
+    origin = _checked(agent, question, config)
+    with recording(Run, question) as (run, _):
+        run._origin = await replace(origin, question=fresh(question), is_async=True).awith_thread()
+        await ainvoke(run, origin)
     return run
 
 
 @contextmanager
 def _block() -> Iterator[Run]:
-    with _recording(_NOTHING) as (run, recorder):
+    with recording(Run, NOTHING) as (run, recorder):
         yield run
         if not recorder.outermost:
             run.error = ValueError("Nothing ran inside `with trace()`. Call agent.invoke(...) there.")
@@ -101,188 +69,15 @@ def _block() -> Iterator[Run]:
             run.error = GeneratorExit()
 
 
-@contextmanager
-def _recording(question: Any) -> Iterator[tuple[Run, Recorder]]:
-    """Record what happens inside, and complete the run however it ends. With no question, errors are passed on."""
-    recorder = Recorder()
-    run = Run(
-        question="" if question is _NOTHING else recorder.clean.text(_question_in(question, recorder)),
-        model="",
-        answer="",
-        stopped="running",
-        reason="",
-        error=None,
-        output=None,
-        seconds=0.0,
-        tool_calls=recorder.tool_calls,
-        model_calls=recorder.model_calls,
-        steps=recorder.root.steps,
-        _events=recorder.events,
-        _clean=recorder.clean,
-    )
-
-    def so_far() -> str:
-        with recorder.lock:
-            _update(run, recorder)
-            return str(html.fragment(replace(run, seconds=round(run.seconds, 0))))
-
-    shell = None if _active.get() else _live.notebook()
-    token = _active.set(recorder)
-    try:
-        with _live.showing(shell, so_far) if shell else nullcontext():
-            yield run, recorder
-    except BaseException as error:
-        run.error = error
-        if not isinstance(error, Exception):
-            vars(error)["run"] = run
-        if question is _NOTHING or not isinstance(error, Exception):
-            raise
-    finally:
-        _active.reset(token)
-        _complete(run, recorder)
-        if shell and question is not _NOTHING and isinstance(run.error, KeyboardInterrupt | CancelledError):
-            shell.display_pub.publish(run._repr_mimebundle_())
-            vars(run.error)["_render_traceback_"] = lambda: [_KEEP]  # IPython shows this, not pages of LangGraph.
-
-
-def _update(run: Run, recorder: Recorder) -> None:
-    run.seconds = round(time.perf_counter() - recorder.began, 6)
-    run.model = ", ".join(dict.fromkeys(call.name for call in run.model_calls)) or "no model was called"
-    if not run.question and recorder.outermost:
-        name, _, args, _ = recorder.outermost[0]
-        inputs = args[1] if name in ("on_chain_start", "on_tool_start", "on_retriever_start") else args[1][0]
-        if inputs == {"input": ""}:  # A streamed chain reports its input only at its end.
-            inputs = next((event[3]["inputs"] for event in recorder.outermost if event[3].get("inputs")), "")
-        run.question = recorder.clean.text(_question_in(inputs, recorder))
-
-
-def _complete(run: Run, recorder: Recorder) -> None:
-    with recorder.lock:
-        recorder.closed = True
-    _update(run, recorder)
-    if not run.error:
-        asks = [pause.value for pause in _interrupts(run.output)] or recorder.pauses.values()
-        run.steps += [Step(kind="pause", started=run.seconds, detail=recorder.clean.data(ask)) for ask in asks]
-    paused = any(step.kind == "pause" for step in run.steps)
-    run.stopped, run.reason, run.answer = _outcome(recorder, run.output, run.error, paused)
-    if run.question.startswith("(resumed with") and not run.steps and not run.error:  # LangGraph gives the old answer.
-        run.stopped, run.reason, run.answer = "error", _NOTHING_WAITS, ""
-    for call in run.tool_calls if run.error else []:
-        if call.started is not None and call.status == "not_run":
-            call.result, call.status = "The run stopped before this tool finished.", "failed"
-    for name in ("debug_text", "unsupported"):  # They may have been read while the run was going.
-        vars(run).pop(name, None)
-
-
-def _checked(agent: Any, question: Any, config: Any) -> Any:
-    """The agent's input."""
+def _checked(agent: Any, question: Any, config: Any) -> Origin:
     if isinstance(agent, type) or not callable(getattr(agent, "invoke", None)):
         raise TypeError(
             f"trace() needs an agent, graph, chain or model first, but got {type(agent).__name__}. "
             'Write trace(agent, "your question"). A StateGraph needs .compile() first.'
         )
-    if question is _NOTHING:
+    if question is NOTHING:
         raise TypeError('trace() needs a question too. Write trace(agent, "your question"), or: with trace() as run:')
     if config is not None and not isinstance(config, dict):
         raise TypeError('config must be a dict, such as {"configurable": {"thread_id": "1"}}.')
-    return _input_for(agent, question) if isinstance(question, str) else question
-
-
-def _input_for(agent: Any, question: str) -> Any:
-    while hasattr(agent, "bound"):  # with_config, with_retry and the like wrap the real thing.
-        agent = agent.bound
-    if hasattr(agent, "channels"):
-        keys = [key for key in agent.channels if not key.startswith(("__", "branch:", "join:"))]
-        if "messages" in keys:
-            return {"messages": [HumanMessage(question)]}
-        if not keys:
-            return question
-        if fitting := [key for key in _QUESTION_KEYS if key in keys] or (keys if len(keys) == 1 else []):
-            return {fitting[0]: question}
-        raise ValueError(
-            f"trace() cannot tell where the question goes in this graph's state ({', '.join(keys)}). "
-            f'Pass a dict, such as trace(graph, {{"{keys[0]}": "your question"}}).'
-        )
-    if getattr(agent, "input_keys", None) == []:  # An AgentExecutor round a runnable does not name its input.
-        return {"input": question}
-    return question
-
-
-def _question_in(inputs: Any, recorder: Recorder) -> Any:
-    if isinstance(inputs, Command):
-        return f"(resumed with {recorder.clean.text(inputs.update if inputs.resume is None else inputs.resume)})"
-    if inputs is None:
-        return "(resumed)"
-    messages: Any = inputs.get("messages") if isinstance(inputs, dict) else inputs
-    try:
-        converted = convert_to_messages(messages if isinstance(messages, list) else [messages])
-        return [str(message.text) for message in converted if message.type == "human"][-1]
-    except (ValueError, TypeError, LookupError, NotImplementedError):  # It holds no message from the user.
-        named = [inputs[key] for key in _QUESTION_KEYS if key in inputs] if isinstance(inputs, dict) else []
-        return named[0] if named else inputs
-
-
-def _interrupts(output: Any) -> Any:
-    return output.get("__interrupt__", []) if isinstance(output, dict) else []
-
-
-def _breakpoint_thread(agent: Any, output: Any, config: Any) -> dict[str, Any] | None:
-    """Where to ask whether a graph stopped at a breakpoint, which leaves no mark on the output."""
-    breakpoints = getattr(agent, "interrupt_before_nodes", None) or getattr(agent, "interrupt_after_nodes", None)
-    if not breakpoints or not agent.checkpointer or _interrupts(output):
-        return None
-    return {"configurable": {k: v for k, v in (config or {}).get("configurable", {}).items() if k != "checkpoint_id"}}
-
-
-def _pause_before(run: Run, nodes: tuple[str, ...]) -> None:
-    now = run._events[-1][1]
-    run.steps += [Step(kind="pause", started=now, detail=f"before {node}") for node in nodes]
-
-
-def _outcome(recorder: Recorder, output: Any, error: BaseException | None, paused: bool) -> tuple[str, str, str]:
-    """How the run stopped, a sentence that says why, and the answer."""
-    if error and not isinstance(error, Exception):
-        return "error", _INTERRUPTED, ""
-    failures = [str(error), *(call.error or "" for call in recorder.tool_calls)]
-    if any(sign in failure for sign in _ASYNC_ONLY for failure in failures):
-        return "error", _USE_ATRACE, ""
-    if error:
-        if _LIMIT_ERRORS & {kind.__name__ for kind in type(error).__mro__}:
-            return "step_limit", _AT_LIMIT, ""
-        if type(error) is NameError:
-            return "error", f"{recorder.clean.text(error)}. {MISSING}", ""
-        unreadable = isinstance(error, ModelRefusalError | OutputParserException) or isinstance(
-            error.__context__, OutputParserException
-        )
-        return "error", (unreadable and recorder.fault) or recorder.clean.text(error), ""
-    if paused:
-        return "paused", "The agent is waiting to be resumed.", ""
-
-    final = output
-    if isinstance(output, dict):
-        key = next((key for key in _ANSWER_KEYS if output.get(key) not in (None, "")), None)
-        key = key or next((key for key in _ANSWER_KEYS if key in output), None)
-        final = output[key] if key else output
-    if isinstance(final, list) and (messages := messages_in(final)):
-        final = messages[-1]
-    requests = []
-    if isinstance(final, BaseMessage):
-        requests = requests_in(final)
-        final = "" if final.type == "human" else str(final.text) or final.additional_kwargs.get("refusal")
-    answer = "" if final is None else recorder.clean.text(final).strip()
-
-    last = recorder.model_calls[-1] if recorder.model_calls else None
-    said = str(last.reply["content"]) if last and last.reply else ""
-    if answer.startswith(LOOP_NOTICE) or (answer.startswith(_LIMIT_NOTICES) and answer not in said):
-        return "step_limit", _AT_LIMIT, ""
-    if recorder.hit_limit:
-        return "step_limit", _AT_LIMIT, answer if answer in said else ""
-    if recorder.fault not in ("", EMPTY):  # A graph may have found its answer elsewhere after an empty reply.
-        return "error", recorder.fault, answer if answer in said else ""
-    if any(not isinstance(request["arguments"], dict) for request in requests):
-        return "error", BAD_ARGUMENTS, ""
-    if requests:
-        return "paused", "The model asked for a tool, and nothing has run it yet.", ""
-    if not answer:
-        return "error", EMPTY, ""
-    return "answered", "", answer
+    input_for(agent, question)  # It raises if the question has no place.
+    return Origin(agent, question, config)

@@ -14,6 +14,8 @@ from tornado.httputil import url_concat
 
 from agent_course.workspace.course import FIRST_LESSON
 
+_SETTINGS = Path(__file__).with_name("_lab_settings")
+
 
 def lab_arguments(root: Path, extra: Sequence[str]) -> list[str]:
     """The course's options, which outrank the user's Jupyter configuration files, and then `extra`."""
@@ -26,7 +28,9 @@ def lab_arguments(root: Path, extra: Sequence[str]) -> list[str]:
         "IdentityProvider.token": os.environ.get("JUPYTER_TOKEN") or secrets.token_hex(24),
         "LabApp.default_url": f"/lab/tree/{FIRST_LESSON}?file-browser-path=/",
         "MappingKernelManager.transport_encryption": "auto" if zmq.has("curve") else "disabled",
-        "LabApp.app_settings_dir": Path(__file__).with_name("_lab_settings"),
+        "LabApp.app_settings_dir": _SETTINGS,
+        "LabApp.custom_css": True,
+        "ServerApp.tornado_settings": {"static_custom_path": [str(_SETTINGS)]},  # Where custom.css is.
         "LabApp.extension_manager": "readonly",  # The usual one searches the internet.
         "LabApp.log_level": "ERROR",
     }

@@ -128,6 +128,8 @@ def run_notebook(
     for cell in notebook.cells:
         if cell.cell_type == "code":  # A trace's live view leaves an empty output behind, as does a wait for a model.
             cell.outputs = [out for out in cell.outputs if out.output_type != "display_data" or out.data]
+            for output in cell.outputs:  # A widget lives only as long as its kernel.
+                output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
     return NotebookRun(notebook, failure, time.monotonic() - started)
 
 

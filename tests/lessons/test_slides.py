@@ -2,9 +2,11 @@ import json
 
 import pytest
 
-from tests.support.browser import browser, course, page, running_lab  # noqa: F401
+from tests.support import slides
+from tests.support.browser import browser, copy_course, course, page, running_lab  # noqa: F401
+from tests.support.lessons import committed, lessons, path_of
+from tests.support.slides import NOTEBOOK
 
-NOTEBOOK = "window.jupyterapp.shell.currentWidget.content"
 SHOWN = f"() => {NOTEBOOK}.widgets.flatMap((cell, at) => cell.hasClass('jp-deck-mod-visible') ? [at] : [])"
 IN_VIEW = f"""() => {{
     const box = {NOTEBOOK}.activeCell.node.getBoundingClientRect();
@@ -22,12 +24,8 @@ def test_the_keys_present_a_lesson_and_each_prediction_comes_before_its_output(c
         page.keyboard.press(key)
         page.wait_for_function(f"() => {NOTEBOOK}.activeCellIndex === {arrives_at}", timeout=20_000)
 
-    page.set_viewport_size({"width": 1280, "height": 720})
     with running_lab(course, "--port=0", "--expose-app-in-browser") as lab:
-        page.goto(lab.link_to(lesson))
-        page.locator(".jp-Cell h1").wait_for()
-        page.locator('.jp-NotebookPanel [data-command^="deck:"]').click()
-        page.locator(".jp-Deck .jp-Cell.jp-mod-active h1").click(position={"x": 5, "y": 5})
+        slides.start_show(page, lab, lesson)
         for key, arrives_at in [("Space", 1), ("Shift+Space", 0), ("ArrowRight", 1), ("ArrowLeft", 0)]:
             press(key, arrives_at)
 
@@ -42,3 +40,31 @@ def test_the_keys_present_a_lesson_and_each_prediction_comes_before_its_output(c
 
         page.keyboard.press("Shift+Escape")
         page.locator(".jp-Deck").wait_for(state="detached")
+
+
+@pytest.fixture(scope="module")
+def shows(tmp_path_factory):
+    with running_lab(copy_course(tmp_path_factory.mktemp("slides") / "course"), "--port=0", "--expose-app-in-browser") as lab:
+        yield lab
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lesson", lessons())
+def test_every_slide_is_whole_and_legible_from_the_back_row_in_both_themes(shows, page, lesson):
+    slides.start_show(page, shows, f"notebooks/{path_of(lesson).name}")
+    found = []
+    for theme in ("Light", "Dark"):
+        slides.use_theme(page, theme)
+        for last in slides.last_cells(committed(lesson).cells):
+            found += [f"{theme}, cell {last}: {fault}" for fault in slides.faults(slides.measure(page, last))]
+    slides.end_show(page)
+    assert found == []
+
+
+@pytest.mark.slow
+def test_the_check_finds_small_faint_and_overflowing_text(shows, page):
+    slides.start_show(page, shows, f"notebooks/{path_of('00').name}")
+    page.locator(".jp-Deck h1").evaluate("title => title.style.cssText = 'font-size:14px;opacity:0.2;height:900px'")
+    found = " ".join(slides.faults(slides.measure(page, 0)))
+    slides.end_show(page)
+    assert "14 px" in found and "contrast" in found and "cut off" in found

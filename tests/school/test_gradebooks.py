@@ -133,7 +133,7 @@ def test_history_is_in_the_order_of_time_and_not_of_the_file(load, terms, layout
         "name,Subject,Term,Score,Grade,Absences\nIara,Maths,2,9,A,0\nIara,Maths,1,4,F,3\nIara,Physics,1,7,B,1",
         "name,Subject,Term,Mark\nIara,Maths,1,4\n,,2,9\n,Physics,1,7",
         "name,Subject,Term,Mark\nIara,Math,1,4\nIara,Math,2,9\nIara,Math,Final,7\nIara,Physics,1,7\nIara,Faltas,1,3",
-        "Aluno;Disciplina;1º Bim;2º Bim;Média;Faltas\nIara;Matemática;4;9;6,5;2\nIARA;Física;7;;7;0\nIara;Total;11;9;;2",
+        "Aluno;Disciplina;1º Bim;2º Bim;Média;Faltas\nIara;Matemática;4;9;6,5;2\nIARA;Física;7;;7;0\nIara;Total;9;9;;2",
         "name,Year,Term,Maths,Physics\nIara,2026,1,9,abs\nIara,2025,3,4,7",
         "name,Block,Maths,Physics\nIara,Term 2,9,\nIara,Term 1,4,7",
         "name,Subject,Date,Mark\nIara,Maths,2025-06-01,9\nIara,Maths,2025-03-01 08:00,4\nIara,Physics,2025-03-01,7",

@@ -20,6 +20,7 @@ from agent_course.models.local._writer import Writer
 MAX_CALLS_AT_ONCE = 8
 CALL_ODDS = 0.15
 LONG_RESULTS_CHARS = 1200
+SHORT_QUESTION_CHARS = 500
 _NO_TOOL_CHOSEN: list[Body] = [
     {"role": "assistant", "tool_calls": [{"function": {"name": NO_TOOL, "arguments": "{}"}}]},
     {"role": "tool", "content": "Go on with the conversation, in the user's language. Do not guess a fact."},
@@ -115,8 +116,9 @@ def _note(turn: _Turn) -> str:
     """
     results = "".join(turn.results)
     if len(results) > LONG_RESULTS_CHARS:
-        brief = "Do not copy all of this. Give me what I asked for in a few sentences, with its names and figures."
-        return f"{brief} {request_for_language(turn.question)}".strip()
+        again = turn.question if len(turn.question) <= SHORT_QUESTION_CHARS else ""
+        brief = "Now answer my question in a few sentences, with the names and figures above."
+        return " ".join(filter(None, [brief, again, request_for_language(turn.question)]))
     is_record = "\n" in results.strip()
     return request_for_values(turn.question) if is_record else request_for_language(turn.question)
 

@@ -12,6 +12,7 @@ from agent_course._text import cut, opening, visible
 from agent_course.tracing._record import Record
 from agent_course.tracing._steps import ModelCall, ToolCall
 from agent_course.tracing.views import diff, story
+from agent_course.tracing.views.shape import bars
 from agent_course.tracing.views.story import Row, plain
 from tool_runtime.files import expanded, require_ours, write_text
 
@@ -44,7 +45,11 @@ _LEVELS += [Level(400, True, 200), Level(400, True, 16), Level(0, True, 40), Lev
 
 def fragment(run: Record, budget: int = MAX_NOTEBOOK_BYTES) -> Markup:
     lines, level = fit(lambda level: View(run, level).lines(story.rows(run, level.rows)), budget * 9 // 10)
-    footer = "" if run.stopped == "running" else _footer(run, level, budget, budget - len(lines.encode()))
+    if run.stopped == "running":
+        return macros("trace").explorer(lines, "")
+    if budget >= MAX_PAGE_BYTES and run.model_calls:
+        lines += macros("timeline").folded(bars(run))
+    footer = _footer(run, level, budget, budget - len(lines.encode()))
     return macros("trace").explorer(lines, footer)
 
 
@@ -112,8 +117,18 @@ class View:
 
     def _part(self, message: dict, start: str, new: str, end: str) -> Part:
         title = message["role"] + (f", in reply to {id}" if (id := message.get("tool_call_id")) else "")
+        title += " (EDITED)" if self._is_edited(message) else ""
         old_limit = 200 if new and self.fold else self.limit
         return Part(title, cut(start, old_limit), cut(new, self.limit), cut(end, old_limit))
+
+    def _is_edited(self, message: dict) -> bool:
+        if not self.run.edits:
+            return False
+        results = [(call.id, call.result) for call in self.run.tool_calls if "result" in call.edited]
+        written = [call.reply for call in self.run.model_calls if "reply" in call.edited]
+        written += [call.messages[0] for call in self.run.model_calls if "system_prompt" in call.edited]
+        is_written = message["role"] != "user" and message in written
+        return is_written or (message.get("tool_call_id"), message["content"]) in results
 
     def tools(self, call: ModelCall) -> tuple[str, int | None, str]:
         """Their names, and either the number of an earlier call that shows them, or their schemas."""

@@ -39,12 +39,13 @@ class Presentation:
         view = html.View(self._run, level._replace(limit=0))  # Nothing else opens, so one Tab reaches the next step.
         rows = story.rows(self._run, min(level.rows, MAX_ROWS), whole_answer=level.limit > 0)
         steps: list[list[Row]] = []
-        for row in rows[2:]:
+        opening = story.set_up(self._run)
+        for row in rows[len(opening) :]:
             if steps and (row.label in ("Unsupported", "Stopped") or (row.lane and steps[-1][-1].lane)):
                 steps[-1].append(row)
             else:
                 steps.append([_with_prompt(view, row)])
-        return macros("present").steps(view, rows[:2], steps)
+        return macros("present").steps(view, opening, steps)
 
 
 def _with_prompt(view: html.View, row: Row) -> Row:

@@ -18,7 +18,7 @@ LABEL_WIDTH = 14
 LIMITS = "A hint only: it matches text, not meaning."
 
 _TONES = {"Model call": "model", "Tool": "tool", "Result": "tool", "Failed": "bad", "error": "bad", "answered": "good"}
-_TONES |= dict.fromkeys(("Retry", "Paused", "Unsupported", "paused", "step_limit"), "doubt")
+_TONES |= dict.fromkeys(("Retry", "Paused", "What if", "Unsupported", "paused", "step_limit"), "doubt")
 _AFTER_THOUGHT = re.compile(r"^\W*(Action|Final Answer)\W*:", re.M)
 
 
@@ -29,6 +29,12 @@ class Row(NamedTuple):
     step: Step | None = None  # The call that opening this row shows,
     whole: str = ""  # or the text.
     lane: int = 0  # Which of several parallel calls it belongs to, from 1.
+    edited: bool = False  # Whether what_if() changed what it shows.
+
+    @property
+    def marked(self) -> str:
+        """The text, for a view that has no badges."""
+        return f"[EDITED] {self.text}" if self.edited else self.text
 
     def tone(self, run: Record) -> str:
         """Which colour a view gives it."""
@@ -40,7 +46,7 @@ def rows(run: Record, limit: int = MAX_ROWS, whole_answer: bool = False) -> list
     if len(middle) > limit:
         gap = Row("...", f"[{len(middle) - limit:,} lines cut; to_dict() has every step]")
         middle = [*middle[: limit // 2], gap, *middle[-(limit // 2) :]]
-    before = [_said("Question", run.question), _said("Model", run.model), *middle]
+    before = [*set_up(run), *middle]
     after = [_ending(run)]
     if run.unsupported:
         after.insert(0, Row("Unsupported", f"No source found for {opening(', '.join(run.unsupported), 120)}. {LIMITS}"))
@@ -48,14 +54,29 @@ def rows(run: Record, limit: int = MAX_ROWS, whole_answer: bool = False) -> list
         return before + after
     room = GLANCE - 1 - sum(_height(row.text) for row in before + after) if len(before + after) < GLANCE else 6
     shown = visible(cut(run.answer, MAX_ANSWER)) if whole_answer else _first_lines(run.answer, room)
-    return [*before, Row("Answer", shown, whole=run.answer), *after]
+    return [*before, Row("Answer", shown, whole=run.answer, edited=_is_edit(run)), *after]
+
+
+def set_up(run: Record) -> list[Row]:
+    """The lines that come before the steps."""
+    return [_said("Question", run.question), _said("Model", run.model), *(_said("What if", e) for e in run.edits)]
+
+
+def _is_edit(run: Record) -> bool:
+    """Is the answer a person's own words?"""
+    texts = [
+        str(call.reply.content) for call in run.model_calls[-1:] if call.reply and call.edited.get("reply") is not None
+    ]
+    return any(run.answer in text for text in texts) or any(
+        run.answer == call.result.strip() for call in run.tool_calls if "result" in call.edited
+    )
 
 
 def as_text(run: Record, whole_answer: bool = False) -> str:
     lines = []
     for row in rows(run, whole_answer=whole_answer):
         start = f"{'  | ' * row.depth}{row.label:<{LABEL_WIDTH - 1}} "
-        lines.append(start + row.text.replace("\n", "\n" + " " * len(start)))
+        lines.append(start + row.marked.replace("\n", "\n" + " " * len(start)))
     return "\n".join(lines)
 
 
@@ -90,7 +111,9 @@ def walk(run: Record, steps: list[Step], depth: int = 0) -> Iterator[Row]:
             node = f" (node {opening(step.node, 40)})" if step.node and _is_own(step.node) else ""
             author = f" ({opening(step.name.partition(' (')[0], 80)})" if _authors_differ(run) and step.reply else ""
             gist = opening(_gist(run, step, asked), MAX_LINE)
-            yield Row(f"Model call {index + 1}", gist + node + author, depth, step)
+            own_prompt = " (with the edited system prompt)" if "system_prompt" in step.edited else ""
+            text = gist + node + author + own_prompt + (" (reused)" if step.reused else "")
+            yield Row(f"Model call {index + 1}", text, depth, step, edited=bool(step.edited))
             for lane, call in enumerate(asked, 1):  # In the order asked, whichever thread started first.
                 for row in _tool_rows(run, call, depth):
                     yield row._replace(lane=lane) if len(asked) > 1 else row
@@ -142,7 +165,10 @@ def _first_lines(text: str, room: int) -> str:
 
 def _ending(run: Record) -> Row:
     calls = f"{count(len(run.model_calls), 'model call')}; {count(len(run.tool_calls), 'tool call')}"
-    totals = "; ".join(filter(None, [calls, tokens(run.model_calls), f"{run.seconds:.2f} s"]))
+    if reused := sum(call.reused for call in (*run.model_calls, *run.tool_calls)):
+        calls += f"; {reused} of these reused"
+    paid = [call for call in run.model_calls if not call.reused and call.edited.get("reply") is None]
+    totals = "; ".join(filter(None, [calls, tokens(paid), f"{run.seconds:.2f} s"]))
     if run.stopped == "running":
         return Row("Running", f"so far: {totals}")
     reason = f". {visible(cut(run.reason, 4 * MAX_LINE))}" if run.reason else ""
@@ -155,10 +181,11 @@ def _tool_rows(run: Record, call: ToolCall, depth: int) -> Iterator[Row]:
         for key, value in call.arguments.items()
     )
     signature = re.sub(r"\r?\n", " ↵ ", f"{call.name}({', '.join(values)})")
-    yield Row("Tool", opening(signature, MAX_LINE), depth, call)
+    text = opening(signature, MAX_LINE) + (" (reused)" if call.reused else "")
+    yield Row("Tool", text, depth, call, edited="arguments" in call.edited)
     yield from walk(run, call.steps, depth + 1)
     if call.status != "not_run":
-        yield _said("Result" if call.ok else "Failed", call.result, depth)
+        yield _said("Result" if call.ok else "Failed", call.result, depth)._replace(edited="result" in call.edited)
     else:
         yield Row("Result", "(waiting)" if run.stopped == "running" else "(not run)", depth)
 

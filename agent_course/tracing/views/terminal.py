@@ -19,7 +19,7 @@ def render(run: Record) -> Table:
     table.add_column(overflow="fold")
     for row in story.rows(run, whole_answer=True):
         text = Text(style="bold" if row.label in ("Question", "Answer") else "")
-        for n, piece in enumerate(story.pieces(row.text, run.unsupported if row.label == "Answer" else [])):
+        for n, piece in enumerate(story.pieces(row.marked, run.unsupported if row.label == "Answer" else [])):
             text.append(piece, "underline yellow" if n % 2 else "")
         table.add_row(Text("  | " * row.depth + row.label, f"bold {_COLOURS[row.tone(run)]}"), text)
     return table
