@@ -10,6 +10,8 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 LOOSE_FILES = (".env.example", ".gitignore", "LICENSE", "README.md")
+LOOSE_FILES += ("start.py", "colab.py", "pyproject.toml", "requirements.txt", "hatch_build.py")  # For handouts.
+LOOSE_FILES += (".devcontainer/devcontainer.json",)
 
 
 class LooseFiles(BuildHookInterface):

@@ -12,6 +12,7 @@ from agent_course import _langsmith
 from agent_course._env_file import KEY, parse, unquoted, with_values
 from tool_runtime.errors import Explained
 from tool_runtime.files import decode, expanded, read_bytes, write_text
+from tool_runtime.paths import course_path
 
 __all__ = ["DEFAULT_MODEL", "ModelChoice", "SettingsError", "choose_model", "env_problems", "load_env"]  # noqa: F822
 
@@ -174,10 +175,11 @@ def _nearest(*names: str) -> Path | None:
 
 
 def find_file(name: str) -> Path:
-    """The file after COURSE_MODEL's colon. Notebooks run from notebooks/, so it is also sought in the folders above."""
+    """The file after COURSE_MODEL's colon. It is also sought above, and in the course."""
     name = str(expanded(unquoted(name)))
     try:
-        return _nearest(name) or Path(name).absolute()
+        in_course = course_path(name)
+        return _nearest(name) or (in_course if in_course.is_file() else Path(name).absolute())
     except OSError as error:
         raise SettingsError(f"Cannot open the file: {error.strerror}. Check the name after the colon.") from None
 

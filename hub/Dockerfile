@@ -4,7 +4,8 @@ FROM python:3.11-slim
 
 # Named one by one, so that your .env stays out of the image.
 WORKDIR /opt/agent-course
-COPY pyproject.toml hatch_build.py requirements.txt README.md LICENSE .env.example .gitignore ./
+COPY pyproject.toml hatch_build.py requirements.txt README.md LICENSE .env.example .gitignore start.py colab.py ./
+COPY .devcontainer .devcontainer
 COPY agent_course agent_course
 COPY helpers helpers
 COPY tool_runtime tool_runtime

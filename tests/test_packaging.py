@@ -16,7 +16,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from agent_course.workspace.course import FIRST_LESSON, copy_course
+from agent_course.workspace.course import FIRST_LESSON, KIT_FILES, copy_course
 from tests.support.browser import running_lab
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -72,8 +72,9 @@ def test_the_archives_hold_the_whole_course_and_nothing_stray(built, tmp_path):
     tidy = {name for name in files_in(checkout) - set(STRAYS) if "/." not in name}
     code = {name for name in tidy if name.startswith(("agent_course/", "helpers/", "tool_runtime/"))}
     copied = {name for name in copy_course(tmp_path)[0] if not name.startswith("helpers/")}
+    kit = {path.relative_to(ROOT).as_posix() for pattern in KIT_FILES for path in ROOT.glob(pattern)}
     [kernel_settings] = [name for name in packed if name.endswith(".data/data/etc/ipython/ipython_kernel_config.json")]
-    assert packed == code | {f"agent_course_files/{name}" for name in copied} | {kernel_settings}
+    assert packed == code | {f"agent_course_files/{name}" for name in copied | kit} | {kernel_settings}
     assert {name for name in tidy if name.startswith(("data/", "docs/", "notebooks/images/"))} <= copied
 
 
@@ -129,3 +130,39 @@ def test_the_released_course_folder_runs_unchanged(installed, tmp_path, part, pa
     assert "17 of 17 passed" in run(tmp_path, command, "run", *part, "--save")
     saved = "".join(path.read_text(encoding="utf-8") for path in tmp_path.glob("notebooks/solutions/*.ipynb"))
     assert set(re.findall(r'"status": "(\w+)"', saved)) == {"passed"}
+
+
+@pytest.mark.slow
+def test_an_instructor_goes_from_the_wheel_to_an_import_file(installed, tmp_path):
+    tmp_path, (_, python, command) = tmp_path.resolve(), installed
+    run(tmp_path, command, "init", "mine")
+    course = tmp_path / "mine"
+    (course / ".env").write_text("OPENAI_API_KEY=made-up-for-this-test\nCOURSE_MODEL=recorded\n")
+    run(course, command, "new", "lab")
+    assert "2 of 2 passed" in run(course, command, "run", "lab", "solutions/lab")
+    run(course, command, "handout", "week 1.zip", "lab", "04")
+
+    shutil.unpack_archive(course / "week 1.zip", tmp_path)
+    given = tmp_path / "week 1"
+    assert not [name for name in files_in(given) if "solutions/" in name or name.endswith(".env")]
+    # The student's one command, with a real installation.
+    assert "2 of 2 passed" in run(given, sys.executable, "start.py", "run")
+
+    starter = (given / "notebooks/lab.ipynb").read_text(encoding="utf-8")
+    right = "return sorted(name for name in stock if not stock[name])"
+    with zipfile.ZipFile(tmp_path / "submissions.zip", "w") as sent:
+        sent.writestr("limaana_101_9001_lab.ipynb", starter.replace("return ...", right))
+        sent.writestr("costarui_LATE_102_9002_lab-1.ipynb", starter.replace("return ...", "return list(stock)"))
+        sent.writestr("valeeva_103_9003_lab.ipynb", starter)
+    people = ["Lima, Ana", "Costa, Rui", "Vale, Eva", "Teixo, Iara"]
+    rows = "".join(f'"{name}",{n},s{n},u{n},9A\n' for n, name in enumerate(people, 101))
+    (tmp_path / "roster.csv").write_text(f"Student,ID,SIS User ID,SIS Login ID,Section\n  Points Possible,,,,\n{rows}")
+    options = ["--roster", "../roster.csv", "--format", "canvas", "--lessons", "lab", "--feedback", "pages"]
+    run(course, command, "grade", "../submissions.zip", *options)
+
+    assert (course / "grades.csv").read_text(encoding="utf-8-sig").splitlines() == [
+        "Student,ID,SIS User ID,SIS Login ID,Section,Agent course lab",
+        "Points Possible,,,,,1",
+        *(f"{row},{mark}" for row, mark in zip(rows.splitlines(), "1000", strict=True)),
+    ]
+    assert "The tongs and the funnel" in (course / "pages/class.html").read_text(encoding="utf-8")

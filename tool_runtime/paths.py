@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tool_runtime.files import expanded
 
+HANDOUT = "handout.json"  # It marks a course folder that has only some of the lessons.
 _BESIDE = Path(__file__).resolve().parents[1]
 
 # The files that came with this package. A wheel keeps them in a folder of their own.
@@ -17,7 +18,7 @@ def _find_data() -> Path:
     try:
         here = Path.cwd()
         for folder in (here, *here.parents):
-            if all((folder / sign).exists() for sign in signs):
+            if all((folder / sign).exists() for sign in signs) or all((folder / n).exists() for n in (HANDOUT, "data")):
                 return folder / "data"
     except OSError:  # The working folder has been deleted, or is not ours to read.
         pass

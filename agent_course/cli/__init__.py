@@ -7,6 +7,7 @@ import typer
 
 from agent_course._commands import command
 from agent_course.cli._ask import ask
+from agent_course.cli._author import address, handout, new
 from agent_course.cli._chat import chat
 from agent_course.cli._doctor import doctor
 from agent_course.cli._errors import refusing
@@ -33,7 +34,7 @@ _PARSING: dict[str, dict] = {
     "lab": {"allow_extra_args": True, "ignore_unknown_options": True},
     "ask": {"ignore_unknown_options": True, "help_option_names": ["--help"]},
 }
-for _command in (lab, use, run, ask, chat, doctor, evaluate, record, grade, init, serve):
+for _command in (lab, use, run, ask, chat, doctor, evaluate, record, new, handout, address, grade, init, serve):
     _name = "eval" if _command is evaluate else _command.__name__
     _app.command(_name, context_settings=_PARSING.get(_name))(refusing(_command))
 

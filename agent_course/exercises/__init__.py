@@ -1,7 +1,9 @@
 """`check`, and what a file in notebooks/checks/ needs."""
 
+from agent_course.exercises._agents import try_agent, try_tool
 from agent_course.exercises._authoring import Hint, NotDone, attempted, claims, exercise, expect
 from agent_course.exercises._check import check
 from agent_course.exercises._check import listeners as listeners
+from agent_course.exercises._finding import mistakes as mistakes
 
-__all__ = ["Hint", "NotDone", "attempted", "check", "claims", "exercise", "expect"]
+__all__ = ["Hint", "NotDone", "attempted", "check", "claims", "exercise", "expect", "try_agent", "try_tool"]

@@ -1,7 +1,7 @@
 """What the author of a check writes with."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from tool_runtime.folding import plain
 
@@ -16,15 +16,18 @@ class Hint(Exception):
     """The answer is wrong; the message says what happened and what to try."""
 
 
-def exercise(label: str) -> Callable[[Judge], Judge]:
+def exercise(label: str, hints: Sequence[str] = ()) -> Callable[[Judge], Judge]:
     """Make a function the check of the exercise with this label, such as "04.1".
 
     The function tries the student's answer, and returns a sentence on what worked. It should never call the student's
-    own model, so that a check is free and gives the same verdict every time.
+    own model, so that a check is free and gives the same verdict every time. Until the answer passes, a student can
+    open the `hints` one after another.
     """
+    if not isinstance(label, str) or not label.strip():
+        raise TypeError('exercise needs a label in brackets and quotes, as in @exercise("lab.1")')
 
     def mark(judge: Judge) -> Judge:
-        vars(judge)["exercise"] = label
+        vars(judge).update(exercise=label, hints=[hints] if isinstance(hints, str) else [*hints])
         return judge
 
     return mark

@@ -1,6 +1,7 @@
 """`check`: try a student's answer to an exercise, and say how it went."""
 
 import inspect
+import traceback
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
@@ -8,7 +9,7 @@ from typing import Any, Literal
 from agent_course._short_errors import MISSING
 from agent_course._templates import macros
 from agent_course.exercises._authoring import Hint, NotDone
-from agent_course.exercises._finding import find
+from agent_course.exercises._finding import find, mistake_in, place_in
 
 RESULT_TYPE = "application/vnd.agent-course.check+json"
 RESULT_VERSION = 1
@@ -58,19 +59,21 @@ def _verdict(judge: Callable[..., str], answers: tuple[Any, ...]) -> tuple[Statu
     try:
         if any(answer is ... or answer is None for answer in answers):
             raise NotDone
-        return "passed", judge(*answers)
+        return "passed", str(judge(*answers) or "Well done.")
     except (NotDone, NotImplementedError) as unfinished:
         return "not_done", str(unfinished) or "Replace the ... with your answer, then run the cell again."
     except Hint as hint:
         return "failed", str(hint)
     except Exception as error:  # The student's code may raise anything.
+        file = inspect.unwrap(judge).__code__.co_filename
+        is_checks_own = traceback.extract_tb(error.__traceback__)[-1].filename == file
+        if is_checks_own and isinstance(error, NameError | ImportError):
+            return "not_done", mistake_in(file, error)
         if type(error) is NameError:
             return "not_done", f"Your answer could not be tried: {error}. {MISSING}"
         detail = " ".join(str(error).split())[:300]
-        return (
-            "failed",
-            f"Trying your answer raised {type(error).__name__}: {detail}. Run it in a new cell to see where.",
-        )
+        where = f"It was raised in {place_in(file, error)}." if is_checks_own else "Run it in a new cell to see where."
+        return "failed", f"Trying your answer raised {type(error).__name__}: {detail}. {where}"
 
 
 def _show(result: CheckResult) -> None:
@@ -80,7 +83,8 @@ def _show(result: CheckResult) -> None:
     if get_ipython() is None:
         print(result)
         return
-    html = str(macros("notes").verdict(result, _WORDS[result.status]))
+    hints = [] if result.passed else vars(find(result.exercise)).get("hints", [])
+    html = str(macros("notes").verdict(result, _WORDS[result.status], hints))
     record = {"version": RESULT_VERSION, **asdict(result), "passed": result.passed}
     display({"text/plain": str(result), "text/html": html, RESULT_TYPE: record}, raw=True)
 

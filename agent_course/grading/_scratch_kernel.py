@@ -1,70 +1,83 @@
-"""A kernel for somebody else's code: no keys, limits on time and memory, and nothing left running. Not a sandbox."""
+"""A process for somebody else's code: no keys, limits on time and memory, and nothing left running. Not a sandbox."""
 
-import logging
+import json
 import os
-import queue
 import site
 import subprocess
+import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import psutil
-from jupyter_client.manager import KernelManager
-
-from agent_course.workspace.kernel import CourseKernels
 
 MAX_MEMORY_BYTES = 2_000_000_000
 
 # A key can have any name, so only what Python needs is passed on.
 _KEPT = {"PATH", "PYTHONPATH", "LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "SYSTEMROOT", "WINDIR", "COMSPEC", "PATHEXT"}
-_PRIVATE_FOLDERS = ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TMPDIR", "TEMP", "TMP")
+_SETTINGS = {"COURSE_MODEL": "practice", "COURSE_LOOKUPS": "offline", "COURSE_ENV_FILE": "", "PYTHONUTF8": "1"}
+_SETTINGS |= {"MPLBACKEND": "Agg", "OPENBLAS_NUM_THREADS": "1"}
+_COMMAND = [sys.executable, "-P", str(Path(__file__).with_name("_worker.py"))]
 
 
 class Stopped(Exception):
     """A notebook cannot go on. The message completes a sentence about it."""
 
 
-@contextmanager
-def scratch_kernel(root: Path, seconds: float, cancel: threading.Event) -> Iterator[Callable[[str], str | None]]:
-    """Start a kernel in root/notebooks. The function given runs one cell, and returns what it raised, if anything."""
-    (root / ".env").touch()  # A student's own load_dotenv() looks no higher than this.
-    env = {name: value for name, value in os.environ.items() if name.upper() in _KEPT}
-    env |= dict.fromkeys(_PRIVATE_FOLDERS, str(root)) | {"PYTHONUSERBASE": site.getuserbase()}
-    env |= {"COURSE_MODEL": "practice", "COURSE_LOOKUPS": "offline", "COURSE_ENV_FILE": ""}
-    quiet = logging.Logger(__name__, logging.CRITICAL)
-    manager = KernelManager(kernel_name="python3", kernel_spec_manager=CourseKernels(), log=quiet)
-    family: set[psutil.Process] = set()
+class Worker:
+    """Runs one notebook at a time, through _worker.py. Close it when done."""
 
-    def execute(source: str) -> str | None:
-        client.execute(source, allow_stdin=False, stop_on_error=False)
-        while not cancel.is_set():
-            if time.monotonic() > deadline:
-                raise Stopped(f"reached the time limit of {seconds:g} seconds")
-            if _memory(kernel, family) > MAX_MEMORY_BYTES:
-                raise Stopped(f"used over {MAX_MEMORY_BYTES / 1e9:g} GB of memory")
-            with suppress(queue.Empty):
-                reply = client.get_shell_msg(timeout=0.2)["content"]
-                if reply["status"] == "ok":
-                    return None
-                return " ".join(f"{reply.get('ename')}: {reply.get('evalue')}"[:150].split())
-            if not manager.is_alive():
-                raise Stopped("ended the kernel")
-        raise Stopped("was interrupted")
+    def __init__(self) -> None:
+        self._process: subprocess.Popen | None = None
+        self._home = TemporaryDirectory(prefix="grading-", ignore_cleanup_errors=True)
 
-    with ExitStack() as stack:
-        manager.start_kernel(cwd=root / "notebooks", env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        deadline = time.monotonic() + seconds
-        stack.callback(_end, family, root)
-        stack.callback(manager.shutdown_kernel, now=True)
-        kernel = psutil.Process(manager.provisioner.pid)  # type: ignore[union-attr]
-        stack.callback(_memory, kernel, family)
-        client = manager.client()
-        client.start_channels(iopub=False, stdin=False, hb=False)  # With nobody listening, any flood of output is lost.
-        stack.callback(client.stop_channels)
-        yield execute
+    def run(self, root: Path, seconds: float, cancel: threading.Event) -> None:
+        """Run root/cells.json in root/notebooks, until its process ends. Raises Stopped if it has to be stopped."""
+        (root / ".env").touch()  # A student's own load_dotenv() looks no higher than this.
+        family: set[psutil.Process] = set()
+        try:
+            with suppress(psutil.NoSuchProcess):
+                own, deadline = psutil.Process(self._start(root)), time.monotonic() + seconds
+                while own.is_running() and own.status() != psutil.STATUS_ZOMBIE:
+                    if _memory(own, family) > MAX_MEMORY_BYTES:
+                        raise Stopped(f"used over {MAX_MEMORY_BYTES / 1e9:g} GB of memory")
+                    if time.monotonic() > deadline:
+                        raise Stopped(f"reached the time limit of {seconds:g} seconds")
+                    if cancel.wait(0.1):
+                        raise Stopped("was interrupted")
+        finally:
+            _end(family, root)
+
+    def _start(self, root: Path) -> int:
+        """The id of the process that runs the notebook. A worker that has ended, or been ended, is replaced."""
+        for _ in range(2):
+            if not self._process:
+                env = {name: value for name, value in os.environ.items() if name.upper() in _KEPT} | _SETTINGS
+                env |= {"PYTHONUSERBASE": site.getuserbase(), "HOME": self._home.name, "USERPROFILE": self._home.name}
+                pipe = subprocess.PIPE
+                self._process = subprocess.Popen(
+                    _COMMAND, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=env, cwd=self._home.name
+                )
+            assert self._process.stdin and self._process.stdout
+            with suppress(OSError, ValueError):
+                self._process.stdin.write(json.dumps(str(root)).encode() + b"\n")
+                self._process.stdin.flush()
+                return int(self._process.stdout.readline())
+            self._stop()
+        raise Stopped("could not be started")
+
+    def _stop(self) -> None:
+        if self._process:
+            self._process.kill()
+            with suppress(OSError):
+                self._process.communicate()
+        self._process = None
+
+    def close(self) -> None:
+        self._stop()
+        self._home.cleanup()
 
 
 def _memory(kernel: psutil.Process, family: set[psutil.Process]) -> int:

@@ -1,14 +1,17 @@
 """Find the course folder and the lessons in it, or make a new one."""
 
+import json
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from agent_course._commands import CHECKOUT, command
 from tool_runtime.errors import Explained
-from tool_runtime.files import replacing
-from tool_runtime.paths import SHIPPED
+from tool_runtime.files import read_text, replacing
+from tool_runtime.paths import HANDOUT, SHIPPED
 
 FIRST_LESSON = "notebooks/00_start_here.ipynb"
+LABEL = re.compile(r"""\bcheck\(\s*\\?["']([^"'\\\s]{1,80})\\?["']""")  # In code, or in a notebook's JSON.
 
 # What a course folder holds. pyproject.toml packs the same files.
 COURSE_FILES = (
@@ -32,6 +35,8 @@ COURSE_FILES = (
     "docs/*.md",
     "docs/images/*.png",
 )
+# What a handout needs besides, to install itself. hatch_build.py packs the same files.
+KIT_FILES = ("start.py", "colab.py", "pyproject.toml", "requirements.txt", "hatch_build.py", ".devcontainer/*.json")
 READING_COPY = b"# A copy for reading. The lessons import the installed package, so changes here have no effect.\n"
 
 
@@ -43,7 +48,7 @@ def course_root() -> Path:
     """The nearest course at or above the working folder, or else the checkout that this package is in."""
     here = Path.cwd()
     for folder in (here, *here.parents):
-        if (folder / FIRST_LESSON).is_file():
+        if (folder / FIRST_LESSON).is_file() or (folder / HANDOUT).is_file():
             return folder
     if SHIPPED == CHECKOUT and (CHECKOUT / "notebooks").is_dir():
         return CHECKOUT
@@ -105,9 +110,33 @@ def notebooks_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("*.ipynb") if not path.name.startswith("."))
 
 
-def lessons() -> list[Path]:
-    """The numbered notebooks, in order. A student's own Untitled.ipynb is not a lesson."""
-    return [path for path in notebooks_in(course_root() / "notebooks") if path.name[:2].isdigit()]
+def lessons(root: Path | None = None) -> list[Path]:
+    """The numbered notebooks in order, then any other with checks of its own. Untitled.ipynb is not a lesson."""
+    folder = (root or course_root()) / "notebooks"
+    found = [path for path in notebooks_in(folder) if path.name[:2].isdigit()]
+    others = [path for path in notebooks_in(folder) if path not in found]
+    taken = {label for path in found for label in labels_in(path)} if others else set()
+    for path in sorted(others, key=lambda path: len(path.name)):  # A copy has a longer name.
+        if (folder / "checks" / f"{path.stem}.py").is_file() or not taken.issuperset(labels_in(path)):
+            found.append(path)
+            taken.update(labels_in(path))
+    return found
+
+
+def labels_in(notebook: Path) -> list[str]:
+    """The exercises that a notebook's code checks, in order."""
+    try:
+        cells = json.loads(read_text(notebook))["cells"]
+        code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    except (OSError, ValueError, LookupError, TypeError):
+        return []
+    return list(dict.fromkeys(LABEL.findall(re.sub(r"(?m)^\s*#.*", "", code))))
+
+
+def first_lesson(root: Path) -> str:
+    """A handout may lack lesson 00."""
+    own = lessons(root) if (root / HANDOUT).is_file() else []
+    return f"notebooks/{own[0].name}" if own else FIRST_LESSON
 
 
 def find_notebooks(names: Sequence[str]) -> list[Path]:

@@ -7,12 +7,13 @@ import sys
 import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import quote
 
 import zmq
 from jupyterlab.labapp import LabApp
 from tornado.httputil import url_concat
 
-from agent_course.workspace.course import FIRST_LESSON
+from agent_course.workspace.course import first_lesson
 
 _SETTINGS = Path(__file__).with_name("_lab_settings")
 
@@ -26,7 +27,7 @@ def lab_arguments(root: Path, extra: Sequence[str]) -> list[str]:
         "ServerApp.log_level": "ERROR",
         "ServerApp.kernel_spec_manager_class": "agent_course.workspace.kernel.CourseKernels",
         "IdentityProvider.token": os.environ.get("JUPYTER_TOKEN") or secrets.token_hex(24),
-        "LabApp.default_url": f"/lab/tree/{FIRST_LESSON}?file-browser-path=/",
+        "LabApp.default_url": f"/lab/tree/{quote(first_lesson(root))}?file-browser-path=/",
         "MappingKernelManager.transport_encryption": "auto" if zmq.has("curve") else "disabled",
         "LabApp.app_settings_dir": _SETTINGS,
         "LabApp.custom_css": True,

@@ -7,6 +7,7 @@ from typing import Any
 
 from langchain_core.tools import BaseTool
 
+from agent_course import scripted_model, trace
 from agent_course.exercises import Hint, NotDone, attempted, exercise, expect
 from helpers.tools import calculator
 
@@ -95,3 +96,33 @@ def _run_with(outcomes: list[bool]) -> SimpleNamespace:
         for ok in outcomes
     ]
     return SimpleNamespace(tool_calls=calls, answer="It is 2.", stopped="answered")
+
+
+@exercise(
+    "00.4",
+    hints=[
+        "Three steps: build the agent, trace it, and look at the run.",
+        "build_agent(llm, [calculator, today]) makes it, and trace(agent, question) gives the run.",
+        "Exercise 00.3's has_evidence(run) decides between run.answer and the apology.",
+    ],
+)
+def exercise_4(careful_answer: Any) -> str:
+    expect(callable(careful_answer), "Pass the function itself, with no brackets after its name.")
+    sums, no_sum = ({"name": "calculator", "args": {"expression": text}} for text in ("91 / 7", "91 / 0"))
+    for replies, wanted, hint in [
+        (
+            [sums, "Each gets 13."],
+            "Each gets 13.",
+            "The calculator worked, so return run.answer. Use the llm you are given.",
+        ),
+        (["About 12."], "I could not check that.", "This model used no tool, so its answer is a guess."),
+        ([no_sum, "It is 0."], "I could not check that.", "This model's only call failed. Look at call.ok."),
+        ([{"name": "today"}, "A Monday."], "A Monday.", "This model asked for the date. Give the agent both tools."),
+        ([no_sum, sums, "It is 13."], "It is 13.", "One call that worked is enough, even after one that failed."),
+    ]:
+        with trace() as run:
+            got = careful_answer(scripted_model(*replies), "What do you make of it?")
+        attempted(got)
+        expect(got == wanted, f"I expected {wanted!r}, and you returned {got!r:.80}. {hint}")
+        expect(run.question in ("", "What do you make of it?"), "Ask the agent the question that you are given.")
+    return "Your agent answers when it has evidence, and owns up when it has none."

@@ -13,7 +13,7 @@ from langchain_core.messages import ToolMessage
 from langchain_core.tools import Tool
 
 from agent_course import load_model
-from agent_course.exercises import Hint, NotDone, attempted, exercise, expect
+from agent_course.exercises import Hint, NotDone, attempted, exercise, expect, try_agent
 from helpers.tools import calculator
 
 _OUR_MODEL = "exercise-check"
@@ -120,3 +120,25 @@ def exercise_3(make_agent: Any) -> str:
         "Asked for 2^10, none of your agent's tools returned 1024. Give it the course's calculator.",
     )
     return "It is in today's form, it can look things up, and its tool made 2^10 into 1024."
+
+
+@exercise(
+    "01.4",
+    hints=[
+        "Each complaint has its own fix. One is a tool, and two are arguments of initialize_agent.",
+        "The tool is calculator, from helpers.tools.",
+        "The arguments are handle_parsing_errors and max_iterations.",
+    ],
+)
+def exercise_4(make_agent: Any) -> str:
+    def step(sum_: str) -> str:
+        return f"Action: calculator\nAction Input: {sum_}"
+
+    run = try_agent(make_agent, [step("5^3"), "Final Answer: Done."])
+    results = [call.result for call in run.tool_calls]
+    expect(any("125" in each for each in results), f"5^3 gave {results}. Use the calculator from helpers.tools.")
+    run = try_agent(make_agent, ["Thought: hmm.\nAction: calculator", step("2+2"), "Final Answer: 4"])
+    expect(run.answer == "4", "A reply with no Action Input ended the run. The error should go back to the model.")
+    rounds = len(try_agent(make_agent, [step(f"{n}+1") for n in range(20)]).tool_calls)
+    expect(rounds == 5, f"A model that never answers was allowed {rounds} rounds, and should get five.")
+    return "It reads powers rightly, survives a bad reply, and knows when to stop."

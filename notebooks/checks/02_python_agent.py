@@ -5,7 +5,7 @@ from copy import deepcopy
 from textwrap import dedent
 from typing import Any
 
-from agent_course.exercises import Hint, NotDone, exercise, expect
+from agent_course.exercises import Hint, NotDone, exercise, expect, try_tool
 from helpers.tools import python_repl
 
 # Fictional people. Neither the first names nor the starting order gives the right answer by luck.
@@ -83,3 +83,28 @@ def _is_customer(item: Any) -> bool:
 
 def _in_order(customers: Any) -> list[Any]:
     return sorted(customers, key=lambda customer: (customer[1], customer[0]))
+
+
+@exercise(
+    "02.4",
+    hints=[
+        "Make the tool, run one line of code in it, and only then build the agent.",
+        "python = python_repl() makes a sandbox, and python.invoke(code) runs code in it.",
+        'The line is f"customers = {customers}". Do all this inside your function.',
+    ],
+)
+def exercise_4(make_agent: Any) -> str:
+    people = [["Noa", "O'Brien"], ["Iris", "Vale"], ["Rui", "Abel"]]
+    got = try_tool(make_agent, ["print(sorted(last for first, last in customers))"], people)
+    expect("['Abel', \"O'Brien\", 'Vale']" in got, f"Sorting `customers` gave: {got:.150} Put the list in the sandbox.")
+    got = try_tool(make_agent, ["print(open('any file').read())"], people)
+    expect("FileNotFoundError" not in got, "The model's code can open files. Use python_repl(), not the stock tool.")
+
+    def one_of_two(llm: Any) -> Any:
+        first = make_agent(llm, people)
+        make_agent(llm, [])
+        return first
+
+    got = try_tool(one_of_two, ["print(len(customers))"])
+    expect(got.strip() == "3", "Making a second agent changed the first one's list. Make a sandbox for each.")
+    return "Each analyst has a sandbox of its own, with its list waiting in it."

@@ -8,7 +8,7 @@ from langchain_core.language_models import FakeListChatModel
 from langchain_core.tools import Tool
 
 from agent_course import load_model, trace
-from agent_course.exercises import attempted, exercise, expect
+from agent_course.exercises import attempted, exercise, expect, try_agent, try_tool
 from helpers.agents import build_agent
 from helpers.tools import calculator
 
@@ -86,3 +86,23 @@ def exercise_3(handler_class: Any) -> str:
     expect(not about(sizes[-1]), "That is the length of the last prompt alone. Add to the total with +=.")
     expect(about(sum(sizes)), f"The prompts came to about {sum(sizes)} characters, and your total is {total}.")
     return f"Your handler added up {len(sizes)} prompts, {total} characters in all."
+
+
+@exercise(
+    "03.4",
+    hints=[
+        "The whole catalogue reaches the model in two ways. The timeline shows them as S and R.",
+        "Return shelves[title], after testing whether title in shelves.",
+        "The system prompt need not list the books: the tool knows them.",
+    ],
+)
+def exercise_4(make_agent: Any) -> str:
+    shelves = {f"Volume {n}": f"Z{n + 100}" for n in range(400)}
+    got = try_tool(make_agent, ["Volume 321"], shelves)
+    expect("Z421" in got, f"Volume 321 is on Z421, and the model was told {got!r:.80}.")
+    expect(len(got) < 200, f"The result has {len(got):,} characters. Return one shelf.")
+    got = try_tool(make_agent, ["Dune"], shelves)
+    expect(got.startswith("Error:") and len(got) < 200, f"For an unknown book the model was told {got!r:.80}.")
+    size = len(str(try_agent(make_agent, ["Hello."], shelves).model_calls[0].messages))
+    expect(size < 1000, f"The first prompt has {size:,} characters before any tool has run. What is in it?")
+    return "The prompts now stay the same size, however large the library grows."

@@ -1,11 +1,12 @@
 """Checks for lesson 04, A custom tool."""
 
 import re
+from datetime import date
 from typing import Any
 
 from langchain_core.tools import BaseTool
 
-from agent_course.exercises import Hint, attempted, claims, exercise, expect
+from agent_course.exercises import Hint, attempted, claims, exercise, expect, try_agent, try_tool
 
 _NOT_A_TOOL = "That is not a tool yet. Write @tool on the line above def, and give the function a docstring."
 _UNJUDGED = "A rule cannot tell whether a model would choose it by that description, so try it in an agent."
@@ -91,3 +92,24 @@ def exercise_3(days_between: Any) -> str:
             f"A model that reads {got!r} cannot tell what to send instead. Give the format, YYYY-MM-DD.",
         )
     return "Your tool counts the days, and tells a model how to mend a bad date."
+
+
+@exercise(
+    "04.4",
+    hints=[
+        "Define the tool inside make_agent, with @tool and a docstring, then pass it to create_agent.",
+        "A date that cannot be read raises ValueError. Catch it with try and except.",
+        "End with: return create_agent(llm, [your_tool])",
+    ],
+)
+def exercise_4(make_agent: Any) -> str:
+    for day in (date(2024, 2, 29), date(1999, 12, 31)):
+        got = try_tool(make_agent, [str(day)])
+        expect(f"{day:%A}" in got, f"{day} was a {day:%A}, and the model was told {got!r:.80}.")
+    for text in ("2023-02-29", "next week"):
+        got = try_tool(make_agent, [text])
+        expect(got.startswith("Error:"), f"For {text!r} the model was told {got!r:.80}. Start with 'Error:'.")
+    label = claims(str(try_agent(make_agent, ["Hello."]).model_calls[0].tools[0]))
+    expect(re.search(r"week|semana|星期", label), "Nothing on the tool's label speaks of the day of the week.")
+    expect(re.search(r"yyyy|aaaa|\biso\b|\d{4}-\d\d", label), "Say in the description how to write the date.")
+    return "Your agent has a tool that works, fails helpfully, and says how to use it."

@@ -8,7 +8,7 @@ from langchain_core.language_models import FakeListChatModel
 from langchain_core.tools import BaseTool, Tool
 
 from agent_course import trace
-from agent_course.exercises import Hint, attempted, claims, exercise, expect
+from agent_course.exercises import Hint, attempted, claims, exercise, expect, try_agent
 from agent_course.tracing import Run
 
 
@@ -80,3 +80,24 @@ def exercise_3(is_stuck: Any) -> str:
             attempted(got)
         expect(got is stuck, f"For the calls {steps} I expected {stuck}, and you returned {got!r:.100}. {hint}")
     return "Your function tells an agent that is going round in circles from one that only needs more steps."
+
+
+@exercise(
+    "05.4",
+    hints=[
+        "Try each tool alone, as in tools[0].invoke('a b'). All three are wrong.",
+        "len counts letters, and text * 2 repeats text. Use .split() and float().",
+        "The answer takes a step of its own.",
+    ],
+)
+def exercise_4(make_agent: Any) -> str:
+    jobs = [("shout", "Mind the gap", "MIND THE GAP"), ("count", "one  two three", "3"), ("double", "10.25", "20.5")]
+    steps = [f"Action: {name}\nAction Input: {text}" for name, text, _ in jobs]
+    for step, (name, text, wanted) in zip(steps, jobs, strict=True):
+        run = try_agent(make_agent, [step, "Final Answer: Done."])
+        got = run.tool_calls[0].result if run.tool_calls else run.reason
+        expect(got == wanted, f"{name}({text!r}) should give {wanted}, and gave {got!r:.100}.")
+    run = try_agent(make_agent, [*steps, "Final Answer: Done."])
+    expect(run.stopped == "answered", "After three tools the agent was stopped before it could answer.")
+    expect(len(try_agent(make_agent, steps).tool_calls) == 4, "The limit has steps to spare. Make it the smallest.")
+    return "Every tool now does what its label says, and the limit is just enough."

@@ -10,7 +10,8 @@ from langchain_core.messages import AIMessage
 from langchain_core.runnables import Runnable, RunnableLambda
 from langchain_core.tools import BaseTool
 
-from agent_course.exercises import Hint, attempted, exercise, expect
+from agent_course.exercises import Hint, attempted, exercise, expect, try_agent
+from helpers.tools import multiply
 
 
 @exercise("06.1")
@@ -127,3 +128,23 @@ def exercise_3(invented_numbers: Any) -> str:
             f"For the answer {answer!r} and the results {results}, I expected {sorted(wanted)} and got {got}. {hint}",
         )
     return "Your function finds the numbers that no tool supplied, and leaves the others alone."
+
+
+@exercise(
+    "06.4",
+    hints=[
+        "Open model call 1 in the trace. Is your question in it?",
+        "A blank in a template needs braces. The steps so far belong after the question.",
+        "The agent only asks for tools. It is the executor that runs them, so it needs its own list.",
+    ],
+)
+def exercise_4(make_agent: Any) -> str:
+    replies = [{"name": "multiply", "args": {"a": 12, "b": 11}}, "Done."]
+    run = try_agent(make_agent, replies, multiply, question="How many seats in 12 rows of 11?")
+    expect(not run.error, f"The run ended with: {run.reason:.200}")
+    expect("12 rows" in str(run.model_calls[0].messages), "The question never reaches the model. Look at the prompt.")
+    expect(run.model_calls[0].tools, "The model is offered no tool.")
+    expect(run.tool_calls[0].ok, "The model asked for the tool, and the executor does not have it.")
+    last = run.model_calls[-1].messages[-1]
+    expect(last.role == "tool", "The second prompt ends with the question, as if it were new. What should come last?")
+    return "The question goes in, the tool runs, and its result comes back in its place."

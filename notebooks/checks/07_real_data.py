@@ -6,10 +6,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import pandas
 from langchain_core.tools import BaseTool
 
 from agent_course import course_path
-from agent_course.exercises import Hint, attempted, exercise, expect
+from agent_course.exercises import Hint, attempted, exercise, expect, try_agent, try_tool
 from helpers.school import DataError, School
 
 _SAMPLE = course_path("data/school")
@@ -96,3 +97,34 @@ def exercise_3(mended: Any) -> str:
         expect(student.graduation_year == year, f"{name} graduates in {year}. Leave the year as it was.")
         expect(student.username.lower() == name.lower(), f"Read the office's note again, for {name}'s user name.")
     return "The sheet loads, with Rui's mark restored and Eva's blank left blank."
+
+
+@exercise(
+    "07.4",
+    hints=[
+        "Start from the lesson's rows_for and look_up, inside a tool inside make_agent.",
+        'rows.iloc[0]["allergy"] is one cell, and pd.isna(cell) says whether it is blank.',
+        "Test len(rows) != 1 first, then the blank, and return the cell last.",
+    ],
+)
+def exercise_4(make_agent: Any) -> str:
+    table = pandas.DataFrame(
+        {
+            "name": ["Noa", "Ivo", "Ivo", "Eva"],
+            "allergy": ["peanuts", "milk", "eggs", None],
+            "address": [f"{n} Secret Lane" for n in range(4)],
+        }
+    )
+    got = try_tool(make_agent, ["NOA"], table)
+    expect("peanuts" in got, f"Noa is allergic to peanuts. For 'NOA' the model was told {got!r:.80}.")
+    for name, hint in [
+        ("Rui", "There is no Rui."),
+        ("Ivo", "There are two."),
+        ("Eva", "Hers is blank, which is unknown."),
+    ]:
+        said = try_tool(make_agent, [name], table)
+        expect(said.startswith("Error:"), f"For {name} the model was told {said!r:.80}. {hint}")
+        got += said
+    got += str(try_agent(make_agent, ["Hello."], table).model_calls[0].messages)
+    expect("Secret" not in got and "milk" not in got, "The model is sent more than it needs. Return one cell.")
+    return "The canteen gets its answer, and nobody's address."

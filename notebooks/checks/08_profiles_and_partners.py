@@ -7,8 +7,9 @@ from langchain_core.tools import BaseTool
 from pydantic import BaseModel, ValidationError
 
 from agent_course import course_path
-from agent_course.exercises import Hint, NotDone, attempted, exercise, expect
+from agent_course.exercises import Hint, NotDone, attempted, exercise, expect, try_agent
 from helpers.school import NotFound, School
+from helpers.tools import multiply
 
 
 def _filled(form: type[BaseModel], values: dict[str, Any]) -> dict[str, Any] | None:
@@ -89,3 +90,24 @@ def exercise_3(graduation: Any) -> str:
     expect(got.startswith("Error:"), f"For an unknown name you returned {got!r}. Start the message with 'Error:'.")
     expect(graduation.return_direct, "The words are right, but a model could still reword them. Use return_direct.")
     return "Your tool has the last word, for a known student and for an unknown one."
+
+
+@exercise(
+    "08.4",
+    hints=[
+        "First write class Referral(BaseModel), with the four fields.",
+        'Field(ge=0, le=10) limits a number, and Literal["low", "high"] limits a word.',
+        "Then return build_agent(llm, tools, response_format=ToolStrategy(Referral)).",
+    ],
+)
+def exercise_4(make_agent: Any) -> str:
+    offered = [each["function"]["name"] for each in try_agent(make_agent, ["Hi."], [multiply]).model_calls[0].tools]
+    expect("multiply" in offered, "Give the agent the tools that your function is given.")
+    expect("Referral" in offered, "The model is offered no form called Referral. Pass it in ToolStrategy(...).")
+    right = {"student": "Noa", "subject": "drama", "mark": 3.5, "urgency": "high"}
+    for wrong in ({"mark": 3.5}, {"mark": 35}, {"mark": -1}, {"urgency": "very"}):
+        run = try_agent(make_agent, [{"name": "Referral", "args": args} for args in (right | wrong, right)], [multiply])
+        record = (run.output or {}).get("structured_response")
+        expect(record, f"A form with {right} was refused. Check the fields' names and types.")
+        expect(dict(record) == right, f"The model sent {wrong}, and your agent ended with {record!r:.100}.")
+    return "A wrong form goes back to the model, and only a right one comes out."

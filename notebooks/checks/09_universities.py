@@ -3,8 +3,10 @@
 import re
 from typing import Any
 
+from langchain_core.tools import Tool
+
 from agent_course import course_path
-from agent_course.exercises import Hint, NotDone, attempted, exercise, expect
+from agent_course.exercises import Hint, NotDone, attempted, exercise, expect, try_agent
 from helpers.school import School
 from helpers.tools import advisor_tools
 
@@ -77,3 +79,29 @@ def exercise_3(pair_up: Any) -> str:
             f"A model that reads {got!r} cannot tell what to write. Show it: student, partner, subject.",
         )
     return "Your adapter turns one string into three arguments, and tells a model how to mend a bad one."
+
+
+@exercise(
+    "09.4",
+    hints=[
+        "Trace the agent, and read why the parser refuses the reply.",
+        "Compare the labels with those in this lesson's own prompt.",
+        "The parser knows Action, Action Input and Final Answer.",
+    ],
+)
+def exercise_4(make_agent: Any) -> str:
+    tools = [Tool("exam_day", lambda name: f"{name} examines on 9 May.", "Gives the day of an entrance exam.")]
+    first = try_agent(make_agent, ["Final Answer: Hi."], tools, question="When is the exam?")
+    expect(first.model_calls, f"The run ended with: {first.reason:.200}")
+    prompt = str(first.model_calls[0].messages[-1].content)
+    expect("When is the exam?" in prompt, "The question no longer reaches the model.")
+
+    def label(*choices: str) -> str:
+        return next((each for each in choices if f"{each}:" in prompt), choices[-1])
+
+    step = f"{label('Action', 'Tool')}: exam_day\n{label('Action Input', 'Tool Input')}: UFPE"
+    answer = f"{label('Final Answer', 'Answer')}: On 9 May."
+    run = try_agent(make_agent, [step, answer], tools)
+    expect(run.tool_calls and run.tool_calls[0].ok, f"The model wrote {step!r}, and the parser could not read it.")
+    expect(run.answer == "On 9 May.", f"The tool ran. Then the model wrote {answer!r}, which is not taken as the end.")
+    return "The prompt and the parser speak the same language again."

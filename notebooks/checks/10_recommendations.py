@@ -3,8 +3,8 @@
 from typing import Any
 
 from agent_course import course_path
-from agent_course.exercises import Hint, attempted, exercise, expect
-from helpers.school import School
+from agent_course.exercises import Hint, attempted, exercise, expect, try_tool
+from helpers.school import School, Student
 from helpers.tools import advisor_tools
 
 
@@ -68,3 +68,28 @@ def exercise_3(arguments: Any) -> str:
         expect(got != real.invoke({"student": "Marcos", "among": among}), f"{hint} Which value of `among` omits them?")
     expect(got == real.invoke({"student": "Marcos", "among": "beyond_favourites"}), "The question is about Marcos.")
     return "That call ranks every university except the ones that Marcos knows already."
+
+
+@exercise(
+    "10.4",
+    hints=[
+        "First keep the scholarships that the student qualifies for, and then choose among those.",
+        'Test s["subject"] in scores before you compare the marks.',
+        'max(a_list, key=lambda s: s["amount"]) picks the most valuable, but fails on an empty list.',
+    ],
+)
+def exercise_4(make_agent: Any) -> str:
+    rows = [("Acorn", 300, "drama", 0), ("Cedar", 2000, "physics", 9.25), ("Birch", 900, "drama", 8.75)]
+    offers = [dict(zip(("name", "amount", "subject", "needs"), row, strict=True)) for row in rows]
+    marks = {"Noa": {"drama": 8.75, "physics": 9}, "Ivo": {"drama": 9.5, "physics": 9.75}, "Eva": {"physics": 4}}
+    school = School([Student(name, scores=scores) for name, scores in marks.items()])
+    for name, wanted, reason, hint in [
+        ("Ivo", ["Cedar"], "9.75", "He qualifies for all three, and Cedar is worth most."),
+        ("Noa", ["Birch"], "8.75", "She has exactly the mark that Birch needs, which is enough."),
+        ("Eva", [], "", "She has no mark in drama, and a missing mark is not a zero."),
+    ]:
+        got = try_tool(make_agent, [name], school, offers)
+        named = [row[0] for row in rows if row[0] in got]
+        expect(named == wanted and got.strip(), f"For {name} the model was told of {named}, not {wanted}. {hint}")
+        expect(reason in got, f"That is the right one for {name}. Now give the reason: the mark of {reason}.")
+    return "The tool decides, the same way every time, and says why."

@@ -66,7 +66,14 @@ def exercise_2(careful_router: Any) -> str:
     return "Your router stops after three replies, and counts afresh for each question."
 
 
-@exercise("11.3")
+@exercise(
+    "11.3",
+    hints=[
+        "You need a state, two nodes and a router. Write them inside make_agent.",
+        "Bind the tools to the model. In the tool node, answer each call with a ToolMessage that has its id.",
+        "Put try and except round each tool, and send the error back as that call's answer.",
+    ],
+)
 def exercise_3(make_agent: Any) -> str:
     @tool
     def halve(number: int) -> str:

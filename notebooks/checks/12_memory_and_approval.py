@@ -8,7 +8,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
 from agent_course import scripted_model
-from agent_course.exercises import attempted, exercise, expect
+from agent_course.exercises import Hint, attempted, exercise, expect, try_agent
 from helpers.agents import build_agent
 
 
@@ -79,3 +79,30 @@ def exercise_3(book_visit: Any) -> str:
         expect(diary == visits, f"Booking {visit} twice changed the diary. Look for the pair before you append.")
         expect("already" in str(said).lower(), 'After a repeat, tell the model that the visit is "already" booked.')
     return "A repeat books nothing, and a different visit still gets through."
+
+
+@exercise(
+    "12.4",
+    hints=[
+        "Ask first, and pay last.",
+        "Call interrupt only if amount > 50, and use what it returns.",
+        "Pass checkpointer=InMemorySaver() to build_agent.",
+    ],
+)
+def exercise_4(make_agent: Any) -> str:
+    def ask_for(amount: float) -> tuple[Any, list[float]]:
+        paid: list[float] = []
+        return try_agent(make_agent, [{"name": "refund", "args": {"amount": amount}}, "Done."], paid), paid
+
+    run, paid = ask_for(50)
+    expect(run.stopped == "answered" and paid == [50], f"50 should be paid at once. It {run.stopped}, and paid {paid}.")
+    for reply, wanted in [(True, [50.5]), (False, [])]:
+        run, paid = ask_for(50.5)
+        expect(run.stopped == "paused" and not paid, f"50.5 should wait, unpaid. It {run.stopped}, and paid {paid}.")
+        try:
+            run = run.resume(reply)
+        except ValueError:
+            raise Hint("The run paused, and cannot be resumed. Give the agent a checkpointer.") from None
+        expect(paid == wanted, f"After the reply {reply}, the payments should be {wanted}, and are {paid}.")
+    expect(run.tool_calls[-1].result != "Paid.", "Nothing was paid, but the model is told that it was.")
+    return "Small refunds go through, large ones wait, and none is paid twice."

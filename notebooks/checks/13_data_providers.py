@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from agent_course import course_path
-from agent_course.exercises import Hint, NotDone, attempted, exercise, expect
+from agent_course.exercises import Hint, NotDone, attempted, exercise, expect, try_tool
 from helpers.providers import save_database, sql_tool
 from helpers.school import NotFound, School, Student
 
@@ -94,3 +94,33 @@ def exercise_3(server: Any) -> str:
         raise Hint("An unknown university raises NotFound. Catch it with try and except.") from None
     expect(str(got).startswith("Error:"), f"For an unknown university you returned {got!r}. Start with 'Error:'.")
     return "Your server lists a described, typed tool, which answers and says when it cannot."
+
+
+@exercise(
+    "13.4",
+    hints=[
+        "One query can give both numbers: SELECT COUNT(*), AVG(mark) FROM marks WHERE subject = ?",
+        "Connect inside the tool: with closing(sqlite3.connect(file)) as database:",
+        "database.execute(query, [subject]).fetchone() gives the pair.",
+    ],
+)
+def exercise_4(make_agent: Any) -> str:
+    def school(drama: float) -> School:
+        marks = [{"drama": drama, "latin": 9.5}, {"drama": 6, "latin": 8}, {"drama": 7}]
+        return School([Student(f"Student {n}", scores=scores) for n, scores in enumerate(marks)])
+
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        file = save_database(school(9.5), Path(folder, "school.db"))
+        got = try_tool(make_agent, ["drama"], file)
+        expect("7.5" in got and "9.5" not in got, f"Drama's average is 7.5, and the model was told {got!r:.100}.")
+        for subject, hint in [("latin", "Only two take it."), ("x' OR '1'='1", "That was read as SQL. Use a ?.")]:
+            got = try_tool(make_agent, [subject], file)
+            expect(got.startswith("Error:") and "8.75" not in got, f"For {subject!r} it was told {got!r:.80}. {hint}")
+
+        def made_before_a_change(llm: Any) -> Any:
+            agent = make_agent(llm, save_database(school(9.5), file))
+            save_database(school(0.5), file)
+            return agent
+
+        expect("4.5" in try_tool(made_before_a_change, ["drama"]), "A mark changed, and the tool gave the old average.")
+    return "The association gets today's averages, and nobody's own mark."

@@ -8,7 +8,7 @@ from typing import Any
 from langchain_core.tools import BaseTool
 
 from agent_course import scripted_model, trace
-from agent_course.exercises import Hint, attempted, claims, exercise, expect
+from agent_course.exercises import Hint, attempted, claims, exercise, expect, try_agent
 from helpers.agents import build_agent
 from helpers.tools import multiply
 
@@ -72,3 +72,26 @@ def exercise_3(cost: Any) -> str:
         except TypeError:
             raise Hint(hint) from None
     return "You price every call, and do not pass off an unknown cost as a low one."
+
+
+@exercise(
+    "14.4",
+    hints=[
+        "One fault is in the last line, and the other is inside the tool.",
+        "trace(librarian, question) gives a run, and run.stopped says how it ended.",
+        'Return run.answer if run.stopped == "answered", and otherwise an Error: message.',
+    ],
+)
+def exercise_4(make_agent: Any) -> str:
+    ask, work = (
+        {"name": "ask_librarian", "args": {"question": "Fines?"}},
+        {"name": "multiply", "args": {"a": 4, "b": 6}},
+    )
+    run = try_agent(make_agent, [ask, work, "The fine is 24.", "Done."], [multiply])
+    offered = [each["function"]["name"] for each in run.model_calls[0].tools]
+    expect(offered == ["ask_librarian"], f"The supervisor is offered {offered}. It needs only the librarian.")
+    results = [call.result for call in run.tool_calls]
+    expect(results[0] == "The fine is 24." and "24" in results[-1], f"A librarian who finishes gave {results}.")
+    got = try_agent(make_agent, [ask, work, work, work, "Sorry."], [multiply]).tool_calls[0].result
+    expect(got.startswith("Error:"), f"The librarian ran out of steps, and the supervisor was told {got!r:.80}.")
+    return "The supervisor delegates, and can tell an answer from a failure."

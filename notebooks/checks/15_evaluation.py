@@ -8,7 +8,7 @@ from langchain_core.tools import tool
 
 from agent_course import course_path, scripted_model
 from agent_course.evaluation import evaluate, interval
-from agent_course.exercises import Hint, attempted, exercise, expect
+from agent_course.exercises import Hint, attempted, exercise, expect, try_tool
 from helpers.agents import build_agent
 from helpers.school import School
 
@@ -80,3 +80,19 @@ def exercise_3(questions_needed: Any) -> str:
         fewest = next(total for total in count(1) if interval(total, total)[0] >= target)
         expect(got == fewest, f"For {target} you returned {got}, and fewer would do. Stop at the first that is enough.")
     return "You can now say how many questions a claim needs, before you pay for them."
+
+
+@exercise(
+    "15.4",
+    hints=[
+        "A rule breaks at its edges. This one has three: 0, 5 and 10.",
+        "Try each edge, and a little either side of it. Is 0 a mark?",
+        "if not 0 <= mark <= 10 finds an impossible mark, and mark >= 5 a pass.",
+    ],
+)
+def exercise_4(make_agent: Any) -> str:
+    cases = {7: "pass", 5: "pass", 4.96: "fail", 0: "fail", 10: "pass", 10.5: "Error:", -0.5: "Error:"}
+    wrong = [mark for mark, wanted in cases.items() if not try_tool(make_agent, [mark]).startswith(wanted)]
+    place = "at the pass mark" if {5, 4.96} & {*wrong} else "at the ends of the range"
+    expect(not wrong, f"It passes {len(cases) - len(wrong)} of my {len(cases)} questions. Try marks {place}.")
+    return "It passes at every edge of the rule, and not only in the easy middle."

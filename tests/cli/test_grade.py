@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from agent_course.cli import _app
 from agent_course.exercises._check import RESULT_TYPE
-from agent_course.grading import _marks, _scratch_kernel, find_submissions, table, write_csv
+from agent_course.grading import Student, _marks, _scratch_kernel, labels_of, table, write_csv
 from agent_course.grading._marks import Marks, grade_notebook
 from tests.support.lessons import ROOT, lessons, path_of
 from tests.support.processes import running
@@ -87,11 +87,11 @@ def test_a_class_is_graded_by_running_it_and_each_mishap_costs_only_its_own_row(
     assert (tmp_path / "grades.csv").read_bytes().startswith(codecs.BOM_UTF8)
     rows = rows_of(tmp_path / "grades.csv")
     assert {name: (row["passed"], row["out of"], row["exercise 00.1"]) for name, row in rows.items()} == {
-        "'=forger": ("0", "3", "failed"),
-        "absent": ("0", "3", ""),
-        "broken": ("0", "3", ""),
-        "Cec\u00edlia": ("1", "3", "passed"),
-        "killer": ("1", "3", "passed"),
+        "'=forger": ("0", "4", "failed"),
+        "absent": ("0", "4", ""),
+        "broken": ("0", "4", ""),
+        "Cec\u00edlia": ("1", "4", "passed"),
+        "killer": ("1", "4", "passed"),
     }
     assert [row["notes"] for row in rows.values()] == [
         "",
@@ -114,10 +114,22 @@ def test_an_endless_flood_is_stopped_at_the_time_limit_and_keeps_what_it_had_pas
     assert survivors(record) == []
 
 
+@pytest.mark.parametrize("forks", [True, False])
+def test_one_notebook_leaves_nothing_for_the_next_and_notebook_syntax_works(tmp_path, monkeypatch, forks):
+    monkeypatch.setattr(_scratch_kernel, "_COMMAND", _scratch_kernel._COMMAND + ["--once"] * (not forks))
+    first = write(tmp_path / "a.ipynb", "import json; json.left = 1", "%matplotlib inline", "exit()", RIGHT)
+    fresh = "import asyncio, json\nawait asyncio.sleep(0)\nassert not hasattr(json, 'left')"
+    marks = dict(_marks.grade_all([first, write(tmp_path / "b.ipynb", fresh, RIGHT)], ROOT, 120, 1)).values()
+    assert [(each.verdicts["00.1"], each.problems) for each in marks] == [
+        ("", ["in cell 3 it ended the kernel"]),
+        ("passed", []),
+    ]
+
+
 def test_a_notebook_that_eats_memory_is_stopped(tmp_path, monkeypatch):
-    monkeypatch.setattr(_scratch_kernel, "MAX_MEMORY_BYTES", 250_000_000)
-    marks = marks_of(write(tmp_path / "a.ipynb", "import time\nheld = b'x' * 300_000_000\ntime.sleep(100)"))
-    assert marks.problems == ["in cell 1 it used over 0.25 GB of memory"]
+    monkeypatch.setattr(_scratch_kernel, "MAX_MEMORY_BYTES", 450_000_000)
+    marks = marks_of(write(tmp_path / "a.ipynb", "import time\nheld = b'x' * 500_000_000\ntime.sleep(100)"))
+    assert marks.problems == ["in cell 1 it used over 0.45 GB of memory"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
@@ -141,8 +153,8 @@ def test_a_real_lesson_earns_nothing_untouched_and_its_solutions_earn_everything
         (tmp_path / f"{name}.ipynb").write_bytes(path_of(lesson).read_bytes())
     assert grade(tmp_path, "--to", tmp_path / "out.csv").exit_code == 0
     assert [list(row.values()) for row in rows_of(tmp_path / "out.csv").values()] == [
-        ["idle", "0", "3", *["not done"] * 3, ""],
-        ["keen", "3", "3", *["passed"] * 3, ""],
+        ["idle", "0", "4", *["not done"] * 4, ""],
+        ["keen", "4", "4", *["passed"] * 4, ""],
     ]
 
 
@@ -158,24 +170,17 @@ def test_a_huge_file_is_refused_unread(tmp_path):
     assert "is over 50 MB" in marks_of(tmp_path / "a.ipynb").problems[0]
 
 
-def test_the_courses_solutions_and_hidden_copies_are_not_a_students_work(tmp_path):
-    for name in ("solutions/04.ipynb", ".ipynb_checkpoints/04.ipynb", "._04.ipynb"):
-        write(tmp_path / "ana/notebooks" / name)
-    write(tmp_path / "__MACOSX/ana/04.ipynb")
-    own, loose = write(tmp_path / "ana/notebooks/04.ipynb"), write(tmp_path / "rui.IPYNB")
-    assert find_submissions(tmp_path) == {"ana": [own], "rui": [loose]}
-
-
 def test_an_exercise_counts_once_and_the_best_of_a_students_notebooks_stands():
     notebooks = [Marks("a", {"00.1": "passed", "00.2": "not_done"}), Marks("b", {"00.1": "failed", "00.9": ""})]
-    assert table({"ana": notebooks * 2}, ROOT)[1] == ["ana", 1, 3, "passed", "not done", "", ""]
+    students = [Student("ana", marks=notebooks * 2)]
+    assert table(students, labels_of(students, ROOT))[1] == ["ana", 1, 4, "passed", "not done", "", "", ""]
 
 
 def test_every_exercise_of_the_course_can_have_a_column():
     from agent_course.exercises._finding import exercises
 
-    header = table({"ana": [Marks("a", {f"{lesson}.1": "" for lesson in lessons()})]}, ROOT)[0]
-    assert header[3:-1] == [f"exercise {label}" for label in sorted(exercises())]
+    everything = Student("ana", marks=[Marks("a", {f"{lesson}.1": "" for lesson in lessons()})])
+    assert labels_of([everything], ROOT) == sorted(exercises())
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1"])

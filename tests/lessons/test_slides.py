@@ -44,7 +44,9 @@ def test_the_keys_present_a_lesson_and_each_prediction_comes_before_its_output(c
 
 @pytest.fixture(scope="module")
 def shows(tmp_path_factory):
-    with running_lab(copy_course(tmp_path_factory.mktemp("slides") / "course"), "--port=0", "--expose-app-in-browser") as lab:
+    with running_lab(
+        copy_course(tmp_path_factory.mktemp("slides") / "course"), "--port=0", "--expose-app-in-browser"
+    ) as lab:
         yield lab
 
 

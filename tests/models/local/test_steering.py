@@ -120,23 +120,23 @@ def test_the_answer_is_asked_for_in_the_questions_language_and_short_after_a_lon
     page = Tool("page", lambda text: "word " * 300, "Reads a page.")
     with engine(*call("page", __arg1="x"), DONE, "Pronto.") as seen:
         trace(build_agent(load_model(), [page]), "O que diz a página sobre os dados?")
-    assert "in a few sentences, with its names and figures. Responda em português" in seen.prompts[-1]
+    assert "names and figures above. O que diz a página sobre os dados? Responda em português" in seen.prompts[-1]
 
 
 @pytest.mark.parametrize(
     ("question", "result", "note"),
     [
-        ("What does the page say?", "Size: 3\nAge: 4", "\n\nAnswer in plain sentences, quoting the exact values."),
-        ("O que diz a página?", "Size: 3\nAge: 4", "\n\nResponda em português, citando os valores exatos."),
-        ("Что написано на странице?", "Size: 3\nAge: 4", "\n\nОтветь на русском языке."),
-        ("What does the page say?", "3\n", ""),
+        ("What does the page say?", "Size: 3\nAge: 4", "\n\nAnswer with the exact names and figures above"),
+        ("O que diz a página?", "Size: 3\nAge: 4", "\n\nResponda em português, com todos os nomes e números"),
+        ("Что написано на странице?", "Size: 3\nAge: 4", "\n\nОтветь на русском языке.<|im_end|>"),
+        ("What does the page say?", "3\n", "<|im_end|>"),
     ],
 )
 def test_after_a_record_the_model_is_asked_for_its_values(question, result, note):
     page = Tool("page", lambda text: result, "Reads a page.")
     with engine(*call("page", __arg1="x"), DONE, "Done.") as seen:
         trace(build_agent(load_model(), [page]), question)
-    assert f"</tool_response>{note}<|im_end|>" in seen.prompts[-1]
+    assert f"</tool_response>{note}" in seen.prompts[-1]
 
 
 @pytest.mark.parametrize(

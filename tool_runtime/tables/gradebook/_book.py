@@ -160,7 +160,7 @@ class _Reader:
     def _students(self, is_long: bool) -> tuple[list[dict[str, Any]], list[int]]:
         """Each student's name and ID, and the student of each row."""
         fields = list(self.who)
-        people = self._each([*self.who.values()], lambda *cells: _person(**dict(zip(fields, cells, strict=True))))
+        people = self._each([*self.who.values()], lambda *cells: person(**dict(zip(fields, cells, strict=True))))
         distinct = list(dict.fromkeys(people)) if is_long else people
         ids: dict[Hashable, set[str]] = {}
         if is_long and "username" in self.who and not all(user for _, user in distinct):
@@ -304,7 +304,7 @@ def _is_no_term(cell: str) -> bool:
     return bool((TOTAL | ABOUT).intersection(rest)) or period._replace(year=0) == Period(phase=FINAL)
 
 
-def _person(name: str, surname: str = "", username: str = "") -> tuple[str, str]:
+def person(name: str, surname: str = "", username: str = "") -> tuple[str, str]:
     name, surname = values.text(name), values.text(surname)
     if not name:
         raise ValueError("it is blank. Fill it in, or delete the row.")

@@ -37,7 +37,7 @@ class Plan:
 def plan_columns(sheet: Sheet, cells: Cells, scale: Scale, subjects: Sequence[str] | None) -> Plan:
     named = {subject_key(subject): subject for subject in subjects or ()}
     columns = [column(header, named) for header in sheet.headers]
-    plan = Plan(_details(sheet, columns))
+    plan = Plan(detail_columns(sheet, columns))
     for i, found in enumerate(columns):
         if found.kind in _words.ROLES:
             plan.roles.setdefault(found.kind, []).append(i)
@@ -80,7 +80,7 @@ _NO_SUBJECT = (
 )
 
 
-def _details(sheet: Sheet, columns: list[Column]) -> dict[tuple[str, str], int]:
+def detail_columns(sheet: Sheet, columns: list[Column]) -> dict[tuple[str, str], int]:
     """Where two headers mean one field, the one that headers.py lists first is used."""
     preference = {spelling: place for place, spelling in enumerate(FIELDS["students"])}
     keys = [header_key(header[-1]) if header else "" for header in sheet.headers]

@@ -1,0 +1,101 @@
+"""What an instructor adds to the course: a lesson of their own, and the address that Colab fetches it from."""
+
+import re
+from pathlib import Path
+from string import Template
+from urllib.parse import urlsplit
+
+import nbformat
+
+from agent_course.workspace.course import CourseError, labels_in, lessons, notebooks_in
+from agent_course.workspace.notebooks import KERNELSPEC
+from tool_runtime.files import read_text, write_text
+
+MAX_NAME_CHARS = 60
+_ADDRESS = re.compile(r"(?m)^    address = .*$")
+_DEVICES = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d|solutions")  # Windows has no files by the first of these names.
+FIRST_CELL = """\
+import sys
+
+if "google.colab" in sys.modules:  # Only on Colab: fetch the course and install it
+    import runpy, subprocess
+
+    address = input("Your course's git address: ")
+    subprocess.run(["git", "clone", "--", address, "/content/course"])
+    runpy.run_path("/content/course/colab.py")
+"""
+
+
+def new_lesson(root: Path, title: str) -> list[Path]:
+    """Write a working lesson, its checks and its solution, and return the three."""
+    title = " ".join(title.removesuffix(".ipynb").split())
+    if not re.fullmatch(rf"[^\W_][\w -]{{0,{MAX_NAME_CHARS}}}", title) or _DEVICES.fullmatch(title):
+        raise CourseError(
+            f"{title[:80]!r} cannot name a lesson. Use letters, digits and spaces, as in lab or 21_stock."
+        )
+    name = title.replace(" ", "_")
+    label = found[1] if (found := re.match(r"(\d+)[_-]", name)) else name
+    folder = root / "notebooks"
+    paths = [folder / f"{name}.ipynb", folder / "checks" / f"{name}.py", folder / "solutions" / f"{name}.ipynb"]
+    for path in paths:
+        if path.parent.is_dir() and path.name.lower() in (each.name.lower() for each in path.parent.iterdir()):
+            raise CourseError(f"{path} is already there, and was left alone. Choose another name.")
+    for lesson in lessons(root):
+        if f"{label}.1" in labels_in(lesson):
+            raise CourseError(f"{lesson.name} already has the exercise {label}.1. Choose another number or name.")
+
+    def filled(template: str) -> str:
+        text = read_text(Path(__file__).with_name("_new_lesson") / f"{template}.txt")
+        return Template(text).substitute(
+            title=title.replace("_", " "), name=name, label=label, first_cell=_first_cell(root)
+        )
+
+    for path, text in zip(
+        paths, [_notebook(filled("lesson")), filled("checks"), _notebook(filled("solution"))], strict=True
+    ):
+        path.parent.mkdir(exist_ok=True)
+        write_text(path, text)
+    return paths
+
+
+def _first_cell(root: Path) -> str:
+    """As the course's lessons have it, with their address."""
+    sources = (cell.source for path in lessons(root)[:1] for cell in _read(path).cells)
+    address = next((found[0] for source in sources if (found := _ADDRESS.search(source))), None)
+    return _ADDRESS.sub(lambda old: address or old[0], FIRST_CELL)
+
+
+def _notebook(text: str) -> str:
+    notebook = nbformat.v4.new_notebook(metadata={"kernelspec": KERNELSPEC})
+    for kind, source in re.findall(r"(?ms)^# %% (\w+)\n(.*?)\n(?=# %%|\Z)", text):
+        make = nbformat.v4.new_markdown_cell if kind == "markdown" else nbformat.v4.new_code_cell
+        notebook.cells.append(make(source, metadata={"slideshow": {"slide_type": kind.replace("markdown", "slide")}}))
+    return nbformat.writes(notebook) + "\n"
+
+
+def _read(path: Path) -> nbformat.NotebookNode:
+    try:
+        return nbformat.reads(read_text(path), as_version=4)
+    except ValueError:
+        raise CourseError(f"{path.name} cannot be read as a notebook. Restore it, or move it out.") from None
+
+
+def set_address(root: Path, address: str) -> int:
+    """Put the address in each lesson's first cell, and return how many hold it."""
+    parts = urlsplit(address)
+    if (
+        parts.scheme != "https"
+        or not parts.hostname
+        or "@" in parts.netloc
+        or not re.fullmatch(r"[\w:/.~%+-]+", address)
+    ):
+        raise CourseError("Give the https address of a public git repository, with no login or token in it.")
+    changed = {}
+    for path in notebooks_in(root / "notebooks"):
+        for cell in (notebook := _read(path)).cells:
+            if "google.colab" in cell.source and _ADDRESS.search(cell.source):
+                cell.source = _ADDRESS.sub(f'    address = "{address}"', cell.source)
+                changed[path] = notebook
+    for path, notebook in changed.items():
+        write_text(path, nbformat.writes(notebook) + "\n")
+    return len(changed)

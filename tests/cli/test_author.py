@@ -1,0 +1,159 @@
+"""`new`, `handout` and `address`, in an instructor's own folder. All names are fictional."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from agent_course import check
+from agent_course.cli import _app
+from agent_course.exercises import _finding
+from agent_course.workspace import handout
+from agent_course.workspace.course import copy_course, lessons
+from agent_course.workspace.notebooks import run_notebook
+from tests.support.lessons import ROOT, Ran, committed
+
+KEY = "made-up-for-this-test"
+
+
+@pytest.fixture
+def course(tmp_path, monkeypatch):
+    copy_course(root := tmp_path.resolve() / "mine")
+    monkeypatch.chdir(root)
+    monkeypatch.setattr(_finding, "DATA", root / "data")
+    return root
+
+
+def command(*arguments, status=0):
+    result = CliRunner().invoke(_app, [*map(str, arguments)])
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def files_in(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_new_lesson_works_and_is_one_of_the_lessons(course):
+    command("new", "Química lab")
+    shutil.copy(course / "notebooks/04_custom_tool.ipynb", course / "notebooks/my copy.ipynb")
+    assert [path.stem for path in lessons() if not path.name[0].isdigit()] == ["Química_lab"]
+    for name, status in [("Química_lab", "not_done"), ("solutions/Química_lab", "passed")]:
+        run = run_notebook(course / f"notebooks/{name}.ipynb")
+        assert Ran(run.notebook.cells, [], []).checks == {"Química_lab.1": status}, run.error
+        assert status == "passed" or "in_stock(" in Ran(run.notebook.cells, [], []).output_of("trace(build")
+
+
+@pytest.mark.parametrize("name", ["04_custom_tool", "04_mine", "../lab", 'a"b', "", "CON"])
+def test_a_name_that_is_taken_or_unusable_changes_nothing(course, name):
+    before = files_in(course)
+    command("new", name, status=2)
+    assert files_in(course) == before
+
+
+@pytest.mark.parametrize(
+    ("source", "line"),
+    [("# lab.1 05.2\ndef (", 2), ("# lab.1\n\nimport nothing_such", 3), ("# lab.1\nraise SystemExit", 2)],
+)
+def test_a_mistake_in_a_file_of_checks_is_placed_and_stops_no_other_lesson(course, source, line):
+    (course / "notebooks/checks/0.py").write_text(source, encoding="utf-8")
+    with pytest.raises(ValueError, match=f"notebooks/checks/0.py, line {line}"):
+        check("lab.1", 1)
+    assert check("05.2", 4).passed and len(_finding.mistakes()) == 1
+
+
+def test_a_mistake_inside_a_check_is_not_blamed_on_the_student(course):
+    source = "from agent_course.exercises import *\n@exercise('lab.1')\ndef one(answer):\n    expct(answer)"
+    (course / "notebooks/checks/lab.py").write_text(source, encoding="utf-8")
+    assert "The check itself has a mistake, in notebooks/checks/lab.py, line 4" in check("lab.1", 1).message
+
+
+def test_a_handout_has_the_chosen_lessons_and_nothing_of_the_instructors(course, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    command("new", "lab")
+    lesson = course / "notebooks/lab.ipynb"
+    mention = f"## Recap data/lab/stock.csv data/lab/marks.csv {KEY}"
+    lesson.write_text(lesson.read_text(encoding="utf-8").replace("## Recap", mention), encoding="utf-8")
+    private = {
+        ".env": KEY,
+        ".chat/threads.sqlite": "Zelinda",
+        "notebooks/outbox/a.eml": "Zelinda",
+        "data/diary.txt": "Zelinda",
+        "data/lab/marks.csv": "Nome;Física\nZelinda Prata;80",
+        "data/school/alunos.txt": "Zelinda",
+        "data/school/students.csv": "name,maths\nZelinda Prata,4",
+        "data/recordings/lessons/mine.jsonl": '{"model": "m"}\n{"reply": "Name:\\nZelinda Prata"}\n',
+        "data/lab/stock.csv": "name,count\nflask,3",
+    }
+    for name, text in private.items():
+        (course / name).parent.mkdir(exist_ok=True)
+        (course / name).write_text(text, encoding="utf-8")
+
+    said = command("handout", "../week", "lab", "7")
+    given = files_in(course.parent / "week")
+    assert sorted(name for name in given if name.startswith("notebooks/") and "images" not in name) == [
+        "notebooks/07_real_data.ipynb",
+        "notebooks/checks/07_real_data.py",
+        "notebooks/checks/lab.py",
+        "notebooks/lab.ipynb",
+    ]
+    assert {"start.py", "helpers/__init__.py", "data/lab/stock.csv", "data/recordings/lessons/SmolLM3-3B.jsonl"} <= {
+        *given
+    }
+    assert [name for name, content in given.items() if b"Zelinda" in content or KEY.encode() in content] == []
+    assert (
+        b"solutions/" not in given["notebooks/07_real_data.ipynb"]
+        and b"(08_" not in given["notebooks/07_real_data.ipynb"]
+    )
+    assert all(part in said for part in ("marks.csv was left out", "diary.txt", "fictional sample", "[hidden]"))
+    assert "already there" in command("handout", "../week", "lab", status=2)
+
+    command("handout", "../real", "lab", "--with-pupils")
+    assert b"Zelinda" in files_in(course.parent / "real")["data/lab/marks.csv"]
+
+
+def test_an_untouched_course_is_handed_out_with_all_its_data(course):
+    assert command("handout", "../week").count("\n") == 1
+    assert {name for name in files_in(course / "data") if "sources/" not in name} == {
+        *files_in(course.parent / "week/data")
+    }
+    assert {name: handout.checksum(ROOT / name) for name in handout.SAMPLES} == handout.SAMPLES
+
+
+def test_the_address_is_set_once_for_every_lesson_and_new_ones(course):
+    assert f"{len(lessons())} lessons" in command("address", "https://example.org/me/course.git")
+    command("new", "lab")
+    assert all("https://example.org/me/course.git" in path.read_text(encoding="utf-8") for path in lessons())
+    for wrong in ("https://me:token@example.org/c", 'https://example.org/"', "example.org"):
+        assert "https address" in command("address", wrong, status=2)
+
+
+@pytest.mark.slow
+def test_a_lessons_first_cell_fetches_and_installs_the_course_in_a_simulated_colab(course, tmp_path):
+    command("handout", tmp_path / "published", "07")
+    for step in (["init"], ["add", "."], ["-c", "user.name=A", "-c", "user.email=a@example.org", "commit", "-m", "A"]):
+        subprocess.run(["git", *step], cwd=tmp_path / "published", check=True, capture_output=True)
+    first = "".join(committed("07").code_cells[0]["source"]).replace("/content", tmp_path.as_posix())
+    # The packages are this environment's own, and the course's are hidden, as they are on Colab.
+    colab = f"import sys; sys.modules['google.colab'] = sys; sys.path[:] = [p for p in sys.path if p != {str(ROOT)!r}]"
+    program = f"{colab}\n{first}\nprint(course_path('data'), check.__module__, sys.modules['agent_course'].__file__)"
+    options = {"input": str(tmp_path / "published"), "env": os.environ | {"PIP_NO_INDEX": "1"}, "cwd": tmp_path}
+    done = subprocess.run([sys.executable, "-P", "-c", program], capture_output=True, text=True, **options)
+    assert done.stdout.count(str(tmp_path.resolve() / "course")) == 2, done.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lesson", ["07", "13", "16"])
+def test_a_lesson_runs_from_any_working_folder(tmp_path, lesson):
+    (tmp_path / "lesson.ipynb").write_bytes(next(ROOT.glob(f"notebooks/{lesson}_*")).read_bytes())
+    assert run_notebook(tmp_path / "lesson.ipynb").error is None
+
+
+def test_the_dev_container_installs_with_a_command_of_ours():
+    settings = json.loads((ROOT / ".devcontainer/devcontainer.json").read_text(encoding="utf-8"))
+    python, script, name = settings["postCreateCommand"].split()
+    assert (ROOT / script).is_file() and "Usage" in command(name, "--help")
