@@ -134,7 +134,7 @@ def test_the_released_course_folder_runs_unchanged(installed, tmp_path, part, pa
 
 @pytest.mark.slow
 def test_an_instructor_goes_from_the_wheel_to_an_import_file(installed, tmp_path):
-    tmp_path, (_, python, command) = tmp_path.resolve(), installed
+    tmp_path, command = tmp_path.resolve(), installed[2]
     run(tmp_path, command, "init", "mine")
     course = tmp_path / "mine"
     (course / ".env").write_text("OPENAI_API_KEY=made-up-for-this-test\nCOURSE_MODEL=recorded\n")

@@ -12,6 +12,7 @@ from agent_course.cli._chat import chat
 from agent_course.cli._doctor import doctor
 from agent_course.cli._errors import refusing
 from agent_course.cli._eval import evaluate
+from agent_course.cli._export import export
 from agent_course.cli._grade import grade
 from agent_course.cli._init import init
 from agent_course.cli._lab import lab
@@ -34,7 +35,7 @@ _PARSING: dict[str, dict] = {
     "lab": {"allow_extra_args": True, "ignore_unknown_options": True},
     "ask": {"ignore_unknown_options": True, "help_option_names": ["--help"]},
 }
-for _command in (lab, use, run, ask, chat, doctor, evaluate, record, new, handout, address, grade, init, serve):
+for _command in (lab, use, run, ask, chat, doctor, evaluate, export, record, new, handout, address, grade, init, serve):
     _name = "eval" if _command is evaluate else _command.__name__
     _app.command(_name, context_settings=_PARSING.get(_name))(refusing(_command))
 

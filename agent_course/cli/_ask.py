@@ -3,15 +3,16 @@
 import json
 import re
 import sys
-from contextlib import redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
+from uuid import uuid4
 
 import typer
 
 from agent_course._commands import command
-from agent_course._text import MAX_QUESTION_CHARS
-from agent_course.cli._agent import DataOption, ModelOption, ToolsOption, agents_for, doubts
+from agent_course._text import MAX_QUESTION_CHARS, Cleaner
+from agent_course.cli._agent import AgentOption, DataOption, ModelOption, ToolsOption, agents_for, doubts
 from agent_course.cli._errors import refuse
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ def ask(
     tools: ToolsOption = "all",
     model: ModelOption = None,
     data: DataOption = None,
+    agent: AgentOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole run as JSON.")] = False,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also save the run as a web page.")] = None,
 ) -> None:
@@ -40,7 +42,7 @@ def ask(
 
     try:
         with redirect_stdout(sys.stderr):  # Whatever a library prints must not spoil the JSON.
-            run = _answer(question, model, tools, data)
+            run = _answer(question, model, tools, data, agent)
     except ValueError as problem:  # A SettingsError, a DataError, or a wrong look-up setting.
         if as_json:
             nothing = {"model": "no model was called", "answer": "", "tool_calls": [], "model_calls": [], "steps": []}
@@ -62,15 +64,18 @@ def ask(
     raise typer.Exit(0 if run.stopped == "answered" else 1)
 
 
-def _answer(question: str, model: str | None, tools: str, data: Path | None) -> "Run":
-    agent = agents_for(model, data, tools).agent(tools)
+def _answer(question: str, model: str | None, tools: str, data: Path | None, own: Path | None) -> "Run":
+    agents = agents_for(model, data, tools, own)
+    agent = agents.agent(tools)
     from rich.console import Console
 
     from agent_course.tracing import trace
 
     for doubt in doubts(model):
         print(doubt, file=sys.stderr)
-    if not sys.stderr.isatty():
-        return trace(agent, question)
-    with Console(stderr=True).status("The agent is working. Ctrl-C stops it.", spinner="line"):
-        return trace(agent, question)
+    waiting = Console(stderr=True).status("The agent is working. Ctrl-C stops it.", spinner="line")
+    with waiting if sys.stderr.isatty() else nullcontext():
+        run = trace(agent, question, {"configurable": {"thread_id": uuid4().hex}} if own else None)
+    if agents.own and run.error and (place := agents.own.place_of(run.error)):
+        run.reason = f"{Cleaner().text(place)}\n{run.reason}"
+    return run

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from agent_course.cli._agent import DataOption, ModelOption, ToolsOption, agents_for, doubts
+from agent_course.cli._agent import AgentOption, DataOption, ModelOption, ToolsOption, agents_for, doubts
 from agent_course.cli._errors import refuse
 
 MAX_THREAD_CHARS = 100
@@ -17,14 +17,15 @@ def chat(
     tools: ToolsOption = "all",
     model: ModelOption = None,
     data: DataOption = None,
+    agent: AgentOption = None,
 ) -> None:
     """Talk with an agent that remembers what was said. Type q to leave."""
     if thread is not None:
         thread = unicodedata.normalize("NFC", thread.strip())
         if not (0 < len(thread) <= MAX_THREAD_CHARS and thread.isprintable()):
             refuse(f"A thread's name is 1 to {MAX_THREAD_CHARS} printable characters, as in: --thread homework")
-    agents = agents_for(model, data, tools)
+    agents = agents_for(model, data, tools, agent)
     from agent_course.workspace.chat import converse
 
-    all_answered = converse(agents.streaming_graph(tools), thread, agents.label, doubts(model))
+    all_answered = converse(agents.streaming_graph(tools), thread, agents.label, doubts(model), agents.own)
     raise typer.Exit(0 if all_answered or sys.stdin.isatty() else 1)

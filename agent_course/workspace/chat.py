@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -14,11 +15,13 @@ from agent_course._text import MAX_QUESTION_CHARS, count
 from agent_course.models.failures import kind_of_reply
 from agent_course.workspace._chat_screen import Screen
 from agent_course.workspace._chat_store import Memory, StoreError
+from agent_course.workspace._own_chat import OwnChat
+from agent_course.workspace.own_agent import AgentFile
 from helpers.agents.graph import STEP_LIMIT
 from tool_runtime.calls import calls_in
 
 
-def converse(graph: Any, thread: str | None, label: str, warnings: list[str]) -> bool:
+def converse(graph: Any, thread: str | None, label: str, warnings: list[str], own: AgentFile | None = None) -> bool:
     """Say who answers, take questions until the user leaves, and return whether each one got an answer."""
     memory, screen = Memory(thread), Screen()
     screen.say(f"Model: {label}", "bold")
@@ -32,7 +35,7 @@ def converse(graph: Any, thread: str | None, label: str, warnings: list[str]) ->
     else:
         screen.say(f"Thread: {thread} (new)")
     screen.say("Type q or quit to leave. Ctrl-C stops an answer.")
-    return _take_questions(graph, memory, screen)
+    return _take_questions(OwnChat(graph, own, screen) if own else graph, memory, screen)
 
 
 def _take_questions(graph: Any, memory: Memory, screen: Screen) -> bool:
@@ -79,7 +82,7 @@ def _turn(graph: Any, question: str, memory: Memory, screen: Screen) -> bool:
         screen.warn("That question is left out of the conversation. Ask again, or type q to leave.")
         return False
     answer = turn[-1]
-    if not answer.text.strip():  # The model has printed a note on why.
+    if answer.type == "human" or not answer.text.strip():  # The model has printed a note on why.
         screen.warn("No answer came, so that question is left out of the conversation.")
         return False
     try:
@@ -90,14 +93,20 @@ def _turn(graph: Any, question: str, memory: Memory, screen: Screen) -> bool:
     return not (answer.text.startswith(STEP_LIMIT) or fault_in(answer, answer.response_metadata))
 
 
+def _messages(graph: Any, inputs: dict[str, Any], config: dict[str, Any]) -> Iterator[Any]:
+    if isinstance(graph, OwnChat):
+        return graph.messages(inputs["messages"], config)
+    updates = graph.stream(inputs, config, stream_mode="updates")
+    return (change["messages"][0] for update in updates for change in update.values())
+
+
 def _ran(graph: Any, earlier: list[list[Any]], turn: list[Any], screen: Screen) -> bool:
     """Carry the turn on from where it stands. False means that it is worth trying with fewer earlier turns."""
     try:
         inputs = {"messages": [message for each in [*earlier, turn] for message in each]}
-        for update in graph.stream(inputs, {"callbacks": [screen]}, stream_mode="updates"):
-            ((node, change),) = update.items()
-            turn.append(message := change["messages"][0])
-            if node == "tool_node":
+        for message in _messages(graph, inputs, {"callbacks": [screen]}):
+            turn.append(message)
+            if message.type == "tool":
                 failed = message.text.startswith("Error:")
                 screen.step("Failed" if failed else "Result", message.text, "red" if failed else "cyan")
             elif message.text and calls_in(message):

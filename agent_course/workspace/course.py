@@ -21,9 +21,13 @@ COURSE_FILES = (
     "README.md",
     "notebooks/[0-9][0-9]_*.ipynb",
     "notebooks/solutions/[0-9][0-9]_*.ipynb",
+    "notebooks/capstone.ipynb",
+    "notebooks/solutions/capstone.ipynb",
     "notebooks/checks/*.py",
     "notebooks/images/*.svg",
     "data/questions.jsonl",
+    "data/handbook_questions.jsonl",
+    "data/handbooks/*",
     "data/*/README.md",
     "data/samples/*.json",
     "data/school/*.csv",
@@ -35,6 +39,9 @@ COURSE_FILES = (
     "docs/*.md",
     "docs/images/*.png",
 )
+# The sample school's own files, apart from any that an instructor has put beside them.
+_TABLES = ("students", "earlier_marks", "universities", "contacts", "areas", "courses", "countries", "letters")
+SCHOOL_FILES = ("README.md", "open_day_notice.txt", *(f"{name}.csv" for name in _TABLES))
 # What a handout needs besides, to install itself. hatch_build.py packs the same files.
 KIT_FILES = ("start.py", "colab.py", "pyproject.toml", "requirements.txt", "hatch_build.py", ".devcontainer/*.json")
 READING_COPY = b"# A copy for reading. The lessons import the installed package, so changes here have no effect.\n"

@@ -12,7 +12,7 @@ import nbformat
 
 from agent_course._commands import CHECKOUT
 from agent_course._redaction import Redactor
-from agent_course.workspace.course import COURSE_FILES, KIT_FILES, CourseError, labels_in
+from agent_course.workspace.course import COURSE_FILES, KIT_FILES, SCHOOL_FILES, CourseError, labels_in
 from tool_runtime.files import read_text, replacing
 from tool_runtime.folding import fold, plain
 from tool_runtime.paths import HANDOUT, SHIPPED
@@ -116,7 +116,7 @@ class Handout:
         names = {plain(name) for own in pupils.values() for name in own if len(name) > 2}
         for name, path in found.items():
             is_ours = any(Path(name).match(pattern) for pattern in COURSE_FILES)
-            is_ours &= not name.startswith("data/school/") or path.name in _SCHOOL_FILES
+            is_ours &= not name.startswith("data/school/") or path.name in SCHOOL_FILES
             folders = [folder.as_posix() for folder in Path(name).parents if len(folder.parts) > 1]
             is_named = path.name in sources or any(
                 re.search(rf"{re.escape(each)}/?\\?[\"']", sources) for each in folders
@@ -186,10 +186,6 @@ class Handout:
         for name, content in self.files.items():
             (place / name).parent.mkdir(parents=True, exist_ok=True)
             (place / name).write_bytes(content)
-
-
-_SCHOOL_FILES = ("README.md", "open_day_notice.txt", "students.csv", "earlier_marks.csv", "universities.csv")
-_SCHOOL_FILES += ("contacts.csv", "areas.csv", "courses.csv", "countries.csv", "letters.csv")  # type: ignore[assignment]
 
 
 def checksum(path: Path) -> str:

@@ -10,6 +10,7 @@ from helpers.tools.advisor import MAKERS as _MAKERS
 from helpers.tools.advisor import find_students as _find_students
 from helpers.tools.advisor import student_progress as _student_progress
 from helpers.tools.calculator import calculator
+from helpers.tools.document_search import document_search
 from helpers.tools.multiply import multiply
 from helpers.tools.python_repl import python_repl
 from helpers.tools.random_number import random_number
@@ -23,6 +24,7 @@ __all__ = [
     "calculator",
     "class_tools",
     "compare_students",
+    "document_search",
     "find_contacts",
     "general_tools",
     "list_universities",

@@ -2,12 +2,14 @@
 
 import asyncio
 import json
-from contextlib import suppress
+from contextlib import aclosing, suppress
+from typing import Any
 
 import httpx2
 from tornado.web import Application, HTTPError, RequestHandler
 
 from agent_course.models.local import _engine
+from agent_course.models.local._transport import Local
 from agent_course.models.local._writer import SAMPLING
 from agent_course.models.local.store import NAMESPACE, LocalError, key_of
 from agent_course.settings import ModelChoice
@@ -75,15 +77,52 @@ class _Gate(RequestHandler):
         return await send()
 
 
+class _Chat(RequestHandler):
+    """OpenAI's chat API, with the kit's steering, for a program that has left the kit."""
+
+    def initialize(self, model: Local) -> None:
+        self._model = model
+        self._work: asyncio.Task | None = None
+
+    async def post(self) -> None:
+        self._work = asyncio.create_task(self._answer())
+        with suppress(asyncio.CancelledError):
+            await self._work
+
+    async def _answer(self) -> None:
+        try:
+            reply = await self._model.handle_async_request(
+                httpx2.Request("POST", self.request.path, content=self.request.body)
+            )
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise HTTPError(400, reason="That is not a request for a chat completion") from None
+        self.set_status(reply.status_code)
+        self.set_header("content-type", reply.headers["content-type"])
+        async with aclosing(reply):
+            async for piece in reply.aiter_bytes():
+                self.write(piece)
+                self.flush()
+
+    def on_connection_close(self) -> None:
+        if self._work:
+            self._work.cancel()
+
+    def write_error(self, status_code: int, **kwargs: object) -> None:
+        self.finish({"error": {"message": self._reason}})
+
+
 def serve(choice: ModelChoice, ip: str, port: int) -> None:
     """Until interrupted."""
     with suppress(KeyboardInterrupt):
-        asyncio.run(_serve(choice._file, ip, port))
+        asyncio.run(_serve(choice, ip, port))
 
 
-async def _serve(file: str, ip: str, port: int) -> None:
-    engine = {"url": _engine.address(file)}
-    gate = Application([(r"/api/(\w+)", _Gate, {"file": file, "engine": engine})], log_function=lambda handler: None)
+async def _serve(choice: ModelChoice, ip: str, port: int) -> None:
+    routes: list[Any] = [
+        (r"/api/(\w+)", _Gate, {"file": choice._file, "engine": {"url": _engine.address(choice._file)}}),
+        (r"/v1/chat/completions", _Chat, {"model": Local(choice)}),
+    ]
+    gate = Application(routes, log_function=lambda handler: None)
     try:
         gate.listen(port, ip, max_body_size=MAX_BODY_BYTES)
     except OSError as error:
@@ -92,4 +131,5 @@ async def _serve(file: str, ip: str, port: int) -> None:
         ) from None
     host = {"0.0.0.0": "THIS-COMPUTER", "::": "THIS-COMPUTER"}.get(ip, f"[{ip}]" if ":" in ip else ip)
     print(f"Ready. Ctrl-C stops it. Students run: use local --engine http://{host}:{port}")
+    print(f"Any other program can use OPENAI_BASE_URL=http://{host}:{port}/v1")
     await asyncio.Event().wait()

@@ -1,0 +1,66 @@
+"""A student's own agent: a file that defines `make_agent(llm)`."""
+
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from agent_course._text import one_line
+from tool_runtime.errors import Explained
+from tool_runtime.files import expanded, read_text
+
+MAX_FILE_BYTES = 1_000_000
+
+
+class AgentFileError(Explained, ValueError):
+    """The message shows the student's own line."""
+
+
+class AgentFile:
+    def __init__(self, path: Path) -> None:
+        self.path = expanded(path).resolve()
+        if self.path.suffix.lower() != ".py":
+            raise AgentFileError(f"{path} is not a Python file. In a notebook, save a cell with %%writefile agent.py.")
+        try:
+            self.source = read_text(self.path, MAX_FILE_BYTES)
+        except OSError as problem:
+            raise AgentFileError(f"Cannot read {path}: {problem.strerror}. Check the name and the folder.") from None
+        module = sys.modules["_own_agent"] = ModuleType("_own_agent")  # A pydantic model looks its module up there.
+        module.__file__ = str(self.path)
+        sys.path.append(str(self.path.parent))  # For its other files. Last, so that none of them hides a package.
+        try:
+            exec(compile(self.source, self.path, "exec"), vars(module))
+        except (Exception, SystemExit) as error:
+            raise AgentFileError(self.explained(error)) from None
+        self._make: Any = vars(module).get("make_agent")
+        if not callable(self._make):
+            raise AgentFileError(
+                f"{self.path.name} has no make_agent. Add `def make_agent(llm):`, which returns the agent."
+            )
+
+    def make(self, llm: Any) -> Any:
+        try:
+            agent = self._make(llm)
+        except (Exception, SystemExit) as error:
+            hint = "" if self.place_of(error) else " It should begin: def make_agent(llm):"
+            raise AgentFileError(self.explained(error) + hint) from None
+        if isinstance(agent, type) or not callable(getattr(agent, "invoke", None)):
+            raise AgentFileError(
+                f"make_agent in {self.path.name} returned {type(agent).__name__}, not an agent. End it with "
+                "`return create_agent(...)`. A StateGraph needs .compile()."
+            )
+        return agent
+
+    def explained(self, error: BaseException) -> str:
+        what = f"{type(error).__name__}: {one_line(error.msg if isinstance(error, SyntaxError) else str(error), 500)}"
+        return f"{self.place_of(error) or self.path.name + ':'}\n{what}"
+
+    def place_of(self, error: BaseException) -> str:
+        """The last of the student's lines that an error passed through, if any."""
+        if isinstance(error, SyntaxError) and error.filename:
+            return f"{Path(error.filename).name}, line {error.lineno}:\n    {(error.text or '').strip()}"
+        frames = [
+            each for each in traceback.extract_tb(error.__traceback__) if Path(each.filename).parent == self.path.parent
+        ]
+        return "".join(f"{Path(each.filename).name}, line {each.lineno}:\n    {each.line}" for each in frames[-1:])

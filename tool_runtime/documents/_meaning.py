@@ -1,0 +1,103 @@
+"""Sentence embeddings from a real multilingual model, which is installed on first use.
+
+The model is a small BERT. Running it with NumPy takes the forty lines below, where PyTorch would be a download of
+gigabytes for each student on Linux.
+"""
+
+import importlib
+import subprocess
+import sys
+from collections.abc import Sequence
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from tool_runtime.errors import Explained, short
+from tool_runtime.paths import SHIPPED, cache_folder
+
+MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # Apache-2.0
+PACKAGES = ("huggingface_hub", "safetensors", "tokenizers")  # The extra called "meaning".
+_FILES = ("tokenizer.json", "model.safetensors")
+_LAYERS, _HEADS, _MAX_TOKENS = 12, 12, 256
+
+
+class NoMeaning(Explained, RuntimeError):
+    """The embedding model is not there, and could not be fetched."""
+
+
+def _folder() -> Path:
+    return cache_folder() / "embeddings" / MODEL.partition("/")[2]
+
+
+def has_meaning() -> bool:
+    """Is the embedding model installed, so that a search by meaning needs no download?"""
+    return all(map(find_spec, PACKAGES)) and all((_folder() / name).is_file() for name in _FILES)
+
+
+def install() -> None:
+    if has_meaning():
+        return
+    print("Installing the embedding model, a download of 480 MB. This happens once.", file=sys.stderr)
+    go_on = 'Check the network and the disk, and try again. Meanwhile, search by="keywords".'
+    if not all(map(find_spec, PACKAGES)):
+        pins = ["--constraint", str(SHIPPED / "requirements.txt")] * (SHIPPED / "requirements.txt").is_file()
+        command = [sys.executable, "-m", "pip", "install", "--quiet", *pins, *PACKAGES]
+        if (done := subprocess.run(command, capture_output=True, text=True, errors="replace")).returncode:
+            raise NoMeaning(f"Cannot install {', '.join(PACKAGES)}: {short(done.stderr[-200:])}. {go_on}")
+        importlib.invalidate_caches()
+    from huggingface_hub import hf_hub_download
+
+    try:
+        for name in _FILES:
+            hf_hub_download(MODEL, name, local_dir=_folder(), token=False)
+    except Exception as error:  # The hub's client raises its own errors, and its HTTP library's.
+        raise NoMeaning(f"Cannot download {MODEL}: {short(str(error))}. {go_on}") from None
+
+
+@cache
+def _loaded(folder: Path) -> tuple[Any, dict[str, Any]]:
+    from safetensors.numpy import load_file
+    from tokenizers import Tokenizer
+
+    try:
+        tokenizer, weights = Tokenizer.from_file(str(folder / _FILES[0])), load_file(folder / _FILES[1])
+    except Exception:  # Both libraries raise a bare Exception.
+        raise NoMeaning(f"The embedding model is damaged. Delete {folder}, and try again.") from None
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(_MAX_TOKENS)
+    return tokenizer, weights
+
+
+def embed(texts: Sequence[str]) -> list[Any]:
+    """For each text, 384 numbers of length 1. The dot product of two says how alike their meanings are."""
+    tokenizer, weights = _loaded(_folder())
+    return [_bert(tokenizer.encode(text).ids, weights) for text in texts]
+
+
+def _bert(ids: list[int], weights: dict[str, Any]) -> Any:
+    import numpy as np
+
+    def dense(x: Any, name: str) -> Any:
+        return x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
+
+    def normed(x: Any, name: str) -> Any:
+        x = (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + 1e-12)
+        return x * weights[f"{name}.LayerNorm.weight"] + weights[f"{name}.LayerNorm.bias"]
+
+    word, place, kind = (weights[f"embeddings.{name}_embeddings.weight"] for name in ("word", "position", "token_type"))
+    x = normed(word[ids] + place[: len(ids)] + kind[0], "embeddings")
+    for layer in (f"encoder.layer.{number}" for number in range(_LAYERS)):
+        query, key, value = (
+            dense(x, f"{layer}.attention.self.{name}").reshape(len(ids), _HEADS, -1).swapaxes(0, 1)
+            for name in ("query", "key", "value")
+        )
+        scores = query @ key.swapaxes(1, 2) / query.shape[-1] ** 0.5
+        shares = np.exp(scores - scores.max(-1, keepdims=True))
+        heard = (shares / shares.sum(-1, keepdims=True) @ value).swapaxes(0, 1).reshape(x.shape)
+        x = normed(x + dense(heard, f"{layer}.attention.output.dense"), f"{layer}.attention.output")
+        wide = dense(x, f"{layer}.intermediate.dense")
+        wide = 0.5 * wide * (1 + np.tanh(0.7978846 * (wide + 0.044715 * wide * wide * wide)))  # GELU
+        x = normed(x + dense(wide, f"{layer}.output.dense"), f"{layer}.output")
+    mean = x.mean(0)
+    return (mean / np.linalg.norm(mean)).astype("<f4")
