@@ -94,14 +94,14 @@ class Project:
                 )
             in_course.add(call.args[0])
             yield f"{COPY}/{text}", course_path(text)
-        for node in ast.walk(tree):
-            text = node.value if isinstance(node, ast.Constant) and node not in in_course else None
+        for node in (each for each in ast.walk(tree) if isinstance(each, ast.Constant) and each not in in_course):
+            text = node.value
             if not isinstance(text, str) or not re.fullmatch(r"(?=.*\w)[\w ./\\:~-]{1,200}", text):
                 continue
             if Path(text).is_absolute() or ".." in Path(text).parts:
                 if (self._beside / text).exists():
                     fix = "Copy it into the project, and change that line."
-                    self.notes.append(f"{path.name}, line {node.lineno}, names {text}, which was not copied. {fix}")  # type: ignore[attr-defined]
+                    self.notes.append(f"{path.name}, line {node.lineno}, names {text}, which was not copied. {fix}")
             elif not text.endswith(".py") and (self._beside / text).exists():
                 yield Path(text).as_posix(), self._beside / text
 

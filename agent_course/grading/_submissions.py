@@ -9,7 +9,7 @@ from pathlib import Path
 from agent_course.grading._archives import Unpacker
 from agent_course.grading._marks import MAX_NOTEBOOK_BYTES, Marks
 from agent_course.grading._names import Owner, is_groups, is_persons, owner_of
-from agent_course.workspace.course import LABEL
+from agent_course.workspace.course import LABEL, labels_in
 from tool_runtime.errors import Explained
 from tool_runtime.files import read_text
 from tool_runtime.folding import fold
@@ -134,8 +134,7 @@ class Finder:
 
 def _first_label(path: Path) -> str:
     """The lesson of the first exercise that a file checks."""
-    try:
-        found = LABEL.search(read_text(path, MAX_NOTEBOOK_BYTES)) if path.suffix.lower() != ".zip" else None
-    except OSError:
+    if not path.is_file() or path.stat().st_size > MAX_NOTEBOOK_BYTES:
         return ""
-    return found[1].partition(".")[0] if found else ""
+    labels = LABEL.findall(read_text(path)) if path.suffix.lower() == ".py" else labels_in(path)
+    return labels[0].partition(".")[0] if labels else ""

@@ -105,7 +105,7 @@ def current(step: Any, field: str) -> Any:
 def described(run: Record) -> list[str]:
     """A sentence on each edit in a run. A system prompt is named where it first applies."""
     sentences, prompts = [], []
-    for step in each_step(run.steps):
+    for step in (each for each in each_step(run.steps) if isinstance(each, ModelCall | ToolCall)):
         for field, was in step.edited.items():
             if isinstance(step, ToolCall):
                 what = f"The {field} of tool call {run.tool_calls.index(step) + 1} ({opening(step.name, 60)})"
@@ -113,11 +113,11 @@ def described(run: Record) -> list[str]:
                 if (was, current(step, field)) in prompts:
                     continue
                 prompts.append((was, current(step, field)))
-                what = f"The system prompt, from model call {run.model_calls.index(step) + 1} on,"  # type: ignore[arg-type]
+                what = f"The system prompt, from model call {run.model_calls.index(step) + 1} on,"
             elif was is None:  # The reply only carries a tool call's new arguments.
                 continue
             else:
-                what = f"The reply of model call {run.model_calls.index(step) + 1}"  # type: ignore[arg-type]
+                what = f"The reply of model call {run.model_calls.index(step) + 1}"
             before = "none" if was is None else opening(json.dumps(was, ensure_ascii=False), 100)
             sentences.append(f"{what} {'were' if field == 'arguments' else 'was'} edited by hand. Before: {before}")
     return sentences

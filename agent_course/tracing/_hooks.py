@@ -87,7 +87,7 @@ def _wrap(kind: type, name: str, decide: Callable[..., Decision]) -> None:
             yield chunk
 
     setattr(kind, name, wraps(plain)(stream if name == "stream" else call))
-    setattr(kind, f"a{name}", wraps(twin)(astream if name == "stream" else acall))  # type: ignore[arg-type]
+    setattr(kind, f"a{name}", wraps(twin)(astream if name == "stream" else acall))
 
 
 @cache

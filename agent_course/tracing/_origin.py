@@ -56,7 +56,7 @@ class Origin:
             for task, *write in saved.pending_writes or ():
                 writes[task].append(write)
             for task, made in writes.items():
-                saver.put_writes(saved.config, made, task)  # type: ignore[arg-type]
+                saver.put_writes(saved.config, made, task)
         return saver
 
 

@@ -50,7 +50,7 @@ class Rerun:
         self._anchor = _anchor(old, edit, skips_nodes) if edit else None  # Where the edit goes in.
         self.reached = self._anchor is None
         self.strayed = ""
-        self._around = [step for step in each_step(old.steps) if self._anchor in each_step(step.steps)]
+        self._around = [step for step in each_step(old.steps) if any(s is self._anchor for s in each_step(step.steps))]
         self._left = self._reusable(skips_nodes) if self._anchor else []
         self._askers: dict[int, int] = {}
         if self._anchor:
@@ -62,12 +62,14 @@ class Rerun:
         assert self._anchor and self._edit
         anchor, step = self._anchor, self._edit.step
         turns = [node._place[::2] for node in (*self._around, anchor) if node.kind == "node" and node._place]
+        was_asked = step.kind == "tool" and (step.asked_by is not None or step.id)  # Not made by the graph's own code.
+        together = [c for c in self._old.tool_calls if was_asked and c is not step and c.asked_by == step.asked_by]
+        together = [call for call in together if call.asked_by is not None or call.id]
 
         def search(steps: list[Step], is_free: bool) -> list[Step]:
             found = []
             for each in steps:
-                is_sibling = each.kind == step.kind == "tool" and each is not step and each.asked_by == step.asked_by  # type: ignore[attr-defined]
-                is_sibling = is_sibling and (step.asked_by is not None or bool(step.id and getattr(each, "id", None)))
+                is_sibling = each in together
                 is_earlier = each.started is not None and each.started < (anchor.started or 0) + anchor.seconds
                 if each is anchor or each in self._around:
                     found += [each] if each is anchor or each.kind == "tool" else []
@@ -220,7 +222,7 @@ class Rerun:
                 [c for c in r.tool_calls if c.asked_by == by] for r, by in [(self._old, old.asked_by), (run, asker)]
             )
             for new in now[then.index(old) :][:1]:
-                is_target = bool(self._edit) and old is self._edit.step  # type: ignore[union-attr]
+                is_target = self._edit is not None and old is self._edit.step
                 holds = {
                     f: was for f, was in edited.items() if f == "arguments" or is_target or new.result == old.result
                 }

@@ -11,7 +11,7 @@ from tool_runtime.files import read_text, replacing
 from tool_runtime.paths import HANDOUT, SHIPPED
 
 FIRST_LESSON = "notebooks/00_start_here.ipynb"
-LABEL = re.compile(r"""\bcheck\(\s*\\?["']([^"'\\\s]{1,80})\\?["']""")  # In code, or in a notebook's JSON.
+LABEL = re.compile(r"""\bcheck\(\s*["']([^"'\s]{1,80})["']""")
 
 # What a course folder holds. pyproject.toml packs the same files.
 COURSE_FILES = (

@@ -118,6 +118,7 @@ class Handout:
             is_ours = any(Path(name).match(pattern) for pattern in COURSE_FILES)
             is_ours &= not name.startswith("data/school/") or path.name in SCHOOL_FILES
             folders = [folder.as_posix() for folder in Path(name).parents if len(folder.parts) > 1]
+            folders = [folder for folder in folders if folder not in ("data/school", "data/recordings")]
             is_named = path.name in sources or any(
                 re.search(rf"{re.escape(each)}/?\\?[\"']", sources) for each in folders
             )

@@ -109,7 +109,7 @@ def _run_with(outcomes: list[bool]) -> SimpleNamespace:
 def exercise_4(careful_answer: Any) -> str:
     expect(callable(careful_answer), "Pass the function itself, with no brackets after its name.")
     sums, no_sum = ({"name": "calculator", "args": {"expression": text}} for text in ("91 / 7", "91 / 0"))
-    for replies, wanted, hint in [
+    cases: list[tuple[list[Any], str, str]] = [
         (
             [sums, "Each gets 13."],
             "Each gets 13.",
@@ -119,7 +119,8 @@ def exercise_4(careful_answer: Any) -> str:
         ([no_sum, "It is 0."], "I could not check that.", "This model's only call failed. Look at call.ok."),
         ([{"name": "today"}, "A Monday."], "A Monday.", "This model asked for the date. Give the agent both tools."),
         ([no_sum, sums, "It is 13."], "It is 13.", "One call that worked is enough, even after one that failed."),
-    ]:
+    ]
+    for replies, wanted, hint in cases:
         with trace() as run:
             got = careful_answer(scripted_model(*replies), "What do you make of it?")
         attempted(got)

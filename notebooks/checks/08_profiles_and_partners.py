@@ -107,7 +107,7 @@ def exercise_4(make_agent: Any) -> str:
     right = {"student": "Noa", "subject": "drama", "mark": 3.5, "urgency": "high"}
     for wrong in ({"mark": 3.5}, {"mark": 35}, {"mark": -1}, {"urgency": "very"}):
         run = try_agent(make_agent, [{"name": "Referral", "args": args} for args in (right | wrong, right)], [multiply])
-        record = (run.output or {}).get("structured_response")
+        record: Any = (run.output or {}).get("structured_response")
         expect(record, f"A form with {right} was refused. Check the fields' names and types.")
         expect(dict(record) == right, f"The model sent {wrong}, and your agent ended with {record!r:.100}.")
     return "A wrong form goes back to the model, and only a right one comes out."

@@ -81,7 +81,11 @@ def exercise_3(arguments: Any) -> str:
 def exercise_4(make_agent: Any) -> str:
     rows = [("Acorn", 300, "drama", 0), ("Cedar", 2000, "physics", 9.25), ("Birch", 900, "drama", 8.75)]
     offers = [dict(zip(("name", "amount", "subject", "needs"), row, strict=True)) for row in rows]
-    marks = {"Noa": {"drama": 8.75, "physics": 9}, "Ivo": {"drama": 9.5, "physics": 9.75}, "Eva": {"physics": 4}}
+    marks: dict[str, dict[str, float]] = {
+        "Noa": {"drama": 8.75, "physics": 9},
+        "Ivo": {"drama": 9.5, "physics": 9.75},
+        "Eva": {"physics": 4},
+    }
     school = School([Student(name, scores=scores) for name, scores in marks.items()])
     for name, wanted, reason, hint in [
         ("Ivo", ["Cedar"], "9.75", "He qualifies for all three, and Cedar is worth most."),

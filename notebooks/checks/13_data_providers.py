@@ -106,7 +106,7 @@ def exercise_3(server: Any) -> str:
 )
 def exercise_4(make_agent: Any) -> str:
     def school(drama: float) -> School:
-        marks = [{"drama": drama, "latin": 9.5}, {"drama": 6, "latin": 8}, {"drama": 7}]
+        marks: list[dict[str, float]] = [{"drama": drama, "latin": 9.5}, {"drama": 6, "latin": 8}, {"drama": 7}]
         return School([Student(f"Student {n}", scores=scores) for n, scores in enumerate(marks)])
 
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:

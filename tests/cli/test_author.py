@@ -41,7 +41,7 @@ def files_in(folder):
 def test_a_new_lesson_works_and_is_one_of_the_lessons(course):
     command("new", "Química lab")
     shutil.copy(course / "notebooks/04_custom_tool.ipynb", course / "notebooks/my copy.ipynb")
-    assert [path.stem for path in lessons() if not path.name[0].isdigit()] == ["Química_lab"]
+    assert [path.stem for path in lessons() if not path.name[0].isdigit()] == ["capstone", "Química_lab"]
     for name, status in [("Química_lab", "not_done"), ("solutions/Química_lab", "passed")]:
         run = run_notebook(course / f"notebooks/{name}.ipynb")
         assert Ran(run.notebook.cells, [], []).checks == {"Química_lab.1": status}, run.error

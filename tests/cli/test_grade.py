@@ -179,7 +179,7 @@ def test_an_exercise_counts_once_and_the_best_of_a_students_notebooks_stands():
 def test_every_exercise_of_the_course_can_have_a_column():
     from agent_course.exercises._finding import exercises
 
-    everything = Student("ana", marks=[Marks("a", {f"{lesson}.1": "" for lesson in lessons()})])
+    everything = Student("ana", marks=[Marks("a", {f"{lesson}.1": "" for lesson in [*lessons(), "capstone"]})])
     assert labels_of([everything], ROOT) == sorted(exercises())
 
 

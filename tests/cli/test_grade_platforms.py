@@ -26,7 +26,11 @@ def zipped(files):
 @pytest.fixture
 def found(tmp_path):
     def found(names, roster=None):
-        files = names if isinstance(names, dict) else dict.fromkeys(names.split("|"), notebook(RIGHT))
+        files = (
+            names
+            if isinstance(names, dict)
+            else {n: RIGHT if n.endswith(".py") else notebook(RIGHT) for n in names.split("|")}
+        )
         (tmp_path / "sent.zip").write_bytes(zipped(files))
         (tmp_path / "roster.csv").write_text(roster or "", encoding="utf-8")
         listed = Roster(tmp_path / "roster.csv" if roster else None)

@@ -13,7 +13,7 @@ from agent_course.exercises._finding import exercises
 from tests.support.lessons import LOOPBACK_ONLY, ROOT, Ran, committed, lessons, path_of, ran
 from tests.support.unruly_server import MANNERS
 
-LESSONS = lessons()
+LESSONS = [*lessons(), "capstone"]
 NOTEBOOKS = LESSONS + [f"solutions/{lesson}" for lesson in LESSONS]
 WHO = ["practice", pytest.param("reworded", marks=pytest.mark.slow)]
 CHANGING = r"[\d.]+ ?m?s\b|(call_|desk_|lc_run)[\w-]+|0x\w+|[\da-f-]{36}|Note: langchain.debug.*\n|Code executed.*"

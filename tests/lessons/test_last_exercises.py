@@ -1,5 +1,7 @@
 """Each lesson ends with an agent to build or mend, and its check tells right behaviour from nearly right."""
 
+import re
+
 import pytest
 
 from agent_course import check, setup
@@ -34,7 +36,19 @@ SLIPS = [
     ("08.4", 'Literal["low", "high"]', "str", "'urgency': 'very'"),
     ("09.4", "Final Answer:", "Answer:", "not taken as the end"),
     ("10.4", ">=", ">", "exactly the mark"),
-    ("10.4", 's["subject"] in scores and scores[s["subject"]]', 'scores.get(s["subject"], 0)', "not a zero"),
+    (
+        "10.4",
+        "scores = school.student(student).scores",
+        'scores = {"drama": 0, **school.student(student).scores}',
+        "not a zero",
+    ),
+    ("17.3", "top=100", "top=3", "Ask for more"),
+    ("17.3", " if p.file in allowed", "", "reached the model"),
+    ("18.3", "username), goal,", 'username), "goal",', "its own key"),
+    ("18.3", ", runtime.context.username)", ",)", "can see Ivo"),
+    ("19.3", "min(drafts, key=lambda draft: len(critic(draft)))", "drafts[-1]", "fewest faults"),
+    ("19.3", "< 3", "< 5", "not three"),
+    ("20.2", "CENTS_A_DAY = 20", "", "CENTS_A_DAY"),
     ("12.4", ", checkpointer=InMemorySaver()", "", "checkpointer"),
     ("12.4", "> 50", ">= 50", "paid at once"),
     ("12.4", 'and not interrupt(f"Pay {amount}?")', "and interrupt(amount) is None", "After the reply False"),
@@ -78,7 +92,8 @@ def test_it_has_hints_in_steps(label):
 
 @pytest.mark.parametrize("label", [label for label in LAST if "in place of the dots" in source_of(label[:2], label)])
 def test_an_agent_to_mend_fails_as_it_is_given(label):
-    assert verdict(source_of(label[:2], label).replace(f'"{label}", ...', f'"{label}", make_agent')).status == "failed"
+    given = re.sub(r"\.\.\.\)  # put (\w+) in place of the dots", r"\1)", source_of(label[:2], label))
+    assert verdict(given).status == "failed"
 
 
 @pytest.mark.parametrize(("label", "right", "slip", "hint"), SLIPS)
@@ -87,3 +102,19 @@ def test_a_solution_with_one_slip_fails_with_its_hint(label, right, slip, hint):
     assert right in solution
     result = verdict(solution.replace(right, slip))
     assert result.status == "failed" and hint in result.message, result
+
+
+@pytest.mark.parametrize(
+    ("right", "slip", "lost"),
+    [
+        (", ModelCallLimitMiddleware(run_limit=6)", "", [5]),
+        (", checkpointer=InMemorySaver()", "", [3, 4, 6, 7]),
+        ('HumanInTheLoopMiddleware({"reserve": True}), ', "", [7]),
+        (" if days_late >= 0 else ", " if True else ", [4]),
+        ("rows[:12]]", "rows[:1] * 12]", [8]),
+    ],
+)
+def test_a_capstone_loses_just_the_milestones_that_it_misses(right, slip, lost):
+    source, results = "\n".join("".join(cell["source"]) for cell in committed("solutions/capstone").code_cells[1:]), []
+    exec(source.replace(right, slip), {"check": lambda *answer: results.append(check(*answer))})
+    assert [number for number, result in enumerate(results, 1) if not result] == lost

@@ -69,7 +69,7 @@ def test_the_output_of_ask_loads(tmp_path, monkeypatch, model, stopped):
         ("[" * 100_000, "damaged"),
         ("[1]", "not a saved trace"),
         ('{"version": 1, "results": []}', "not a saved trace"),
-        ('{"version": 2}', "version 2.*Update the course"),
+        ('{"version": 3}', "version 3.*Update the course"),
         (TEXT.replace('"status": "ok"', '"status": 5'), r"tool_calls\.0\.status"),
         (TEXT.replace('"call": 1', '"call": 0'), "do not fit"),
         (TEXT.replace('"asked_by": 0', '"asked_by": 9'), "do not fit"),

@@ -20,6 +20,7 @@ MAX_FILES = 10_000
 MAX_QUERY_CHARS = 1000
 WAYS = ("keywords", "meaning", "both")
 _CANDIDATES = 50
+_FUSION = 1  # The usual 60 favours what is middling in both rankings, which suits a long list and not a top three.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files(name TEXT PRIMARY KEY, stamp TEXT, note TEXT);
 CREATE TABLE IF NOT EXISTS passages(id INTEGER PRIMARY KEY, file, page, title, heading, text, vector BLOB);
@@ -37,7 +38,7 @@ class Passage:
 
     @property
     def source(self) -> str:
-        return ", ".join(filter(None, [self.file, self.page and f"page {self.page}", self.heading]))  # type: ignore[list-item]
+        return ", ".join(filter(None, [self.file, f"page {self.page}" if self.page else "", self.heading]))
 
 
 class Documents:
@@ -76,7 +77,7 @@ class Documents:
             rankings = [_by_keywords(database, query)] if by != "meaning" else []
             rankings += [_by_meaning(database, query)] if by != "keywords" else []
             for ranking in rankings:  # Reciprocal rank fusion.
-                scores.update({number: 1 / (_FUSION + rank) for rank, number in enumerate(ranking, start=1)})  # type: ignore[misc]
+                scores.update({number: 1 / (_FUSION + rank) for rank, number in enumerate(ranking, start=1)})
             wanted = "SELECT file, page, heading, text FROM passages WHERE id = ?"
             return [Passage(*database.execute(wanted, [number]).fetchone()) for number, _ in scores.most_common(top)]
 
@@ -112,7 +113,7 @@ class Documents:
                 pieces, note = [], f"was skipped: it {reason}"
             database.execute("INSERT INTO files VALUES (?, ?, ?)", [name, now[name], note])
             for page, *texts in pieces:
-                title, heading, text = (each.encode("utf-8", "replace").decode() for each in texts)  # type: ignore[union-attr]
+                title, heading, text = (each.encode("utf-8", "replace").decode() for each in texts)
                 row = [name, page, title, heading, text]
                 number = database.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, NULL)", row).lastrowid
                 searched = [_keywords.indexed(each) for each in (f"{Path(name).stem} {title} {heading}", text)]
@@ -133,9 +134,6 @@ class Documents:
             if len(stamps) > MAX_FILES:
                 raise DataError(f"{self.folder} is over the limit of {MAX_FILES:,} files. Give a smaller folder.")
         return stamps
-
-
-_FUSION = 60
 
 
 def _by_keywords(database: sqlite3.Connection, query: str) -> list[int]:

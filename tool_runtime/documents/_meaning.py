@@ -58,15 +58,14 @@ def install() -> None:
 @cache
 def _loaded(folder: Path) -> tuple[Any, dict[str, Any]]:
     from safetensors.numpy import load_file
-    from tokenizers import Tokenizer
+    from tokenizers import Tokenizer, Truncation
 
     try:
         tokenizer, weights = Tokenizer.from_file(str(folder / _FILES[0])), load_file(folder / _FILES[1])
     except Exception:  # Both libraries raise a bare Exception.
         raise NoMeaning(f"The embedding model is damaged. Delete {folder}, and try again.") from None
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(_MAX_TOKENS)
-    return tokenizer, weights
+    tokenizer.padding, tokenizer.truncation = None, Truncation(_MAX_TOKENS)
+    return tokenizer.compile(), weights
 
 
 def embed(texts: Sequence[str]) -> list[Any]:

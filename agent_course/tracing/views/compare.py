@@ -129,7 +129,7 @@ def _aligned(first: Record, lefts: list[Row], second: Record, rights: list[Row])
     yield from pairs(range(start, len(a)), range(start, len(b)), 0)
 
 
-def _likenesses(run: Record, rows: list[Row]) -> list[tuple[str, ...]]:
+def _likenesses(run: Record, rows: list[Row]) -> list[tuple[str, str, str]]:
     """For each line, what it is, from the closest likeness to the loosest: the same, of the same tool, of a kind."""
     found, open_calls = [], {}
     for row in rows:

@@ -31,7 +31,9 @@ def bars(run: Record) -> list[Bar]:
     calls = list(_calls(run.steps, 0))
     cut = len(calls) - MAX_BARS
     calls = calls if cut <= 0 else calls[: MAX_BARS // 2] + calls[-MAX_BARS // 2 :]
-    sizes = {call: prompt_sizes(call, run.question) for call, _ in calls if isinstance(call, ModelCall)}
+    sizes: dict[Step, tuple[int, ...]] = {
+        call: prompt_sizes(call, run.question) for call, _ in calls if isinstance(call, ModelCall)
+    }
     scale, whole = max([1, *map(sum, sizes.values())]), run.seconds or 1
     found = []
     for call, depth in calls:
@@ -42,7 +44,7 @@ def bars(run: Record) -> list[Bar]:
         notes.append("reused" if call.reused else "not run" if call.started is None else f"{call.seconds:.2f} s")
         start, width = min(99, 100 * (call.started or 0) / whole), 100 * call.seconds / whole
         width = 0 if call.started is None else min(max(width, 1), 100 - start)
-        own = sizes.get(call, ())  # type: ignore[arg-type]
+        own = sizes.get(call, ())
         found.append(Bar(opening(label, 40), depth, start, width, ", ".join(notes), call.kind, own, scale))
     if cut > 0:
         found.insert(MAX_BARS // 2, Bar(f"[{cut:,} calls cut]"))

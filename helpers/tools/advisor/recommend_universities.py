@@ -33,7 +33,7 @@ Among = Annotated[
 Excluded = Annotated[
     list[str] | None,
     BeforeValidator(as_list),
-    Field(description="Each university or country to leave out."),
+    Field(description='Each university or country that is ruled out: "outside France" is ["France"].'),
 ]
 
 
@@ -94,7 +94,7 @@ def make(school: School | None) -> BaseTool:
     ) -> Result:
         """Recommend the universities where a student has the best chance of getting in, by a fit score. Use it too
         to choose between universities: which suits a student better. Gives the reasons, the entrance exam to sit and
-        the subjects to strengthen. It can leave places out: "outside France" is exclude=["France"]."""
+        the subjects to strengthen."""
         source = opened(school)
         person = source.student(student)
         wanted, unwanted = (names_in(source, texts or []) for texts in (universities, exclude))

@@ -215,7 +215,8 @@ class _Reader:
             raise sheet.error(sheet.header_row, dated, error) from None
         codes = list(map({period: code for code, period in enumerate(of_rows)}.__getitem__, periods))
         books: list[dict[str, dict[int, float]]] = [{} for _ in students]
-        repeated, highest = [], None
+        repeated: list[int] = []
+        seen: set[float] = set()
         for i, found in marks.items():
             read = self._marks(i)
             times = map([order[row.join(found.period)][0] for row in of_rows].__getitem__, codes)
@@ -233,7 +234,7 @@ class _Reader:
                     whose = f"{short(students[owner]['name'])} has another mark in {short(spoken(subject))}"
                     fix = f"Keep one, or tell them apart in a column called Term or Date. {_ADD_ID}"
                     raise sheet.error(number, i, f"{whose} for the same term. {fix}")
-            highest = max(filter(lambda mark: mark is not None, {highest, *read}), default=None)  # type: ignore[type-var]
+            seen.update(mark for mark in set(read) if mark is not None)
         names = dict(order.values())
         for student, book in zip(students, books, strict=True):
             student["history"] = history = {
@@ -243,7 +244,7 @@ class _Reader:
             student["scores"] = {subject: series[-1][1] for subject, series in history.items()}
         self._note_marks(
             students,
-            highest,
+            max(seen, default=None),
             [names[time] for time in sorted({time for p, (time, _) in order.items() if p != UNDATED})],
         )
         sheet.note("These rows repeat a mark, which was counted once: {}.", repeated)

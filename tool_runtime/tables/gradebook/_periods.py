@@ -4,7 +4,7 @@ import re
 from calendar import monthrange
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tool_runtime.tables.gradebook._words import tokens
 
@@ -131,12 +131,11 @@ def in_order(periods: Sequence[Period]) -> dict[Period, tuple[int, str]]:
     for period in dated.values():
         kinds[period.year][bool(period.season), bool(period.month), bool(period.day), len(period.numbers)] = period
     units = {period.unit: period for period in dated.values() if period.unit not in ("", "Term")}
-    no_year = [
-        {0: next(iter(kinds[year].values())), 1: next(iter(kinds[0].values()))} for year in kinds if year and 0 in kinds
-    ]
-    for unlike in (*kinds.values(), units, *no_year):
+    with_and_without_a_year = {bool(period.year): period for period in dated.values()}
+    groups: list[dict[Any, Period]] = [*kinds.values(), units, with_and_without_a_year]
+    for unlike in groups:
         if len(unlike) > 1:
-            first, second, *_ = (_name(period, "Term") for period in unlike.values())  # type: ignore[attr-defined]
+            first, second, *_ = (_name(period, "Term") for period in unlike.values())
             raise ValueError(f'it is not clear whether "{first}" or "{second}" came first. Keep one kind of term.')
     months = [period.month for period in dated.values() if period.month and not period.year]
     if months != sorted(months):

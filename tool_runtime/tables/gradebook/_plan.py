@@ -20,8 +20,8 @@ Cells = Sequence[Sequence[str]]  # By column, then by row.
 
 _PLATFORM = re.compile(r"(?i)^sis (user|login) id$|\(real\)$|last downloaded from|^overall grade$|^course total")
 # The whole course's mark in an export from Canvas, Google Classroom or Moodle, the best first.
-_COURSE_TOTALS = (r"current score", r"overall grade", r"(course total|total do curso) \((percentage|porcentagem)\)")
-_COURSE_TOTALS += (r"(course total|total do curso)( \(real\))?", r"final score")  # type: ignore[assignment]
+_COURSE_TOTALS = [r"current score", r"overall grade", r"(course total|total do curso) \((percentage|porcentagem)\)"]
+_COURSE_TOTALS += [r"(course total|total do curso)( \(real\))?", r"final score"]
 _COURSEWORK = ("writing", "projects", "reading", "publications", "spelling", "grammar")
 COUNT_BELOW = 4  # Whole numbers whose median, out of 10, is under this look like a count of something.
 

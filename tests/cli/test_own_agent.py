@@ -1,0 +1,189 @@
+"""`--agent FILE.py`, and `export`."""
+
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+from typer.testing import CliRunner
+
+from agent_course.cli import _app
+from tests.support.browser import browser, page  # noqa: F401
+from tests.support.strict_server import StrictServer
+
+AGENT = '''\
+from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain_core.tools import tool
+from langgraph.checkpoint.memory import InMemorySaver
+
+
+@tool
+def halve(number: float) -> str:
+    """Halve a number."""
+    return f"half is {1 / (2 / number)}"
+
+
+def make_agent(llm):
+    return create_agent(llm, [halve], checkpointer=InMemorySaver())
+'''
+GUARDED = AGENT.replace("[halve],", '[halve], middleware=[HumanInTheLoopMiddleware({"halve": True})],')
+CLASSIC = AGENT.rpartition("    return")[0] + (
+    "    from langchain_classic.agents import initialize_agent\n"
+    "    from helpers.tools import calculator\n"
+    "    return initialize_agent([calculator], llm)\n"
+)
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+
+    def command(source, *arguments, typed=None, status=0):
+        (tmp_path / "mine.py").write_text(source, encoding="utf-8")
+        result = CliRunner().invoke(_app, list(arguments), input=typed)
+        assert result.exit_code == status and "Traceback" not in result.output, result.output
+        return result.output
+
+    return command
+
+
+def test_ask_chat_and_eval_use_the_students_agent(command, tmp_path):
+    (tmp_path / "questions.jsonl").write_text('{"question": "Halve 9", "tools": ["halve"], "facts": [4.5]}')
+    assert "half is 4.5" in command(AGENT, "ask", "Halve 9", "--agent", "mine.py")
+    assert command(AGENT, "chat", "--agent", "mine.py", typed="Halve 9\nHalve 8\nq\n").count("Result") == 2
+    assert "1 of 1" in command(AGENT, "eval", "--agent", "mine.py")
+    assert "102" in command(CLASSIC, "chat", "--agent", "mine.py", typed="What is 17*6?\n")
+
+
+@pytest.mark.parametrize(("reply", "runs"), [("yes", True), ("maybe", False)])
+def test_chat_asks_for_approval(command, reply, runs):
+    said = command(GUARDED, "chat", "--agent", "mine.py", typed=f"Halve 9\n{reply}\nq\n")
+    assert "Run halve?" in said and ("half is" in said) == runs
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (AGENT.replace("(llm):", "(llm)"), "mine.py, line 13:\n    def make_agent(llm)\nSyntaxError"),
+        (AGENT.replace("[halve]", "[half]"), "mine.py, line 14:\n    return create_agent(llm, [half]"),
+        ("import no_such_thing", "mine.py, line 1:"),
+        ("", "has no make_agent"),
+        ("def make_agent(): ...", "def make_agent(llm):"),
+        ("def make_agent(llm): ...", "returned NoneType"),
+    ],
+)
+@pytest.mark.parametrize("arguments", [["ask", "Hi", "--agent", "mine.py"], ["export", "mine.py", "out"]])
+def test_a_mistake_shows_the_students_line(command, source, message, arguments):
+    assert message in command(source, *arguments, status=2)
+
+
+def test_so_does_one_in_a_tool(command):
+    assert "mine.py, line 10" in command(AGENT, "ask", "Halve 0", "--agent", "mine.py", status=1)
+    assert "mine.py, line 10" in command(AGENT, "chat", "--agent", "mine.py", typed="Halve 0\n", status=1)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("from agent_course import load_model", "line 15:\n    from agent_course import load_model"),
+        ("import helpers.tools", "from ... import"),
+        ('KEY = "sk-made-up-for-this-test"', "line 15, holds what looks like a key"),
+    ],
+)
+def test_what_cannot_leave_the_kit_is_named_and_nothing_is_written(command, tmp_path, line, message):
+    assert message in command(AGENT + line, "export", "mine.py", "out", status=2)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_folder_is_never_overwritten_and_no_key_is_copied(command, tmp_path):
+    for name in (".env", "stock.txt", "other.txt"):
+        (tmp_path / name).write_text("x")
+    command(AGENT + 'FILES = ["stock.txt", ".env"]', "export", "mine.py", "out")
+    written = {path.name for path in (tmp_path / "out").iterdir()}
+    assert {"stock.txt", ".env.example", "langgraph.json"} <= written and not {".env", "other.txt", "toolkit"} & written
+    assert "already there" in command(AGENT, "export", "mine.py", "out", status=2)
+
+
+WITH_THE_KIT = """\
+from agent_course import course_path
+from helpers.agents import build_agent
+from helpers.tools import advisor_tools, calculator, document_search, wikipedia
+from langchain.agents.middleware import HumanInTheLoopMiddleware
+
+
+def make_agent(llm):
+    tools = [calculator, wikipedia, advisor_tools()[0], document_search(course_path("data/handbooks"))]
+    return build_agent(llm, tools, middleware=[HumanInTheLoopMiddleware({"student_data": True})])
+"""
+
+
+@pytest.mark.slow
+def test_an_exported_agent_installs_without_the_kit_passes_its_tests_and_chats(command, tmp_path, page):
+    from playwright.sync_api import expect
+
+    import start
+
+    questions = [("What is 17*6?", "102"), ("When was Joe Biden born?", "1942")]
+    (tmp_path / "questions.jsonl").write_text(
+        "\n".join(json.dumps({"question": q, "facts": [f]}) for q, f in questions)
+    )
+    command(WITH_THE_KIT, "export", "mine.py", "project")
+    project = tmp_path / "project"
+    ours = re.compile(r"(?m)^\s*(from|import) (agent_course|helpers|tool_runtime)\b")
+    assert [path.name for path in project.rglob("*.py") if ours.search(path.read_text("utf-8"))] == []
+
+    env = start.uv_variables(start.output_of([sys.executable, "-m", "pip", "config", "list"]))
+    env = {name: value for name, value in env.items() if name != "PYTHONPATH"}
+    python = start.python_in(tmp_path / "env")
+
+    def run(*arguments):
+        done = subprocess.run(arguments, cwd=project, env=env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    run(sys.executable, "-m", "uv", "venv", "--python", sys.executable, tmp_path / "env")
+    run(sys.executable, "-m", "uv", "pip", "install", "--python", python, "-r", "requirements.txt")
+    run(python, "-c", "from importlib.util import find_spec; assert not find_spec('agent_course')")
+    assert "3 passed" in run(python, "-m", "pytest")
+
+    with StrictServer() as server, socket.socket() as spare:
+        spare.bind(("127.0.0.1", 0))
+        port = spare.getsockname()[1]
+        spare.close()
+        settings = {"MODEL": "loopback", "GRADIO_SERVER_PORT": port, **server.env}
+        (project / ".env").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
+        env |= {"GRADIO_SERVER_PORT": str(port), "NO_PROXY": "*"}
+        assert "2 of 2 passed" in run(python, "evaluate.py")
+        run(python, "-c", "from graph import graph; assert graph.nodes")
+        with subprocess.Popen([python, "chat.py"], cwd=project, env=env) as chat:
+            try:
+                for _ in range(600):
+                    with socket.socket() as probe:
+                        if chat.poll() is not None or probe.connect_ex(("127.0.0.1", port)) == 0:
+                            break
+                    time.sleep(0.2)
+                page.goto(f"http://127.0.0.1:{port}")
+                talk = page.get_by_role("log")
+                for typed, shown in [
+                    ("What is 17*6?", ["Tool: calculator", "Result: calculator", "17*6 = 102"]),
+                    ("What is Ana's data?", ["Waiting for your approval: student_data"]),
+                    ("yes", ["Campinas"]),
+                    ('Search the documents for "<b>application fee</b>"', ["£45", "<b>application fee</b>"]),
+                ]:
+                    expect(page.locator("button.submit-button")).to_be_visible(timeout=60_000)
+                    page.get_by_role("textbox").fill(typed)
+                    page.get_by_role("textbox").press("Enter")
+                    for text in shown:
+                        expect(talk).to_contain_text(text, timeout=60_000)
+                    if picture := os.environ.get("PICTURE"):
+                        page.wait_for_timeout(1500)
+                        page.screenshot(path=f"{picture}{len(typed)}.png")
+                assert talk.locator("b").count() == 0
+            finally:
+                chat.kill()
