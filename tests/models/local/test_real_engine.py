@@ -187,6 +187,11 @@ def test_a_class_shares_the_engine_through_serve_which_allows_nothing_else(tmp_p
                 assert all(reply.content for reply in students.map(llm.invoke, ["Hi", "Hello", "Good morning"]))
             processes(tmp_path, "serve")[0].kill()
             assert llm.invoke("Hi").content
+            outsider = openai.OpenAI(base_url=f"{url}/v1", api_key="none", http_client=httpx2.Client(trust_env=False))
+            hello = {"model": "local", "messages": [{"role": "user", "content": "Hi"}], "max_tokens": 5}
+            assert outsider.chat.completions.create(**hello).choices[0].message.content
+            assert any(each.choices[0].delta.content for each in outsider.chat.completions.create(**hello, stream=True))
+            assert httpx2.post(f"{url}/v1/chat/completions", json={}, trust_env=False).status_code == 400
             for path in ("pull", "create", "delete"):
                 assert httpx2.post(f"{url}/api/{path}", json={}, trust_env=False).status_code == 404
         finally:
