@@ -10,6 +10,7 @@ from tool_runtime.errors import NotFound
 
 MAX_NAMES = 50
 MAX_TEXT_CHARS = 1000
+_NO_FILTER = ("all", "any", "overall", "everyone", "all subjects", "all students", "0", "0.0")
 
 
 def explain_arguments(error: Any) -> str:
@@ -29,6 +30,20 @@ def as_list(value: Any) -> Any:
 
 OR_NONE = BeforeValidator(or_none)
 OptionalText = Annotated[str | None, OR_NONE]
+# For a filter, which a small model fills with "all" or 0 when it has no use for it.
+OR_ANY = BeforeValidator(lambda value: None if str(value).lower() in _NO_FILTER else or_none(value))
+
+
+def choice(default: str, **synonyms: str) -> BeforeValidator:
+    """For a Literal: any letter case, a synonym, or nothing for the default."""
+    return BeforeValidator(lambda value: synonyms.get(word := str(or_none(value) or default).lower(), word))
+
+
+def only_known_arguments(tool: Any) -> Any:
+    """Refuse a filter that the tool lacks. To ignore it would be to answer another question."""
+    tool.args_schema.model_config["extra"] = "forbid"
+    tool.args_schema.model_rebuild(force=True)
+    return tool
 
 
 def split_names(texts: list[str] | str, is_name: Callable[[str], object]) -> list[str]:

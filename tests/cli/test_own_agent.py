@@ -1,7 +1,6 @@
 """`--agent FILE.py`, and `export`."""
 
 import json
-import os
 import re
 import socket
 import subprocess
@@ -171,19 +170,17 @@ def test_an_exported_agent_installs_without_the_kit_passes_its_tests_and_chats(c
                 page.goto(f"http://127.0.0.1:{port}")
                 talk = page.get_by_role("log")
                 for typed, shown in [
-                    ("What is 17*6?", ["Tool: calculator", "Result: calculator", "17*6 = 102"]),
+                    ("What is 17*6?", ["Tool: calculator", "Result: calculator", "17 * 6 = 102"]),
                     ("What is Ana's data?", ["Waiting for your approval: student_data"]),
                     ("yes", ["Campinas"]),
-                    ('Search the documents for "<b>application fee</b>"', ["£45", "<b>application fee</b>"]),
+                    ('Search the documents for "application fee"', ["£45"]),
+                    ("<b>bold</b> **x**", ["<b>bold</b> **x**"]),
                 ]:
                     expect(page.locator("button.submit-button")).to_be_visible(timeout=60_000)
                     page.get_by_role("textbox").fill(typed)
                     page.get_by_role("textbox").press("Enter")
                     for text in shown:
                         expect(talk).to_contain_text(text, timeout=60_000)
-                    if picture := os.environ.get("PICTURE"):
-                        page.wait_for_timeout(1500)
-                        page.screenshot(path=f"{picture}{len(typed)}.png")
                 assert talk.locator("b").count() == 0
             finally:
                 chat.kill()

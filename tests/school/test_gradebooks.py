@@ -103,6 +103,9 @@ def test_a_book_of_one_subject_is_read_once_that_is_named():
         ["20/12/2024", "03/04/2025", "01/05/2025"],
         ["12/20/2024", "04/03/2025", "05/01/2025"],
         ["20 Dec 2024", "March 4 2025", "5-Jun-25"],
+        ["Nov-24", "mar/25", "Jun-25"],
+        ["23/24 T3", "24/25 T1", "24/25 T2"],
+        ["Mid Term 1", "End of Term 1", "Mid Term 2"],
         ["第一学期期中", "第一学期期末", "第二学期期中"],
         ["112學年度下學期", "113學年度第1學期", "113學年度第2學期"],
     ],
@@ -137,6 +140,16 @@ def test_history_is_in_the_order_of_time_and_not_of_the_file(load, terms, layout
         "name,Year,Term,Maths,Physics\nIara,2026,1,9,abs\nIara,2025,3,4,7",
         "name,Block,Maths,Physics\nIara,Term 2,9,\nIara,Term 1,4,7",
         "name,Subject,Date,Mark\nIara,Maths,2025-06-01,9\nIara,Maths,2025-03-01 08:00,4\nIara,Physics,2025-03-01,7",
+        "name,Maths 12/03,Physics 15/04,Maths 02/05\nIara,4,7,9",
+        "name,Subject,Date,Mark\nIara,Maths,15-Sep,4\nIara,Physics,3-Oct,7\nIara,Maths,1-Nov,9",
+        "name,Year,Term,Maths,Physics\nIara,24/25,1,9,\nIara,23/24,3,4,7",
+        "姓名,學年度,學期,數學,物理\nIara,113,1,9,\nIara,112,2,4,7",
+        "Nome;Curso;Período;Disciplina;Bimestre;Nota\nIara;EM;Manhã;Math;1;4\nIara;EM;Manhã;Math;2;9\nIara;EM;;Física;1;7",
+        "name,Course,Period,Term,Score\nIara,Maths,5,Q1,4\nIara,Maths,2,Q2,9\nIara,Physics,1,Q1,7",
+        "name,Subject,T1,T2\nIara,Maths,4,9\nIara,Physics,7,\nIara,Class rank,3,2\nIara,Days late,1,2\nIara,Effort,2,2",
+        "Class 9A,,Teacher: R. Brasa,\nname,Maths T1,Maths T2,Physics\nIara,4,9,7",
+        "School,Green Hill,Term,2\nname,Physics,Maths T1,Maths T2\nIara,7,4,9",
+        "Class 9A,,,Printed 12/03/2025\nname,Physics,Maths T1,Maths T2\nIara,7,4,9",
         "name,Maths T1,Maths,Physics\nIara,4,9,7",
         "姓名,科目,学期,成绩\nIara,数学,2,9\nIara,数学,1,4\nIara,物理,1,7",
     ],
@@ -163,6 +176,11 @@ def test_layouts_give_the_same_marks_and_a_blank_last_term_is_no_zero(load, text
         ("name,maths\nTerm 1,\nIara,4\nTerm 2,\nIara,9", "is a heading"),
         ("Absences in 2025\nname,maths\nIara,4", "holds absences"),
         ("name,Maths (out of 20)\nIara,8", "out of 20, and no scale is set.*COURSE_SCALE"),
+        ("name,Maths 9/15,Maths 10/20,Maths 1/12\nIara,4,5,6", "Add the year"),
+        ("name,Maths Fall 2024,Maths Winter 2024\nIara,4,5", "began or ended"),
+        ("name,Year,Term,Maths\nIara,9,3,4\nIara,10,1,8", "column Year: it changes within one student's rows"),
+        ("Nome;Série;Bimestre;Física\nIara;9º ano;4;4\nIara;1ª série;1;8", "column Série: it changes"),
+        ("name,Grade,Subject,Average\nIara,9,Maths,4.5", "the mark, or the year at school"),
         ("name,Maths %\nIara,8", "out of 100, and no scale is set"),
         ("Marks out of 20\nname,Maths\nIara,8", "out of 20, and no scale is set"),
         ("name,Maths\nIara,8/20", "scale="),
@@ -197,6 +215,8 @@ def test_the_latest_of_a_students_details_is_kept(load):
     "row",
     [
         *["Class average,,7", "Média da turma 9º B,,7", ",Total,14", "Standard deviation,,1", "平均分,,7", "Max,,8"],
+        *["Pass rate,,50%", "National average,,6", "Top score,,8", "Aprovados,,2", "及格率,,50%", "各科平均,,7"],
+        *["Nota máxima,,8", "Max score,,8", "Total marks,,14"],
         *["name,id,maths", "Turma B,,", "Generated on 2025-03-04", "Printed on March 4, 2025", "Teacher: R. Brasa,,"],
     ],
 )
@@ -269,6 +289,34 @@ def test_a_table_that_states_a_columns_top_mark_is_believed_once_a_scale_is_set(
         "arts": [7.5],
         "pe": [8],
     }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,Maths (50)\nIara,45",
+        "姓名,数学（150分）\nIara,135",
+        "name,Maths\nTotal marks,50\nIara,45",
+        "name,Maths\nIara,45\nMax marks,50",
+        "name,Maths\nIara,90\nOtto,40\nMax score,90\nMin score,40",
+        "name,Subject,Marks Obtained,Total Marks\nIara,Maths,45,50",
+        "name,Subject,Score,Total Points\nIara,Maths,45,50",
+    ],
+)
+def test_a_top_mark_is_told_from_a_mark_and_from_the_classs_best(load, text):
+    assert marks(load(text, scale=100)) == {"mathematics": [9]}
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("name,Algebra 1,Algebra 2\nIara,9,6", "read as its term: Algebra 1"),
+        ("name,Maths T1,Maths T2\nIara,9,0\nOtto,6,0", "Every mark in Maths T2 is 0"),
+        ("name,id,Maths\nIara,1,9\nOtto,2,6\nBenchmark,,7", "no ID, and were read as students: Benchmark"),
+    ],
+)
+def test_a_reading_that_may_be_wrong_is_noted(load, text, note):
+    assert noted(load(text), note)
 
 
 def test_a_school_has_its_own_letters(load, tmp_path):

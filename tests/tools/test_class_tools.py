@@ -37,6 +37,8 @@ def entries(text):
         ({"subject": "matemática", "show": "best", "limit": 1}, "6.75", ["Otto: 9", "Rui: 9"]),
         ({"subject": "drama", "show": "worst", "limit": 1}, "Left out: 4 more", ["Rui: 0"]),
         ({"subject": "drama", "above": 3, "below": 9}, "2 of 5", ["Eva: 7", "Otto: 8"]),
+        ({"subject": "maths", "show": "Failing", "below": 0, "graduation_year": 0}, "1 of 4", ["Iara (i1): 4"]),
+        ({"subject": "all", "city": "all", "show": None, "graduation_year": 2027}, "1 students", ["Eva"]),
         ({"graduation_year": 2040}, "0 students graduating in 2040", []),
     ],
 )
@@ -68,7 +70,9 @@ def test_progress_names_those_who_rise_and_fall():
         (find, {"subject": "juggling"}, "no subject"),
         (find, {"city": "Recifee"}, "The cities are: Natal, Recife"),
         (find, {"below": 60}, "out of 10"),
-        (find, {"limit": 0}, "1 or more"),
+        (find, {"limit": -1}, "1 or more"),
+        (find, {"year": 2029}, "year: Extra"),
+        (progress, {"name": "Otto"}, "name: Extra"),
         (find, {"show": "tallest"}, "invalid arguments"),
         (progress, {"student": "Rui"}, "no two marks"),
         (progress, {"student": "Iara"}, "2 students match"),
@@ -95,6 +99,8 @@ def test_a_large_class_is_counted_whole_and_listed_in_part(tool, arguments):
         ({"exclude": "UNICAMP", "universities": ["UNICAMP"]}, "Humboldt University of Berlin", "UNICAMP"),
         ({"exclude": ["Brasil", "Germany"]}, "University of Coimbra", "USP"),
         ({"exclude": ["Campinas"], "among": "favourites"}, "Humboldt University of Berlin", "UNICAMP"),
+        ({"exclude": ["outside Brazil"]}, "Humboldt University of Berlin", "UNICAMP"),
+        ({"universities": ["not UNICAMP"]}, "Humboldt University of Berlin", "UNICAMP"),
         ({"universities": ["Portugal"]}, "University of Coimbra", "UNICAMP"),
     ],
 )
@@ -106,7 +112,7 @@ def test_a_recommendation_honours_what_is_ruled_out(arguments, first, never):
 
 def test_an_exclusion_that_cannot_be_placed_is_not_ignored():
     result = advisor_tools(School.load())[6].invoke({"student": "Ana", "exclude": ["Europe"]})
-    assert result.startswith("Error:") and "Europe" in result
+    assert result.startswith("Error:") and "Europe" in result and "a country or a city" in result
 
 
 def test_any_subject_serves_in_partners_and_plans_and_missing_marks_are_named():

@@ -127,7 +127,9 @@ def test_without_the_model_a_search_by_meaning_says_so(folder, monkeypatch):
 def test_meaning_finds_what_keywords_miss_in_any_language(folder, monkeypatch):
     monkeypatch.setattr(_meaning, "cache_folder", lambda: ollama.CACHE)
     if not has_meaning():
-        (pytest.fail if os.environ.get("REQUIRE_OLLAMA") else pytest.skip)("The embedding model is not there: run .ci/run")
+        (pytest.fail if os.environ.get("REQUIRE_OLLAMA") else pytest.skip)(
+            "The embedding model is not there: run .ci/run"
+        )
     shutil.copy(HANDBOOKS / "alder_vale.md", folder)
     documents = Documents(folder)
     assert "animals" not in " ".join(p.heading for p in documents.search("Can my puppy live with me?"))

@@ -9,7 +9,7 @@ from pydantic import Field
 from helpers.school import School, Student
 from helpers.school.advice import academic_marks
 from helpers.tools.advisor._shared import known_subject, listed, subject_field
-from tool_runtime.arguments import OR_NONE, OptionalText
+from tool_runtime.arguments import OR_ANY, choice, only_known_arguments
 from tool_runtime.folding import fold
 from tool_runtime.results import MAX_NAME_CHARS, Result, clip, guarded
 from tool_runtime.tables.vocabulary import spoken
@@ -35,13 +35,13 @@ def make(school: School, pass_mark: float = PASS_MARK) -> BaseTool:
 
     @tool(response_format="content_and_artifact")
     def find_students(
-        subject: Annotated[OptionalText, subject_field(school)] = None,
-        show: Literal["all", "failing", "passing", "best", "worst"] = "all",
-        limit: Annotated[int | None, OR_NONE, Field(description="How many of the best or worst.")] = None,
-        below: Annotated[float | None, OR_NONE, Field(description="Only marks under this.")] = None,
-        above: Annotated[float | None, OR_NONE, Field(description="Only marks over this.")] = None,
-        graduation_year: Annotated[int | None, OR_NONE] = None,
-        city: OptionalText = None,
+        subject: Annotated[str | None, OR_ANY, subject_field(school)] = None,
+        show: Annotated[Literal["all", "failing", "passing", "best", "worst"], choice("all", top="best")] = "all",
+        limit: Annotated[int | None, OR_ANY, Field(description="How many of the best or worst.")] = None,
+        below: Annotated[float | None, OR_ANY, Field(description="Only marks under this, out of 10.")] = None,
+        above: Annotated[float | None, OR_ANY, Field(description="Only marks over this, out of 10.")] = None,
+        graduation_year: Annotated[int | None, OR_ANY] = None,
+        city: Annotated[str | None, OR_ANY] = None,
     ) -> Result:
         """Search the whole class: list students or count how many, who is failing, the best or worst in a subject,
         who graduates in a year, and the class's mean (average) mark."""
@@ -88,7 +88,7 @@ def make(school: School, pass_mark: float = PASS_MARK) -> BaseTool:
         order = [f"{'Lowest' if lowest_first else 'Highest'} first, in {topic}:"] if lines else []
         return "\n".join([*facts, *order, *lines]), shown
 
-    return guarded(find_students)
+    return guarded(only_known_arguments(find_students))
 
 
 def those_of(school: School, year: int | None, city: str | None) -> tuple[list[Student], str]:

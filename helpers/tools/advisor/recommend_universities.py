@@ -1,5 +1,6 @@
 """Universities ranked by how well they fit a student. Lesson 10."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from langchain_core.tools import BaseTool, tool
@@ -9,11 +10,13 @@ from helpers.school import School, Student, University
 from helpers.school.fit import WEIGHTS, Fit, favourites, recommend
 from helpers.tools.advisor._shared import StudentName, correction, opened, sample_note
 from tool_runtime.arguments import as_list, or_none, split_names
+from tool_runtime.errors import NotFound
 from tool_runtime.folding import fold
 from tool_runtime.results import MAX_RESULT_CHARS, Result, clip, guarded, some
 from tool_runtime.tables.vocabulary import country_key, is_country, spoken
 
 MAX_SHOWN = 5
+NEGATION = re.compile(r"(?i)^\s*((not|except|excluding|outside|apart from|exceto|fora d[aeo]s?)( in| of| for)?) ")
 
 
 def _among(value: Any) -> Any:
@@ -41,7 +44,10 @@ def meant_by(school: School, name: str) -> list[University]:
     """Every university in a country or a city, or else the one with this name."""
     place = country_key(name)
     there = [u for u in school.universities if place in (country_key(u.country), fold(u.city))]
-    return there if there or is_country(name) else [school.university(name)]
+    try:
+        return there if there or is_country(name) else [school.university(name)]
+    except NotFound as error:
+        raise NotFound(f"{error} You can also rule out a country or a city, by its name.") from None
 
 
 def names_in(school: School, texts: list[str]) -> list[str]:
@@ -97,7 +103,10 @@ def make(school: School | None) -> BaseTool:
         the subjects to strengthen."""
         source = opened(school)
         person = source.student(student)
-        wanted, unwanted = (names_in(source, texts or []) for texts in (universities, exclude))
+        given = as_list(universities) or []
+        negated = [text for text in given if NEGATION.match(text)]
+        wanted = names_in(source, [text for text in given if text not in negated])
+        unwanted = names_in(source, [NEGATION.sub("", text) for text in [*negated, *(as_list(exclude) or [])]])
         named = [name for name in wanted if name not in unwanted]  # A small model may give a name in both.
         pool, notes = candidates(source, person, named, among)
         scope = "those named" if named else {"all": "all", "favourites": "the favourites"}.get(among, "non-favourites")
@@ -105,6 +114,8 @@ def make(school: School | None) -> BaseTool:
             ruled_out = {university.name for name in unwanted for university in meant_by(source, name)}
             pool = [university for university in pool if university.name not in ruled_out]
             scope += f" except {clip(unwanted, 120)}"
+        if not source.universities:
+            raise ValueError("There is no university to score: this school has no table of universities.")
         if not pool:
             raise ValueError(" ".join([f'There is no university to score among {scope}. Try among="all".', *notes]))
         fits = recommend(source, person, pool)

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from helpers.school import School, Student
 from helpers.tools.advisor._shared import known_subject, listed, subject_field
-from tool_runtime.arguments import OR_NONE, OptionalText
+from tool_runtime.arguments import OR_ANY, choice, only_known_arguments
 from tool_runtime.results import MAX_NAME_CHARS, Result, clip, guarded, some
 from tool_runtime.tables.vocabulary import spoken
 
@@ -47,10 +47,12 @@ def one_student(student: Student, subject: str | None) -> str:
 def make(school: School) -> BaseTool:
     @tool(response_format="content_and_artifact")
     def student_progress(
-        student: Annotated[OptionalText, Field(description="A student's name. Leave out for the whole class.")] = None,
-        subject: Annotated[OptionalText, subject_field(school)] = None,
-        direction: Literal["both", "rising", "falling"] = "both",
-        limit: Annotated[int | None, OR_NONE, Field(description="How many to list.")] = None,
+        student: Annotated[
+            str | None, OR_ANY, Field(description="A student's name. Leave out for the whole class.")
+        ] = None,
+        subject: Annotated[str | None, OR_ANY, subject_field(school)] = None,
+        direction: Annotated[Literal["both", "rising", "falling"], choice("both", improving="rising")] = "both",
+        limit: Annotated[int | None, OR_ANY, Field(description="How many to list.")] = None,
     ) -> Result:
         """Show how marks have changed over the terms: whether a student is improving, or who in the class is rising
         or falling."""
@@ -78,4 +80,4 @@ def make(school: School) -> BaseTool:
             lines.append(f"Not counted: {unknown:,} with fewer than two marks.")
         return "\n".join(lines), shown
 
-    return guarded(student_progress)
+    return guarded(only_known_arguments(student_progress))

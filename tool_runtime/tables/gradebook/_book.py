@@ -1,8 +1,10 @@
 """From a grade book's rows to its students. A long table has few different cells, so each is read once."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial, reduce
 from itertools import compress, repeat
 from pathlib import Path
 from typing import Any
@@ -15,8 +17,8 @@ from tool_runtime.tables.gradebook._periods import FINAL, UNDATED, Period, in_or
 from tool_runtime.tables.gradebook._plan import plan_columns
 from tool_runtime.tables.gradebook._scales import Scale
 from tool_runtime.tables.gradebook._sheet import read_sheet
-from tool_runtime.tables.gradebook._words import ABOUT, EXCUSED, FILLER, MARK, TOTAL, spaced
-from tool_runtime.tables.headers import subject_key
+from tool_runtime.tables.gradebook._words import ABOUT, EXCUSED, FILLER, MARK, TOTAL, YEAR_GROUP, spaced
+from tool_runtime.tables.headers import header_key, subject_key
 from tool_runtime.tables.vocabulary import spoken
 
 _WHO = ("name", "surname", "username")
@@ -64,7 +66,7 @@ class _Reader:
                 )
         return Book(students, unread, sheet.notes)
 
-    def _each(self, places: Sequence[int], read: Callable[..., Any], blame: int | None = None) -> list[Any]:
+    def _each(self, places: Sequence[int], read: Callable[..., Any]) -> list[Any]:
         """`read` of each row's cells in these columns. A ValueError is given its row and column."""
         keys: Sequence[Hashable] = self.cells[places[0]] if not places[1:] else self._zipped(places)
         found = dict.fromkeys(keys)
@@ -72,7 +74,7 @@ class _Reader:
             try:
                 found[key] = read(*key) if isinstance(key, tuple) else read(key)
             except ValueError as error:
-                raise self.sheet.error(self.numbers[keys.index(key)], blame or places[0], error) from None
+                raise self.sheet.error(self.numbers[keys.index(key)], places[0], error) from None
         return list(map(found.__getitem__, keys))
 
     def _zipped(self, places: Iterable[int]) -> list[tuple[str, ...]]:
@@ -121,14 +123,20 @@ class _Reader:
         years = [
             i for i in roles.get("year", []) if all(self._period(i, cell).year for cell in set(self.cells[i]) if cell)
         ]
-        places = [*years[:1], *roles.get("term", [])]
-        if "date" in roles:
+        terms = roles.get("term", [])
+        # Beside a Term, a Period is usually the timetable's, and a Date adds nothing.
+        spare = [i for i in terms if fold(self.sheet.header(i)) in ("period", "periodo")] if terms[1:] else []
+        places = [*years[:1], *(i for i in terms if i not in spare)]
+        if spare or "date" in roles:
             rows = list(zip(subjects, self._zipped([*self.who.values(), *places]), strict=True))
-            places = roles["date"][:1] if not places or len(set(rows)) < len(rows) else places
+            if not places or len(set(rows)) < len(rows):
+                places = roles.get("date", [])[:1] or [*places, *spare]
+        if not years and set(places) & set(terms):
+            self._check_one_year()
         periods = [UNDATED] * len(subjects)
         try:
             if places:
-                periods = self._each(places, lambda *cells: self._stated_period(places, cells), places[-1])
+                periods = self._joined([self._each([i], partial(self._stated_period, i)) for i in places])
                 in_order(periods)
         except ValueError as error:
             rows = list(zip(subjects, self._zipped(self.who.values()), strict=True))
@@ -144,18 +152,27 @@ class _Reader:
         alone = split_period(spaced(cell))[0]
         return split_period(spaced(f"{self.sheet.header(column)} {cell}"))[0] if not alone.day else alone
 
-    def _stated_period(self, places: list[int], cells: Sequence[str]) -> Period:
-        period = UNDATED
-        for i, cell in zip(places, cells, strict=True):
-            found = self._period(i, cell)
-            rest = (
-                set(split_period(spaced(f"{cell} term"))[1]) - FILLER - MARK - {"school", "year", "ano", "half", "年"}
-            )
-            if found == UNDATED or rest:
-                what = f'"{short(cell)}" cannot be placed in time' if cell.strip() else "the term is blank"
-                raise ValueError(f"{what}. Write it as Term 1, Autumn 2025 or 2025-03-04.")
-            period = period.join(found)
-        return period
+    def _stated_period(self, column: int, cell: str) -> Period:
+        found = self._period(column, cell)
+        rest = set(split_period(spaced(f"{cell} term"))[1]) - FILLER - MARK - {"school", "year", "ano", "half", "年"}
+        if found == UNDATED or rest - {str(found.year)}:
+            what = f'"{short(cell)}" cannot be placed in time' if cell.strip() else "the term is blank"
+            raise ValueError(f"{what}. Write it as Term 1, Autumn 2025 or 2025-03-04.")
+        return found
+
+    @staticmethod
+    def _joined(columns: list[list[Period]]) -> list[Period]:
+        return reduce(lambda outer, inner: list(map(cache(Period.join), outer, inner)), columns)
+
+    def _check_one_year(self) -> None:
+        """Term 1 of year 10 comes after term 3 of year 9, but in some countries year 1 comes after year 9."""
+        groups = YEAR_GROUP | ({"grade"} if "subject" not in self.plan.roles else set())
+        named = [i for i in self.plan.unread if header_key(spaced(self.sheet.header(i))) in groups]
+        for i in [*self.plan.roles.get("year", []), *named]:
+            pairs = {row for row in self._zipped([i, *self.who.values()]) if row[0][:1].isdecimal()}
+            if len(pairs) > len({row[1:] for row in pairs}):
+                problem = "it changes within one student's rows. Give the calendar year in a column called Year."
+                raise self.sheet.error(self.sheet.header_row, i, problem)
 
     def _students(self, is_long: bool) -> tuple[list[dict[str, Any]], list[int]]:
         """Each student's name and ID, and the student of each row."""
@@ -184,6 +201,7 @@ class _Reader:
                     self.numbers[people.index(distinct[at]) if is_long else at] for at in (owners.index(place), order)
                 )
                 fix = "Change or delete one of them" + ("." if is_long else ", or add a column called Term.")
+                fix += " If these are numbers within each class, call the column Roll."
                 raise self.sheet.error(
                     row, self.who["username"], f'"{short(user)}" is a duplicate of row {first}. {fix}'
                 )
@@ -196,6 +214,8 @@ class _Reader:
         return students, list(map(dict(zip(distinct, owners, strict=True)).__getitem__, people))
 
     def _check_namesakes(self, students: list[dict[str, Any]]) -> None:
+        if len(lacking := [student["name"] for student in students if not student["username"]]) <= len(students) / 2:
+            self.sheet.note("These rows have no ID, and were read as students: {}.", lacking)
         counts = Counter(fold(student["name"]) for student in students if not student["username"])
         shared = [s["name"] for s in students if not s["username"] and counts[fold(s["name"])] > 1] if counts else []
         fix = "If their rows are terms or subjects, add a column called Term, or columns called Subject and Mark."
@@ -216,7 +236,7 @@ class _Reader:
         codes = list(map({period: code for code, period in enumerate(of_rows)}.__getitem__, periods))
         books: list[dict[str, dict[int, float]]] = [{} for _ in students]
         repeated: list[int] = []
-        seen: set[float] = set()
+        seen: set[Any] = set()
         for i, found in marks.items():
             read = self._marks(i)
             times = map([order[row.join(found.period)][0] for row in of_rows].__getitem__, codes)
@@ -232,9 +252,11 @@ class _Reader:
                     repeated.append(number)
                 else:
                     whose = f"{short(students[owner]['name'])} has another mark in {short(spoken(subject))}"
-                    fix = f"Keep one, or tell them apart in a column called Term or Date. {_ADD_ID}"
+                    fix = f"Keep one, such as their average, or give each its own Term or Date. {_ADD_ID}"
                     raise sheet.error(number, i, f"{whose} for the same term. {fix}")
-            seen.update(mark for mark in set(read) if mark is not None)
+            seen |= (distinct := set(read) - {None})
+            if distinct == {0} and students[1:]:
+                sheet.note(f"Every mark in {short(sheet.header(i))} is 0. If they are still to come, leave them blank.")
         names = dict(order.values())
         for student, book in zip(students, books, strict=True):
             student["history"] = history = {
@@ -276,7 +298,7 @@ class _Reader:
         for note in self.scale.notes(highest):
             self.sheet.note(note)
         self.sheet.note("These students have no marks: {}.", (each["name"] for each in students if not each["scores"]))
-        if terms[1:] and not all(term[-1].isdecimal() for term in terms):
+        if terms[1:] and not all(re.fullmatch(r"([\d/]+ )?\w+ \d\d?|[\d/-]+", term) for term in terms):
             self.sheet.note("The terms were put in this order: {}.", terms)
 
     def _add_details(self, students: list[dict[str, Any]], owners: list[int], times: list[int]) -> None:

@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from tool_runtime.tables.gradebook import _words
-from tool_runtime.tables.gradebook._periods import UNDATED, Period, split_period
+from tool_runtime.tables.gradebook._periods import UNDATED, Period, split_period, with_full_years
 from tool_runtime.tables.headers import SUBJECTS, header_key, meaning
 
 MAX_HEADER_CHARS = 200
 _OUT_OF = re.compile(
     r"(?:out[ _]of|max\.?|valor|vale|(?<![\d/ ]) ?/|\b[01] ?(?:-|a|to)) *([1-9]\d{0,3})(?![\d/.-])"
+    r"|\(([1-9]\d?[05]) *(?:分|marks|points|pts|pontos)?\)"
     r"|%|\bper ?cent(age)?\b"
 )
 # What Canvas and Moodle add to the name of a piece of work.
 _DECORATION = re.compile(r"^(quiz|assignment|tarefa|questionario): |\((\d{3,}|real|letter|letra)\) *$")
-_NOT_MARKS = "it is not a mark"
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,9 @@ class _Part:
 @lru_cache(maxsize=4096)
 def _part(cell: str) -> _Part:
     text = _words.spaced(re.sub("(?<=[a-z])(?=[A-Z][a-z\\d])", " ", cell[:MAX_HEADER_CHARS]))
-    out_of = None
+    text, out_of = with_full_years(text), None
     if stated := _OUT_OF.search(text):
-        text, out_of = text.replace(stated[0], " mark "), float(stated[1] or 100)
+        text, out_of = text.replace(stated[0], " mark "), float(stated[1] or stated[2] or 100)
     if not re.search(r"\((19|20)\d\d\) *$", text):
         text = _DECORATION.sub(" ", text.strip())
     text = text.replace("media studies", "mediastudies")
@@ -130,9 +130,10 @@ def subject_of(cell: str) -> str:
 
 
 def is_no_subject(cell: str) -> bool:
-    """Is this, in a column of subjects, a total or a count of absences?"""
+    """Is this, in a column of subjects, a total, a rank or a count of absences?"""
     part = _part(cell)
-    return bool(part.said & _words.NEVER - {"age", "ages", "present", "late"} or not part.name and part.said)
+    is_about = set(part.name) <= _words.ABOUT | _words.NEVER | {"class"}
+    return bool(part.said & _words.NEVER - {"age", "ages", "present", "late"} or is_about and part.said)
 
 
 def stated_by(title: str) -> tuple[bool, float | None]:

@@ -45,6 +45,8 @@ _TIME = r"(?:[ t]\d\d?:\d\d[\d:.z+-]*(?: ?[ap]m)?)?"
 _YEAR_FIRST = re.compile(rf"(?<!\d)(\d{{4}})[-/.年](\d\d?)[-/.月](\d\d?)(?!\d)日?{_TIME}")
 _YEAR_LAST = re.compile(rf"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}|\d\d)(?!\d){_TIME}")
 _YEAR = r"(?<!\d)((?:19|20)\d\d|1[01]\d(?= *school year|-[12]\b)|(?<=school year ) *1[01]\d)(?!\d)"  # 1xx: Taiwan's
+_SHORT_YEAR = re.compile(rf"(?<![^\W\d])({'|'.join(_MONTHS)})\.?[-/']([23]\d)(?![\d/.-])")  # Mar-25, as Excel writes it
+_NO_YEAR = re.compile(r"(?<![\d.])(\d\d?)/(\d\d?)(?![\d/])")
 _MONTH_OF_YEAR = re.compile(rf"{_YEAR}(?:[-/](0\d|1[0-2])(?!\d)|年(\d\d?)月)|(?<!\d)(0\d|1[0-2])[-/]{_YEAR}")
 
 
@@ -76,9 +78,13 @@ UNDATED = Period()
 FINAL = _PHASES["final"]
 
 
+def with_full_years(text: str) -> str:
+    return _SHORT_YEAR.sub(r"\1 20\2", text)
+
+
 def split_period(text: str) -> tuple[Period, list[str]]:
     """The period that a spaced text names, and its other words."""
-    period, text = _dated(text)
+    period, text = _dated(with_full_years(text))
     found, rest = tokens(text), []
     has_unit, has_number = any(word in _UNITS for word in found), any(map(str.isdecimal, found))
     for word in found:
@@ -93,13 +99,15 @@ def split_period(text: str) -> tuple[Period, list[str]]:
             period = period.join(
                 Period(month=_MONTHS.get(word, 0), season=_SEASONS.get(word, 0), phase=_PHASES.get(word, 0))
             )
+        elif word == "end" and has_unit:
+            period = period._replace(phase=FINAL)
         elif period.year and (word in _YEAR_WORDS or word in ("year", "ano", "年")):
             period = period.join(Period(is_school_year=word in _YEAR_WORDS))
         else:
             rest.append(word)
-    if period.month and not period.day and len(period.numbers) == (1 if period.year else 2) and not period.unit:
-        day, *year = period.numbers  # 4 March 2025, or 4-Mar-25
-        period = period._replace(day=day, year=period.year or 2000 + year[0], numbers=())
+    if period.month and not period.day and len(period.numbers) in (1, 2) and not period.unit:
+        day, *year = period.numbers  # 4 March 2025, 4-Mar-25 or 4-Mar
+        period = period._replace(day=day, year=period.year or (2000 + year[0] if year else 0), numbers=())
     return period._replace(unit=period.unit if period.numbers else ""), rest
 
 
@@ -119,6 +127,10 @@ def _dated(text: str) -> tuple[Period, str]:
         period = Period(int(found[1] or found[5]), month=int(found[2] or found[3] or found[4]))
     elif found := re.search(_YEAR, text):
         period = Period(int(found[1]))
+    elif (found := _NO_YEAR.search(text)) and _UNITS.keys().isdisjoint(tokens(text)):
+        first, second = int(found[1]), int(found[2])
+        is_years = 12 < first == second - 1  # 24/25
+        period = Period(2000 + first, True) if is_years else Period(month=second, day=first, may_be_american=True)
     else:
         return UNDATED, text
     return period, text.replace(found[0], " ")
@@ -140,6 +152,12 @@ def in_order(periods: Sequence[Period]) -> dict[Period, tuple[int, str]]:
     months = [period.month for period in dated.values() if period.month and not period.year]
     if months != sorted(months):
         raise ValueError("months with no year cannot be put in order. Add the year to each, as in March 2025.")
+    seasons = {(period.year, _SEASON_NAMES[period.season]) for period in dated.values() if not period.is_school_year}
+    for year, season in seasons:
+        if year and season == "Winter" and (year, "Autumn") in seasons and (year, "Spring") not in seasons:
+            raise ValueError(
+                f"it is not clear whether winter {year} began or ended that year. Write {year}/{year + 1}."
+            )
     unit = next(iter(units), "Term")
     places = {key: place for place, key in enumerate(sorted({_key(period) for period in dated.values()}))}
     ordered = {written: (places[_key(period)], _name(period, unit)) for written, period in dated.items()}
@@ -175,9 +193,13 @@ def _key(period: Period) -> tuple:
 
 def _name(period: Period, unit: str) -> str:
     year = str(period.year or "")
-    if period.month:
+    if period.is_school_year and period.year > 1900:
+        year += f"/{(period.year + 1) % 100:02}"
+    if period.day and period.year:
+        year = f"{period.year}-{period.month:02}-{period.day:02}"
+    elif period.month:
         month = next(name for name, number in _MONTHS.items() if number == period.month).title()
-        year = f"{year}-{period.month:02}-{period.day:02}" if period.day else f"{month} {year}"
+        year = f"{period.day or ''} {month} {year}"
     unit = period.unit if period.unit not in ("", "Term") else unit
     term = f"{unit} {'.'.join(map(str, period.numbers))}" if period.numbers else ""
     return " ".join(f"{year} {_SEASON_NAMES[period.season]} {term} {('', 'midterm', 'final')[period.phase]}".split())

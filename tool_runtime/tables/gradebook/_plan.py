@@ -23,6 +23,8 @@ _PLATFORM = re.compile(r"(?i)^sis (user|login) id$|\(real\)$|last downloaded fro
 _COURSE_TOTALS = [r"current score", r"overall grade", r"(course total|total do curso) \((percentage|porcentagem)\)"]
 _COURSE_TOTALS += [r"(course total|total do curso)( \(real\))?", r"final score"]
 _COURSEWORK = ("writing", "projects", "reading", "publications", "spelling", "grammar")
+_COURSE = ("course", "curso")
+_TOPS = ("total_marks", "total_points", "total_pontos")  # Beside the mark itself, this is what it is out of.
 COUNT_BELOW = 4  # Whole numbers whose median, out of 10, is under this look like a count of something.
 
 
@@ -43,6 +45,8 @@ def plan_columns(sheet: Sheet, cells: Cells, scale: Scale, subjects: Sequence[st
             plan.roles.setdefault(found.kind, []).append(i)
         elif found.kind in ("unknown", "other") and _holds_terms(cells[i]):
             plan.roles.setdefault("term", []).append(i)
+    if "subject" in plan.roles:  # Beside a Subject, a Course is what the student is enrolled in.
+        plan.roles["subject"] = [min(plan.roles["subject"], key=lambda i: fold(sheet.header(i)).startswith(_COURSE))]
     titles = [stated_by(title) for title in sheet.titles]
     stated = next((out_of for _, out_of in titles if out_of), None)
     columns = [replace(each, out_of=sheet.out_of.get(i) or each.out_of or stated) for i, each in enumerate(columns)]
@@ -54,6 +58,10 @@ def plan_columns(sheet: Sheet, cells: Cells, scale: Scale, subjects: Sequence[st
         raise DataError(f"The title of {sheet.path.name} says that it holds absences, which are never marks. {_TITLE}")
     if "subject" in plan.roles and bare:
         plan.marks = bare
+        tops = [i for i in bare if header_key(sheet.header(i)) in _TOPS]
+        if len(tops) == 1 and len({found.period for found in bare.values()}) == 1 < len(bare):
+            plan.roles.setdefault("out_of", tops)
+            del plan.marks[tops[0]]
     else:
         plan.roles.pop("subject", None)
         plan.marks = {i: m for i, m in marks.items() if m.subject and not (is_export and m.subject in _COURSEWORK)}
@@ -63,8 +71,14 @@ def plan_columns(sheet: Sheet, cells: Cells, scale: Scale, subjects: Sequence[st
         if missing := [
             subject for key, subject in named.items() if key not in {m.subject for m in plan.marks.values()}
         ]:
-            plan.marks = _one_subject(sheet, bare, missing, len(named) == 1 and (is_export or not plan.marks))
-    plan.marks = _one_for_each_period(sheet, dict(sorted(plan.marks.items())), scale)
+            may_be_whole = len(named) == 1 and (is_export or not plan.marks)
+            plan.marks = _one_subject(sheet, bare, missing, may_be_whole)
+    plan.marks = _one_for_each_period(sheet, _without_grade(sheet, cells, dict(sorted(plan.marks.items())), scale))
+    numbered = [i for i, m in plan.marks.items() if m.subject and m.period.is_bare and m.period != UNDATED]
+    sheet.note(
+        "A number after a subject was read as its term: {}.",
+        (sheet.header(i) for i in numbered if not sheet.headers[i][1:]),
+    )
     used = {*plan.details.values(), *plan.marks, *(i for places in plan.roles.values() for i in places)}
     plan.unread = [i for i in range(len(columns)) if i not in used]
     if not plan.marks and (bare or is_export) and all(name in _WHO for name, _ in plan.details):
@@ -141,15 +155,38 @@ def _one_subject(sheet: Sheet, bare: dict[int, Column], missing: list[str], may_
     totals = [i for pattern in _COURSE_TOTALS for i, header in headers.items() if re.fullmatch(pattern, header)]
     if not may_be_whole or not (totals or bare):
         problem = "subjects= names it, but no column of marks has that header. Check the spelling."
+        if may_be_whole:
+            problem += " If the whole table is of that subject, it needs a column called Mark, or the course's total."
         raise DataError.at(sheet.path, sheet.header_row, missing[0], problem)
     if totals:
         is_percent = headers[totals[0]].endswith(("score", "ge)", "gem)"))
         bare = {totals[0]: Column("marks", out_of=100 if is_percent else None)}
+        if "(real)" in headers[totals[0]]:
+            sheet.note("Moodle's total is in points, so the scale has to be the course's top mark.")
     sheet.note(f"Read as marks in {short(missing[0])}: {{}}.", map(sheet.header, bare))
     return {i: replace(found, subject=subject_key(missing[0])) for i, found in bare.items()}
 
 
-def _one_for_each_period(sheet: Sheet, marks: dict[int, Column], scale: Scale) -> dict[int, Column]:
+def _without_grade(sheet: Sheet, cells: Cells, marks: dict[int, Column], scale: Scale) -> dict[int, Column]:
+    """Beside a Score, a Grade is its letter or the year at school. Beside an Average, it may also be the mark."""
+    grade = next((i for i in marks if fold(sheet.header(i)) == "grade"), None)
+    others = [i for i, found in marks.items() if i != grade and not found.subject]
+    if grade is None or not others:
+        return marks
+    plain = [i for i in others if not marks[i].is_total and marks[i].period.phase != FINAL]
+    typed = {cell.strip() for cell in set(cells[grade])} - {""}
+    if scale.letters:
+        dropped = plain
+    elif plain or not any(cell[0].isdecimal() for cell in typed):
+        dropped = [grade]
+    elif typed <= set(map(str, range(1, 14))):
+        raise sheet.error(sheet.header_row, grade, "it may be the mark, or the year at school. Call it Mark, or Form.")
+    else:
+        dropped = []
+    return {i: found for i, found in marks.items() if i not in dropped}
+
+
+def _one_for_each_period(sheet: Sheet, marks: dict[int, Column]) -> dict[int, Column]:
     """Leave out a subject's average or final mark where its terms' own marks are there."""
     has_midterm = any(0 < found.period.phase < FINAL for found in marks.values())
 
@@ -163,13 +200,9 @@ def _one_for_each_period(sheet: Sheet, marks: dict[int, Column], scale: Scale) -
         is_finer = other.period != UNDATED or not other.is_total and summary.is_total
         return other.subject == summary.subject and not is_summary(other) and within and is_finer
 
-    # Beside a Score, a Grade is its letter or the year at school.
-    grades = [i for i in marks if fold(sheet.header(i)) == "grade"]
-    plain = [i for i, found in marks.items() if i not in grades and not found.subject and not is_summary(found)]
-    dropped = (plain if scale.letters else grades) if grades and plain else []
     kept: dict[int, Column] = {}
     for i, found in marks.items():
-        if i in dropped or (is_summary(found) and any(covers(found, other) for other in marks.values())):
+        if is_summary(found) and any(covers(found, other) for other in marks.values()):
             continue
         found = found if has_midterm else replace(found, period=found.period._replace(phase=0))
         for first, other in kept.items():

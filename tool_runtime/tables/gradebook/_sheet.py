@@ -1,10 +1,11 @@
 """A grade book's shape: its rows of headers, and which of the rows below them are students'."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 from tool_runtime.errors import DataError, short
@@ -19,7 +20,9 @@ from tool_runtime.tables.rows import SAMPLE_ROWS, Row, find_header
 MAX_LISTED = 8
 MAX_NAME_WORDS = 8
 _WHO = ("name", "surname", "username")
-_OUT_OF = {"pointspossible", "points", "outof", "maxmarks", "maxpoints", "maxscore", "fullmarks", "notamaxima", "valor"}
+_OUT_OF = {"pointspossible", "points", "outof", "fullmarks", "valor"}
+# Above the students these say what the marks are out of. Below them, they may be the class's best, or its sum.
+_TOP = re.compile(r"(max|maximum|total)(marks?|points|score)|(nota|pontuacao|valor)maxim[ao]")
 _EXTREMES = {"max": max, "min": min}  # Also people's names.
 
 
@@ -86,9 +89,12 @@ def _header_line(lines: list[Row]) -> int:
 def _is_group(cells: list[str]) -> bool:
     """Is this row, above the header, a part of it rather than a title?"""
     beside = [cell for cell in cells[1:] if cell.strip()]
-    return not cells[0].strip().endswith(":") and (
-        any(map(is_understood, beside)) or (len(beside) > 1 and not cells[0].strip())
+    is_form = any(re.search("[:：]", cell) for cell in cells) or any(
+        role(label) in ("term", "year", "date") and value.strip() for label, value in pairwise(cells)
     )
+    if is_form or (len(beside) == 1 and next(iter(_said(beside[0])), "") in _words.FOOTER):
+        return False
+    return any(map(is_understood, beside)) or (len(beside) > 1 and not cells[0].strip())
 
 
 def _is_subheader(cells: list[str], header: list[str], who: list[int]) -> bool:
@@ -138,7 +144,7 @@ def _keep_students(sheet: Sheet, header: list[str], who: list[int]) -> None:
         identifiers = [cells[i] for i in who if i in filled and cells[i] != label]
         if values.number(label) is not None:  # A student without a name is a fault, reported later.
             continue
-        if fold(_words.spaced(label)) in _OUT_OF and not identifiers:
+        if not identifiers and _says_out_of(sheet, place, label, at):
             sheet.out_of = {i: top for i in filled if (top := values.number(cells[i]))}
         elif fold(label) in _EXTREMES and not identifiers:
             is_last = place + 1 == len(sheet.rows) or place + 1 in skipped
@@ -168,6 +174,14 @@ def _keep_students(sheet: Sheet, header: list[str], who: list[int]) -> None:
     if skipped:
         sheet.rows = [row for place, row in enumerate(sheet.rows) if place not in skipped]
     sheet.note("These rows are not students', and were skipped: {}.", reversed(skipped.values()))
+
+
+def _says_out_of(sheet: Sheet, place: int, label: str, at: int) -> bool:
+    key = fold(_words.spaced(label))
+    if not _TOP.fullmatch(key):
+        return key in _OUT_OF
+    is_above = all(not cells[at:] or _is_label(cells[at]) for _, cells in sheet.rows[:place])
+    return is_above or not (key.startswith("total") or _holds_extremes(sheet, place, at, max))
 
 
 def _said(text: str) -> list[str]:
@@ -214,12 +228,16 @@ def _is_extreme(sheet: Sheet, place: int, at: int) -> bool:
     above = [cells for _, cells in sheet.rows[:place] if len(cells) > at]
     if above and (_is_summary(above[-1][at]) or {fold(above[-1][at]), fold(own[at])} == _EXTREMES.keys()):
         return True
-    above = [cells for cells in above if not _is_label(cells[at])]
+    return len(above) > 1 and _holds_extremes(sheet, place, at, _EXTREMES[fold(own[at])])
+
+
+def _holds_extremes(sheet: Sheet, place: int, at: int, extreme: Callable[[Iterable[float]], float]) -> bool:
+    above = [cells for _, cells in sheet.rows[:place] if cells[at:] and not _is_label(cells[at])]
     with suppress(ValueError):  # No number above it.
         found = [
-            (mark, _EXTREMES[fold(own[at])](n for row in above if row[i:] and (n := values.number(row[i])) is not None))
-            for i, cell in enumerate(own)
+            mark == extreme(n for row in above if row[i:] and (n := values.number(row[i])) is not None)
+            for i, cell in enumerate(sheet.rows[place][1])
             if (mark := values.number(cell)) is not None
         ]
-        return len(above) > 1 and bool(found) and all(mark == extreme for mark, extreme in found)
+        return bool(found) and all(found)
     return False

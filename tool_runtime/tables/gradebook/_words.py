@@ -25,7 +25,7 @@ MORE_SUBJECTS = _set("""
 
 MARK = _set("""
     score scores mark marks grade grades result results points percent percentage pct nota notas pontuacao
-    pontos resultado conceito mencao classificacao attainment real
+    pontos resultado conceito mencao classificacao attainment real obtained earned achieved obtida
 """)
 TOTAL = _set("""
     total totals totais average averages avg mean overall media medias geral global anual annual yearly gpa
@@ -54,7 +54,7 @@ NO_SUBJECT = _set("""
     altura size income renda fee fees fiscal distance status situacao shift turno period team detention
     detentions merit merits demerits suspensions warnings ocorrencias homework hw quiz test exam assignment
     coursework participation prova trabalho tarefa atividade avaliacao teste exame satisfaction rating fav
-    favourite favorite email
+    favourite favorite email homeroom band stream
 """)
 
 # What a column of a long table holds, by its whole header.
@@ -75,14 +75,18 @@ ROLES = {
     """),
 }
 
+# A student's year at school, which is no calendar year.
+YEAR_GROUP = _set("serie ano_serie year_group grade_level form")
+
 # Rows that are no student's.
 SUMMARY = TOTAL | _set("""
     subtotal median mediana mode moda maximum minimum maximo minimo maxima minima highest lowest maior menor
-    stdev std sd deviation desvio variance count contagem range
+    stdev std sd deviation desvio variance count contagem range rate pass passes passing passed fail failing failed
+    aprovados reprovados aprovacao top target meta weight weighting peso
 """)
 SUMMARY_DETAIL = _set("""
     class turma school escola grand group grupo year ano section standard dev padrao students alunos pupils
-    subject term
+    subject term national nacional state number numero below above abaixo acima taxa
 """)
 HEADING = _set("class turma section grade year form group grupo serie ano sala room period turno boys girls")
 FOOTER = _set("""
@@ -92,13 +96,15 @@ FOOTER = _set("""
 """)
 EXCUSED = _set("""
     abs absent ausente faltou falta excused ex exempt exempted dispensado dispensada isento isenta incomplete 缺考
-    缺 免修 免考
+    缺 免修 免考 transferred transferido transferida #n/a
 """)
 
 _CHINESE = {
     "mark": "成绩 成績 分数 分數 得分",
     "total": "总分 總分 总计 總計 合计 合計 总评 總評 总成绩 總成績 小计 小計",
-    "average": "平均分 平均 均分",
+    "average": "平均分 平均 均分 頂標 高標 前標 均標 後標 低標 底標",
+    "rate": "及格率 合格率 不及格率 优秀率 優秀率",
+    "pass": "及格 不及格",
     "maximum": "最高分 最高",
     "minimum": "最低分 最低",
     "deviation": "标准差 標準差",
@@ -107,14 +113,14 @@ _CHINESE = {
     "absences": "缺勤 缺席 缺课 缺課 旷课 曠課 请假 請假 出勤 出席 迟到 遲到 考勤",
     "age": "年龄 年齡",
     "number": "座号 座號 序号 序號 编号 編號 考号 电话 電話",
-    "rank": "排名 名次",
+    "rank": "排名 名次 校次 班次",
     "credits": "学分 學分",
     "teacher": "老师 老師 教师 教師 班主任 导师 導師",
     "notes": "备注 備註 制表 製表 打印",
     "class": "班级 班級 全班 班",
     "year": "年级 年級",
     "sex": "性别 性別",
-    "subject": "科目 学科 學科 课程名称 課程名稱 课程 課程",
+    "subject": "各科 科目 学科 學科 课程名称 課程名稱 课程 課程",
     "school year": "学年度 學年度 学年 學年",
     "semester 1": "上学期 上學期",
     "semester 2": "下学期 下學期",
