@@ -31,6 +31,7 @@ def grade(
     roster: Annotated[Path | None, typer.Option(metavar="CSV", help="The class list.")] = None,
     platform: Platform = None,
     assignment: Annotated[str, typer.Option(metavar="NAME", help="The title of Canvas's column.")] = "",
+    out_of: Annotated[float | None, typer.Option(metavar="N", min=0.01, help="Scale the marks to import.")] = None,
     feedback: Annotated[Path | None, typer.Option(metavar="DIR", help="Write a page for each student here.")] = None,
     time_limit: Annotated[int, typer.Option(metavar="S", min=1, help="Seconds allowed for each notebook.")] = 300,
     jobs: Annotated[int, typer.Option(metavar="N", min=1, help="Notebooks to run at once.")] = JOBS,
@@ -55,6 +56,7 @@ def grade(
         ]
         if platform and not importable:
             refuse(f"Nothing here says how {platform.title()} knows these students. Add --roster, with its class list.")
+        importable = [s for s in importable if s.files or not s.notes]  # A PDF needs a reader, and is no zero.
         details = to.with_stem(f"{to.stem}-details") if platform else to
         for path in (to, details):
             grading.check_destination(path)
@@ -68,10 +70,18 @@ def grade(
     _say([f"{student.name}: {note}" for student in students for note in student.notes])
     _say([f"{s.name}: nothing was handed in" for s in students if not (s.files or s.notes)])
     _wrote(grading.write_csv(grading.table(students, labels), details), details, "a row for each student")
+    broken = grading.broken_checks(students, labels)
+    _say([f"WARNING: these marks may be too low. {mistake}" for mistake in broken])
+    if platform and broken:
+        refuse("No file to import was written. Mend the check, then grade again.")
     if platform:
         title = assignment or "Agent course " + " ".join(dict.fromkeys(label.partition(".")[0] for label in labels))
-        written = grading.write_csv(grading.for_import(importable, labels, platform, title), to)
-        _wrote(written, to, f"{len(importable)} marks out of {len(labels)} to import into {platform.title()}")
+        top = out_of or len(labels)
+        written = grading.write_csv(grading.for_import(importable, labels, platform, title, top), to)
+        _wrote(written, to, f"{len(importable)} marks out of {top:g} to import into {platform.title()}")
+        is_worksheet = platform == "moodle" and all(grading.keys_of(s, platform)[0] for s in importable)
+        screen = 'the assignment\'s "Upload grading worksheet"' if is_worksheet else "Grades > Import"
+        print(f"Import it at {screen}. If the assignment is not out of {top:g}, grade again with --out-of.")
         _say([f"{s.name} is not in that file, so enter their mark by hand." for s in students if s not in importable])
     if feedback:
         print(f"Wrote a page for each student, and {grading.write_feedback(students, labels, feedback)} for you.")
@@ -85,11 +95,9 @@ def _labels(names: list[str]) -> list[str]:
 
 
 def _run(students: "list[Student]", course: Path, seconds: int, jobs: int, wanted: list[str]) -> None:
-    from agent_course.exercises import mistakes
     from agent_course.grading import grade_all
 
     owners = {path: student for student in students for path in student.files}
-    _say(mistakes())
     print(f"Notebooks to run: {len(owners)}, {min(jobs, len(owners))} at a time, with the practice model and no keys.")
     marks = {}
     with closing(grade_all([*owners], course, seconds, jobs, wanted)) as graded:

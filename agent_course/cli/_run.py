@@ -32,8 +32,8 @@ def _run_one(path: Path, counter: str, save: bool, live: bool) -> bool:
     name = f"solutions/{path.stem}" if path.parent.name == "solutions" else path.stem
     print(f"{counter} {name:<34} ", end="", flush=True)
     result = run_notebook(path, timeout=REAL_MODEL_SECONDS if live else TIMEOUT_SECONDS, on_cell=tick)
-    if not result.ok:
-        print(f" FAILED{', not saved' if save else ''}\n    {result.error}")
+    if error := result.error or (path.parent.name == "solutions" and "\n    ".join(result.unpassed)):
+        print(f" FAILED{', not saved' if save else ''}\n    {error}")
         return False
     if save:
         try:

@@ -1,6 +1,6 @@
 """Try a student's agent on a scripted model, so that the verdict is free and the same every time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from agent_course.exercises._authoring import NotDone, expect
@@ -30,8 +30,9 @@ def try_agent(
     return run
 
 
-def try_tool(make: Callable[..., Any], values: Sequence[Any], *arguments: Any) -> str:
+def try_tool(make: Callable[..., Any], values: Sequence[Any] | Mapping[str, Any], *arguments: Any) -> str:
     """What the model is told when it calls the agent's only tool with these values, whatever their names."""
+    values = list(values.values() if isinstance(values, Mapping) else values)
     offered = [
         each["function"] for call in try_agent(make, ["Done."], *arguments).model_calls[:1] for each in call.tools
     ]
@@ -43,6 +44,6 @@ def try_tool(make: Callable[..., Any], values: Sequence[Any], *arguments: Any) -
     call = run.tool_calls[0] if run.tool_calls else None
     expect(
         call and not call.error and not run.error,
-        f"For {list(values)} the tool raised {run.reason or call and call.error}",
+        f"For {values} the tool raised {run.reason or call and call.error}",
     )
     return run.tool_calls[0].result

@@ -2,6 +2,7 @@
 
 import sys
 import traceback
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -10,6 +11,8 @@ from agent_course.exercises._authoring import Judge
 from tool_runtime.errors import Explained
 from tool_runtime.files import read_text
 from tool_runtime.paths import DATA, SHIPPED
+
+MISTAKE = "The check itself has a mistake"
 
 
 class ChecksError(Explained, ValueError):
@@ -39,9 +42,17 @@ def exercises() -> dict[str, Judge]:
     return dict(sorted(_load_all()[0].items()))
 
 
-def mistakes() -> list[str]:
-    """A sentence on each file of checks that cannot be loaded."""
-    return _load_all()[1]
+def mistakes(labels: Collection[str] | None = None) -> list[str]:
+    """A sentence on each file of checks that cannot be loaded, or on each of these labels that cannot be checked."""
+    if labels is None:
+        return _load_all()[1]
+    found = []
+    for label in labels:
+        try:
+            find(label)
+        except ChecksError as mistake:
+            found.append(str(mistake))
+    return list(dict.fromkeys(found))
 
 
 def _load_all() -> tuple[dict[str, Judge], list[str]]:
@@ -77,7 +88,7 @@ def _judges(path: Path, source: str) -> dict[str, Judge]:
 def mistake_in(file: str, error: BaseException) -> str:
     what = error.msg if isinstance(error, SyntaxError) else " ".join(str(error).split())[:300]
     return (
-        f"The check itself has a mistake, in {place_in(file, error)}: {type(error).__name__}: {what}. "
+        f"{MISTAKE}, in {place_in(file, error)}: {type(error).__name__}: {what}. "
         "Mend that line, or tell your instructor."
     )
 

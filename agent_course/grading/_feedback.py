@@ -6,7 +6,7 @@ from pathlib import Path
 from agent_course._templates import macros
 from agent_course.grading._marks import WORDS
 from agent_course.grading._submissions import Student
-from agent_course.grading._table import best, notes_on, passed, writing
+from agent_course.grading._table import best, notes_on, passed, why_unchecked, writing
 from tool_runtime.files import write_report
 from tool_runtime.folding import words
 
@@ -26,7 +26,7 @@ def write_feedback(students: list[Student], labels: list[str], folder: Path) -> 
         stem += "-student" * (len(stem) < 5 and stem.rstrip("0123456789") in ("con", "prn", "aux", "nul", "com", "lpt"))
         taken[stem] += 1
         results = [
-            (label, WORDS[verdict] or "not checked", said)
+            (label, WORDS[verdict] or "not checked", said or why_unchecked(student, label))
             for label in labels
             for verdict, said in [best(student, label)]
         ]

@@ -14,6 +14,7 @@ _COLUMNS = {
     "SIS Login ID": ("sisloginid", "username", "login", "usuario"),
     "ID number": ("idnumber", "studentid", "studentnumber", "matricula", "numerodeidentificacao", "ra", "学号", "學號"),
     "Email address": ("emailaddress", "email", "enderecodeemail"),
+    "Status": ("status",),
     "Section": ("section", "class", "turma"),
 }
 _KEYS = ("SIS User ID", "SIS Login ID", "ID number", "Email address")
@@ -63,6 +64,9 @@ class Roster:
                 own.late + student.late,
                 own.notes + student.notes,
             )
+        for own in listed:  # Moodle says so only on its worksheet.
+            if own.files and not own.late and "late" in words((own.listed or {}).get("Status", "")):
+                own.late = ["the work"]
         return listed + strangers
 
 

@@ -118,7 +118,7 @@ class Finder:
         student.files += [path for path in files if path.suffix.lower() == ".py" and _first_label(path) not in checked]
         if files and not student.files:
             names = ", ".join(path.name for path in files[:5])
-            student.notes.append(f"{names} cannot be graded, so ask for the notebook (.ipynb) with its check() cells")
+            student.notes.append(f"{names} cannot be graded: it takes the notebook (.ipynb), with its check() cells")
         return student
 
     def _unzipped(self, entry: Path, student: Student, depth: int) -> Iterator[Path]:

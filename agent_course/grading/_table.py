@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from agent_course.exercises import MISTAKE, mistakes
 from agent_course.grading._marks import WORDS
 from agent_course.grading._submissions import Student
 from agent_course.workspace.course import labels_in, lessons
@@ -40,6 +41,18 @@ def passed(student: Student, labels: list[str]) -> int:
     return sum(best(student, label)[0] == "passed" for label in labels)
 
 
+def broken_checks(students: list[Student], labels: list[str]) -> list[str]:
+    """The instructor's own mistakes, which would cost students marks."""
+    said = (marks.messages.get(label, "") for student in students for marks in student.marks for label in labels)
+    return list(dict.fromkeys([*mistakes(labels), *(message for message in said if message.startswith(MISTAKE))]))
+
+
+def why_unchecked(student: Student, label: str) -> str:
+    if any(label in marks.verdicts for marks in student.marks):
+        return "Its check did not run. Its cell may have an error, or the notebook may have stopped before it."
+    return "Nothing that was handed in checks this exercise."
+
+
 def notes_on(student: Student) -> list[str]:
     problems = [f"{marks.name}: {'; '.join(marks.problems)}" for marks in student.marks if marks.problems]
     nothing = [] if student.marks or student.notes else ["no notebook was handed in"]
@@ -67,16 +80,17 @@ def keys_of(student: Student, platform: str) -> list[str]:
     return [row.get("Identifier") or (own and f"Participant {own}"), row.get("Email address", ""), number, login]
 
 
-def for_import(students: list[Student], labels: list[str], platform: str, assignment: str) -> Rows:
+def for_import(students: list[Student], labels: list[str], platform: str, assignment: str, top: float) -> Rows:
     """Canvas's grade book, or a file that Moodle takes both as a grading worksheet and as a grade import."""
-    rows: Rows = [[*_CANVAS, assignment], ["Points Possible", "", "", "", "", len(labels)]]
+    rows: Rows = [[*_CANVAS, assignment], ["Points Possible", "", "", "", "", f"{top:g}"]]
     rows = rows if platform == "canvas" else [[*_MOODLE]]
     for student in students:
-        (first, *others), mark = keys_of(student, platform), passed(student, labels)
+        first, *others = keys_of(student, platform)
+        mark = f"{round(passed(student, labels) * top / max(len(labels), 1), 2):g}"
         if platform == "canvas":
             rows.append([student.name, first, *others, (student.listed or {}).get("Section", ""), mark])
         else:
-            rows.append([first, student.name, *others, mark, len(labels), "-"])
+            rows.append([first, student.name, *others, mark, f"{top:g}", "-"])
     return rows
 
 

@@ -157,6 +157,8 @@ def find_notebooks(names: Sequence[str]) -> list[Path]:
 def _find(name: str) -> list[Path]:
     if name.isdecimal():
         found = [path for path in lessons() if path.stem.split("_")[0].lstrip("0") == name.lstrip("0")]
+    elif re.fullmatch(r"solutions[/\\]\d+", name):
+        found = [each for path in _find(name[10:]) for each in _at(path.parent / "solutions" / path.name)]
     else:
         found = _at(Path(name)) or _at(course_root() / "notebooks" / name)
     if not found:

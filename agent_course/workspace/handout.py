@@ -2,16 +2,19 @@
 
 import hashlib
 import json
+import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import unquote
 
 import nbformat
 
 from agent_course._commands import CHECKOUT
 from agent_course._redaction import Redactor
+from agent_course.exercises import mistakes
 from agent_course.workspace.course import COURSE_FILES, KIT_FILES, SCHOOL_FILES, CourseError, labels_in
 from tool_runtime.files import read_text, replacing
 from tool_runtime.folding import fold, plain
@@ -39,6 +42,7 @@ The first start installs the packages, and opens the first lesson. If anything g
 
 {lessons}
 To hand in your work, save it and send each lesson's `.ipynb` file from the `notebooks` folder.
+On Colab, get it with **File > Download > Download .ipynb**.
 """
 
 
@@ -54,6 +58,8 @@ class Handout:
             )
         own = {f"notebooks/{path.name}": self._for_students(path) for path in lessons} | dict(self._checks(lessons))
         own |= dict(self._data(b"\n".join(own.values()).decode("utf-8", "replace"), own_school))
+        if broken := mistakes([label for path in lessons for label in labels_in(path)]):
+            raise CourseError(broken[0])
         self.files = dict(_kit()) | {name: self._without_keys(name, content) for name, content in own.items()}
         listed = "".join(f"- [{path.stem.replace('_', ' ')}](<notebooks/{path.name}>)\n" for path in lessons)
         self.files["README.md"] = _README.format(lessons=listed).encode()
@@ -61,7 +67,13 @@ class Handout:
             {"version": FORMAT_VERSION, "lessons": [path.name for path in lessons]}
         ).encode()
         for path in lessons:
-            self.files[f"notebooks/{path.name}"] = self._without_dead_links(self.files[f"notebooks/{path.name}"])
+            notebook = nbformat.reads(self.files[f"notebooks/{path.name}"].decode(), as_version=4)
+            for cell in notebook.cells:
+                if cell.cell_type == "markdown":
+                    cell.source = self._without_dead_links(cell.source, "notebooks")
+            self.files[f"notebooks/{path.name}"] = (nbformat.writes(notebook) + "\n").encode()
+        for name in [name for name in self.files if Path(name).match("docs/*.md")]:
+            self.files[name] = self._without_dead_links(self.files[name].decode(), "docs").encode()
 
     def _for_students(self, path: Path) -> bytes:
         """Without outputs, which may hold pupils' marks or your answers."""
@@ -80,16 +92,14 @@ class Handout:
                 cell.outputs, cell.execution_count = [], None
         return nbformat.writes(notebook).encode()
 
-    def _without_dead_links(self, content: bytes) -> bytes:
+    def _without_dead_links(self, text: str, folder: str) -> str:
         def link(found: re.Match[str]) -> str:
-            return found[0] if f"notebooks/{found[2]}" in self.files else found[1]
+            target = f"{posixpath.normpath(posixpath.join(folder, unquote(found[2])))}/"
+            return found[0] if any(f"{name}/".startswith(target) for name in self.files) else found[1]
 
-        notebook = nbformat.reads(content.decode(), as_version=4)
-        for cell in notebook.cells:
-            if cell.cell_type == "markdown":
-                text = re.sub(r"(?m)^Compare your answers with the \[solutions\]\(.*\)\.\n*", "", cell.source)
-                cell.source = re.sub(r"\[([^\]]*)\]\(([^):#]+\.ipynb)[^)]*\)", link, text)
-        return (nbformat.writes(notebook) + "\n").encode()
+        text = re.sub(r"(?m)^Compare your answers with the \[solutions\]\(.*\)\.\n*", "", text)
+        text = re.sub(r" Worked answers are in \[.*?\)\.", "", text)
+        return re.sub(r"(?<!!)\[([^\]]*)\]\(<?([^):#<>\s]+)[^):]*\)", link, text)
 
     def _checks(self, lessons: list[Path]) -> Iterator[tuple[str, bytes]]:
         files = {path.name: path for root in (SHIPPED, self._root) for path in root.glob("notebooks/checks/[!._]*.py")}
@@ -110,6 +120,9 @@ class Handout:
             for path in sorted([*self._root.glob("data/**/*"), *self._root.glob("notebooks/**/*")])
             if path.is_file() and path.suffix != ".ipynb" and path.parent.name != "checks"
         }
+        self.notes += [
+            f"{name} was left out, as a solution." for name, path in found.items() if "solution" in path.name.lower()
+        ]
         found = {name: path for name, path in found.items() if not _PRIVATE.search(name)}
         tables = [*found.values(), *(own_school.glob("*") if own_school else ())]
         pupils = {path: [] if self._with_pupils else self._real_pupils(path) for path in tables}
@@ -131,6 +144,7 @@ class Handout:
             elif path.stat().st_size > MAX_FILE_BYTES:
                 raise CourseError(f"{name} is over the limit of {MAX_FILE_BYTES // 10**6} MB. Hand it out separately.")
             else:
+                self.notes += [] if is_ours else [f"{name} is in it, so students can read it."]
                 yield name, self._without_pupils(name, path.read_bytes(), names)
         if named := sorted(name for name in names if " " in name and name in plain(sources)):
             self.notes.append(f"A lesson or a check names {named[0].title()}, who is in a table of pupils. Look at it.")
@@ -201,9 +215,11 @@ def _decoded(line: bytes) -> str:
 
 
 def _kit() -> Iterator[tuple[str, bytes]]:
-    """All that `python3 start.py` needs, and the manual."""
+    """All that `python3 start.py` needs, and the manual, less the notes that answer the lessons' predictions."""
     for pattern in (*KIT_FILES, ".env.example", ".gitignore", "LICENSE", "docs/*.md", "docs/images/*.png"):
-        yield from ((path.relative_to(SHIPPED).as_posix(), path.read_bytes()) for path in SHIPPED.glob(pattern))
+        for path in SHIPPED.glob(pattern):
+            if path.name != "teaching.md":
+                yield path.relative_to(SHIPPED).as_posix(), path.read_bytes()
     for path in (path for package in _PACKAGES for path in (CHECKOUT / package).rglob("*")):
         name = path.relative_to(CHECKOUT).as_posix()
         if path.suffix in (".py", ".json", ".html", ".css", ".txt") and "/." not in name:

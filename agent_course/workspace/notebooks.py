@@ -23,6 +23,7 @@ from nbformat import NotebookNode
 
 from agent_course import _failure_log
 from agent_course._commands import command
+from agent_course.exercises import RESULT_TYPE
 from agent_course.workspace.kernel import CourseKernels
 from tool_runtime.files import read_text, write_text
 
@@ -43,6 +44,13 @@ class NotebookRun:
     @property
     def ok(self) -> bool:
         return self.error is None
+
+    @property
+    def unpassed(self) -> list[str]:
+        """What the last check of each exercise said, unless it passed."""
+        shown = [output.get("data", {}) for cell in self.notebook.cells for output in cell.get("outputs", ())]
+        last = {data[RESULT_TYPE]["exercise"]: data for data in shown if RESULT_TYPE in data}
+        return [data["text/plain"] for data in last.values() if not data[RESULT_TYPE]["passed"]]
 
 
 class _ModelFailed(Exception):

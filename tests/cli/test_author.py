@@ -72,6 +72,19 @@ def test_a_mistake_inside_a_check_is_not_blamed_on_the_student(course):
     assert "The check itself has a mistake, in notebooks/checks/lab.py, line 4" in check("lab.1", 1).message
 
 
+def test_a_wrong_check_fails_its_solution_and_holds_back_the_marks_and_a_broken_one_the_handout(course):
+    command("new", "21_lab")
+    checks = course / "notebooks/checks/21_lab.py"
+    checks.write_text(checks.read_text(encoding="utf-8").replace("sorted(got)", "sorted(gott)"), encoding="utf-8")
+    assert "Exercise 21.1: not done yet. The check itself" in command("run", "solutions/21", status=1)
+    (course / "sent").mkdir()
+    shutil.copy(course / "notebooks/solutions/21_lab.ipynb", course / "sent/limaana_101_9001_lab.ipynb")
+    assert "marks may be too low" in command("grade", "sent", "--format", "canvas", status=2)
+    assert not (course / "grades.csv").exists()
+    checks.write_text("# 21.1\ndef (", encoding="utf-8")
+    assert "21_lab.py, line 2" in command("handout", "../week", "21", status=2)
+
+
 def test_a_handout_has_the_chosen_lessons_and_nothing_of_the_instructors(course, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     command("new", "lab")
@@ -110,6 +123,9 @@ def test_a_handout_has_the_chosen_lessons_and_nothing_of_the_instructors(course,
         and b"(08_" not in given["notebooks/07_real_data.ipynb"]
     )
     assert all(part in said for part in ("marks.csv was left out", "diary.txt", "fictional sample", "[hidden]"))
+    assert "data/lab/stock.csv is in it" in said and b"](teaching.md" not in b"".join(
+        content for name, content in given.items() if name.startswith("docs/")
+    )
     assert "already there" in command("handout", "../week", "lab", status=2)
 
     command("handout", "../real", "lab", "--with-pupils")

@@ -102,6 +102,12 @@ def test_a_roster_gives_everyone_a_row_and_lists_strangers(found, roster):
     ]
 
 
+def test_moodles_worksheet_says_who_was_late(found):
+    roster = "Identifier,Full name,Status\nParticipant 7,Rui,Submitted - 2 days late\nParticipant 8,Eva,Submitted\n"
+    students = found("Rui_7_assignsubmission_file/01.ipynb|Eva_8_assignsubmission_file/01.ipynb", roster)
+    assert [bool(each.late) for each in students] == [True, False]
+
+
 def test_namesakes_are_told_apart_by_number_and_never_by_a_guess(found):
     roster = "Student,ID,SIS Login ID\nAna Lima,1,a\nAna Lima,2,b\n"
     students = found("limaana_2_9_01.ipynb|Ana Lima.ipynb|limaana_3_8_01.ipynb", roster)
@@ -119,16 +125,18 @@ def test_a_moodle_download_becomes_a_worksheet_and_pages_on_which_names_stay_tex
         "Rui Costa_77_assignsubmission_file/00.py": f"# %%\n1 / 0\n# %%\n{RIGHT}",
         "=Eva &amp_78_assignsubmission_file/00.ipynb": notebook(WRONG, "raise ValueError('<script>')"),
         "=Eva &amp_78_assignsubmission_file/01.ipynb": notebook("check('01.1', 0)"),
+        "Ivo_79_assignsubmission_file/00.pdf": "",
     }
     (tmp_path / "sent.zip").write_bytes(zipped(files))
-    result = grade("sent.zip", "--format", "moodle", "--lessons", "00", "04", "--feedback", "pages")
+    result = grade("sent.zip", "--format", "moodle", "--lessons", "00", "04", "--feedback", "pages", "--out-of", "100")
+    assert "Ivo is not in that file" in result.output and "Upload grading worksheet" in result.output
     assert result.exit_code == 0, result.output
     with (tmp_path / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = [[row[n] for n in ("Identifier", "Full name", "Grade", "Maximum Grade")] for row in csv.DictReader(file)]
-    assert rows == [["Participant 78", "'=Eva &amp", "0", "8"], ["Participant 77", "Rui Costa", "1", "8"]]
+    assert rows == [["Participant 78", "'=Eva &amp", "0", "100"], ["Participant 77", "Rui Costa", "12.5", "100"]]
     assert "of another lesson" in rows_of(tmp_path / "grades-details.csv")["'=Eva &amp"]["notes"]
     pages = {path.name: path.read_text(encoding="utf-8") for path in (tmp_path / "pages").glob("[!.]*")}
-    assert sorted(pages) == ["class.html", "eva-amp-78.html", "rui-costa-77.html"]
+    assert sorted(pages) == ["class.html", "eva-amp-78.html", "ivo-79.html", "rui-costa-77.html"]
     assert (
         "&amp;amp" in pages["class.html"] and "&lt;script&gt;" in pages["class.html"] and "1 ×" in pages["class.html"]
     )

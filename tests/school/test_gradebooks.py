@@ -143,7 +143,7 @@ def test_history_is_in_the_order_of_time_and_not_of_the_file(load, terms, layout
         "name,Maths 12/03,Physics 15/04,Maths 02/05\nIara,4,7,9",
         "name,Subject,Date,Mark\nIara,Maths,15-Sep,4\nIara,Physics,3-Oct,7\nIara,Maths,1-Nov,9",
         "name,Year,Term,Maths,Physics\nIara,24/25,1,9,\nIara,23/24,3,4,7",
-        "姓名,學年度,學期,數學,物理\nIara,113,1,9,\nIara,112,2,4,7",
+        "姓名,學年度,學期,數學,物理\nIara,113,上,9,\nIara,112,下,4,7",
         "Nome;Curso;Período;Disciplina;Bimestre;Nota\nIara;EM;Manhã;Math;1;4\nIara;EM;Manhã;Math;2;9\nIara;EM;;Física;1;7",
         "name,Course,Period,Term,Score\nIara,Maths,5,Q1,4\nIara,Maths,2,Q2,9\nIara,Physics,1,Q1,7",
         "name,Subject,T1,T2\nIara,Maths,4,9\nIara,Physics,7,\nIara,Class rank,3,2\nIara,Days late,1,2\nIara,Effort,2,2",

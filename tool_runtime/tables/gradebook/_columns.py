@@ -12,7 +12,7 @@ from tool_runtime.tables.headers import SUBJECTS, header_key, meaning
 MAX_HEADER_CHARS = 200
 _OUT_OF = re.compile(
     r"(?:out[ _]of|max\.?|valor|vale|(?<![\d/ ]) ?/|\b[01] ?(?:-|a|to)) *([1-9]\d{0,3})(?![\d/.-])"
-    r"|\(([1-9]\d?[05]) *(?:分|marks|points|pts|pontos)?\)"
+    r"|[(\[]([1-9]\d?[05]) *(?:分|marks|points|pts|pontos)?[)\]]"
     r"|%|\bper ?cent(age)?\b"
 )
 # What Canvas and Moodle add to the name of a piece of work.

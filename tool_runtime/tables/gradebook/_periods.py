@@ -28,7 +28,7 @@ _UNITS = {
 }
 _INITIALS = {"t": "Term", "p": "Term", "b": "Bimester", "s": "Semester", "q": "Quarter"}  # Only beside a number.
 _ORDINALS = _numbered(  # Only beside a unit, because of "First aid".
-    "first one primeiro primeira i, second two segundo segunda ii, third three terceiro terceira iii, "
+    "first one primeiro primeira i 上, second two segundo segunda ii 下, third three terceiro terceira iii, "
     "fourth four quarto quarta iv, fifth five quinto v, sixth six sexto vi"
 )
 _MONTHS = _numbered(

@@ -163,8 +163,9 @@ def _one_subject(sheet: Sheet, bare: dict[int, Column], missing: list[str], may_
         bare = {totals[0]: Column("marks", out_of=100 if is_percent else None)}
         if "(real)" in headers[totals[0]]:
             sheet.note("Moodle's total is in points, so the scale has to be the course's top mark.")
-    sheet.note(f"Read as marks in {short(missing[0])}: {{}}.", map(sheet.header, bare))
-    return {i: replace(found, subject=subject_key(missing[0])) for i, found in bare.items()}
+    marks = _one_for_each_period(sheet, {i: replace(m, subject=subject_key(missing[0])) for i, m in bare.items()})
+    sheet.note(f"Read as marks in {short(missing[0])}: {{}}.", map(sheet.header, marks))
+    return marks
 
 
 def _without_grade(sheet: Sheet, cells: Cells, marks: dict[int, Column], scale: Scale) -> dict[int, Column]:
