@@ -105,8 +105,14 @@ def main(spec: str) -> int:
     second_call = cached_shares(warm_up)[1:]
     through_the_kit, calls = ask(agent, QUESTIONS)
     shares = second_call + cached_shares(calls)
-    ask(agent, [WARM_UP])
-    ratio = through_the_kit / send(url, [request for call in calls for request in call])
+    requests, kit, straight = [request for call in calls for request in call], [through_the_kit], []
+    for by_the_kit in (False, False, True):  # In this order, a machine that drifts favours neither.
+        ask(agent, [WARM_UP])
+        if by_the_kit:
+            kit.append(ask(agent, QUESTIONS)[0])
+        else:
+            straight.append(send(url, requests))
+    ratio = sum(kit) / sum(straight)
     small = cached_shares(ask(build_agent(llm, [calculator]), [WARM_UP, QUESTIONS[0]])[1])[1:]
     gigabytes = peak_bytes / 1e9
     print(f"First question, with 14 tools: {cold:.0f} s. The next {len(QUESTIONS)}: {through_the_kit:.0f} s")

@@ -39,9 +39,9 @@ def messages(monkeypatch):
     nbformat.write(nbformat.v4.new_notebook(), "empty.ipynb")
     monkeypatch.setattr(_notebooks._Client, "execute", Mock(side_effect=OSError("no kernel")))
     yield _notebooks.run_notebook("empty.ipynb").error
-    kernel = Mock(__enter__=lambda self: lambda code: "ImportError", __exit__=lambda *_: False)
-    monkeypatch.setattr(_marks, "scratch_kernel", lambda *_: kernel)
-    yield _marks._run({}, Path(), Path("log"), 1, None)[0]
+    Path("log").write_text('["broken", "ImportError"]', encoding="utf-8")
+    _marks._read_events(Path("log"), marks := _marks.Marks("a.ipynb"), "")
+    yield marks.problems[0]
     for read in (load_trace, lambda name: load_model(f"replay:{name}")):
         with pytest.raises(ValueError) as caught:
             read("empty.ipynb")

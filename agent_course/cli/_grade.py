@@ -44,6 +44,9 @@ def grade(
             f"Give one folder or zip, in quotes if its name has spaces. For lessons, write --lessons {more_lessons[0]}"
         )
     course, wanted = course_root(), _labels([*(lessons or ()), *(more_lessons or ())])
+    details = to.with_stem(f"{to.stem}-details") if platform else to
+    for path in (to, details):
+        grading.check_destination(path)
     listed = grading.Roster(roster)
     with TemporaryDirectory(prefix="grading-", ignore_cleanup_errors=True) as scratch:
         finder = grading.Finder(Path(scratch), [path for path in (to, roster, feedback) if path], listed.knows)
@@ -57,9 +60,6 @@ def grade(
         if platform and not importable:
             refuse(f"Nothing here says how {platform.title()} knows these students. Add --roster, with its class list.")
         importable = [s for s in importable if s.files or not s.notes]  # A PDF needs a reader, and is no zero.
-        details = to.with_stem(f"{to.stem}-details") if platform else to
-        for path in (to, details):
-            grading.check_destination(path)
         if feedback:
             with grading.writing(feedback):
                 feedback.mkdir(parents=True, exist_ok=True)

@@ -36,7 +36,7 @@ def test_whatever_a_lesson_links_to_or_opens_is_in_the_copy(course):
     named = {
         notebook.parent / path
         for notebook in course.glob("notebooks/**/*.ipynb")
-        for path in re.findall(r"(?:\]\((?!\w+:)|(?=(?:\.\./)+data/))([\w./-]*\w)", notebook.read_text("utf-8"))
+        for path in re.findall(r"(?:(?<!\")\]\((?!\w+:)|(?=(?:\.\./)+data/))([\w./-]*\w)", notebook.read_text("utf-8"))
     }
     assert course / "notebooks/../helpers/agents/build.py" in named
     assert [path for path in named if not path.exists()] == []

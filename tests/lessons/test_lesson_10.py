@@ -8,8 +8,8 @@ def test_other_weights_reverse_the_advice():
     assert ran("10").output_of("marks_only = ") == "USP 80\nUFRJ 85\n"
 
 
-def test_the_chart_is_drawn():
-    assert sum("image/png" in output.get("data", {}) for output in ran("10").outputs) == 1
+def test_both_charts_are_drawn():
+    assert sum("image/png" in output.get("data", {}) for output in ran("10").outputs) == 2
 
 
 def test_a_recommendation_names_both_exams():

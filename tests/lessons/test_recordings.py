@@ -30,7 +30,7 @@ def test_no_cell_has_lost_its_recording(notebook):
     assert list(lost(run)) == [], "Record these again with: python3 start.py record LESSON --model local"
 
 
-@pytest.mark.parametrize("lesson", [name for name in RECORDED if "/" not in name])
+@pytest.mark.parametrize("lesson", [name for name in RECORDED if name.isdecimal()])
 def test_the_saved_outputs_are_the_real_models(lesson):
     assert list(lost(committed(lesson))) == []
     assert "recording of SmolLM3-3B, made on" in Ran(committed(lesson).code_cells[1:], [], []).text

@@ -21,6 +21,7 @@ from agent_course.exercises._check import RESULT_TYPE, check
 from tests.support import network_guard
 from tests.support.strict_server import StrictServer
 from tests.support.unruly_server import MANNERS, UnrulyServer
+from tests.support.warm_kernel import warm_kernels
 
 ROOT = Path(__file__).resolve().parents[2]
 NOTEBOOKS = ROOT / "notebooks"
@@ -150,6 +151,7 @@ def _execute(path: Path, who: str) -> dict:
         log.touch()
         env = {name: value for name, value in os.environ.items() if not name.startswith(("OPENAI_", "COURSE_"))}
         env["COURSE_ENV_FILE"] = ""  # Leave the developer's own .env unread.
+        env["COURSE_CACHE"] = str(folder / "cache")  # And their models.
         env |= {"COURSE_MODEL": "practice", "COURSE_LOOKUPS": "offline", "NO_PROXY": "*", "no_proxy": "*"}
         env |= {"LANGSMITH_TRACING": "false", "PYTHONPATH": str(folder), "LESSON_NETWORK_LOG": str(log)}
         env["_COURSE_REPLAY_STRICT"] = "1"  # A lesson that no longer sends what its recording holds has failed.
@@ -161,6 +163,8 @@ def _execute(path: Path, who: str) -> dict:
         elif who != "practice":
             server = stack.enter_context(UnrulyServer(who) if who in MANNERS else StrictServer(reword=True))
             env |= server.env
+        if who != "nobody" or path.parent.name == "solutions":  # A student's first run starts cold, imports and all.
+            stack.enter_context(warm_kernels())
         run = run_notebook(path, env=env)
         if not run.ok:
             return {"failure": run.error}

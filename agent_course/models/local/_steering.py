@@ -23,9 +23,9 @@ LONG_RESULTS_CHARS = 1200
 SHORT_QUESTION_CHARS = 500
 _NO_TOOL_CHOSEN: list[Body] = [
     {"role": "assistant", "tool_calls": [{"function": {"name": NO_TOOL, "arguments": "{}"}}]},
-    {"role": "tool", "content": "Go on with the conversation, in the user's language. Do not guess a fact."},
+    {"role": "tool", "content": "Reply to the user now."},
 ]
-_NOT_AN_ANSWER = ["<tool_call>", "</tool_call>", "<tool_response>"]
+_NOT_AN_ANSWER = ["<tool_call>", "</tool_call>", "<tool_response>", "<tools>"]
 _PARSER_SCHEMA = re.compile(r"(?s)formatted as a JSON instance.*?```\n(\{.*?\})\n```")
 
 
@@ -60,15 +60,14 @@ async def reply(request: Body, writer: Writer) -> AsyncIterator[str | Body]:
                 for call in calls:
                     yield call
                 return
-        if not turn.results:
-            messages = [*messages, *_NO_TOOL_CHOSEN]
-    note = _note(turn) if tools and not schema else ""
+    note = _note(turn) if tools and turn.results and not schema else ""
     if "json_schema" in (request.get("response_format") or {}):
         note = f"Reply with JSON that follows this schema:\n{as_json(schema)}"
     calls_as_text = [f'{{"name": "{tool["name"]}"' for tool in tools]
-    async for piece in _answer(
-        template.prompt(messages, tools, note), schema, [*_NOT_AN_ANSWER, *calls_as_text], writer
-    ):
+    prompts = [template.prompt(messages, tools, note)]
+    if tools and choice == "auto" and not turn.results:  # Second best: it makes the model forget what it was told.
+        prompts.append(template.prompt([*messages, *_NO_TOOL_CHOSEN], tools, note or _note(turn)))
+    async for piece in _answer(prompts, schema, [*_NOT_AN_ANSWER, *calls_as_text], writer):
         yield piece
 
 
@@ -123,14 +122,16 @@ def _note(turn: _Turn) -> str:
     return request_for_values(turn.question) if is_record else request_for_language(turn.question)
 
 
-async def _answer(prompt: str, schema: Body | None, stop: list[str], writer: Writer) -> AsyncIterator[str]:
-    """If the model would begin a call now, it starts with its likeliest word instead."""
-    said = False
-    async for piece in writer.stream(prompt, schema=schema, stop=stop):
-        if said := said or bool(piece.strip()):
-            yield piece
-    if not said and not writer.cut_short:
-        word = next((token for token in await writer.odds(prompt) if token.isalpha()), "")
-        yield word
-        async for piece in writer.stream(prompt + word, stop=stop):
-            yield piece
+async def _answer(prompts: list[str], schema: Body | None, stop: list[str], writer: Writer) -> AsyncIterator[str]:
+    """If the model would begin a call now, it gets the next prompt, and at last starts with its likeliest word."""
+    for prompt in prompts:
+        said = False
+        async for piece in writer.stream(prompt, schema=schema, stop=stop):
+            if said := said or bool(piece.strip()):
+                yield piece
+        if said or writer.cut_short:
+            return
+    word = next((token for token in await writer.odds(prompt) if token.isalpha()), "")
+    yield word
+    async for piece in writer.stream(prompt + word, stop=stop):
+        yield piece

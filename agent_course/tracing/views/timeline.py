@@ -30,10 +30,10 @@ class Timeline:
             parts = ", ".join(f"{name} {size:,}" for name, size in zip(PARTS, bar.sizes, strict=False))
             label = "  " * bar.depth + bar.label
             lines.append(f"{label:<24} |{drawn[:_COLUMNS]:<{_COLUMNS}}| {bar.note}" + (f"; {parts}" if parts else ""))
-        return "\n".join([*lines, "Prompts are measured in characters."])
+        return "\n".join([*lines, f"Prompts are measured in characters. Model: {self._run.model}"])
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
         return {"text/html": str(self._draw()), "text/plain": str(self)}
 
     def _draw(self) -> Markup:
-        return macros("timeline").timeline(bars(self._run))
+        return macros("timeline").timeline(bars(self._run), self._run.model)

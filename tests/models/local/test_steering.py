@@ -53,9 +53,15 @@ def test_calls_come_together_unless_one_has_to_guess_a_result(ask):
 
 
 def test_no_tool_is_a_way_out_that_the_caller_never_sees():
-    with engine("no_tool", "<tool_call>", {"<tool_call>": 0.6, "Hello": 0.2}, " there!"):
+    with engine("no_tool", "<tools>", "<tool_call>", {"<tool_call>": 0.6, "Hello": 0.2}, " there!"):
         reply = load_model().bind_tools([multiply]).invoke("Hi")
     assert (reply.content, reply.tool_calls) == ("Hello there!", [])
+
+
+def test_a_question_that_needs_no_tool_is_answered_straight_after_it():
+    with engine("no_tool", "Iara.") as seen:
+        assert load_model().bind_tools([multiply]).invoke("What is my name?").content == "Iara."
+    assert seen.asked[-1]["prompt"].rpartition("<|im_start|>user\n")[2].startswith("What is my name?<|im_end|>")
 
 
 def test_a_name_or_arguments_that_miss_are_written_again_under_constraint():
