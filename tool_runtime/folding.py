@@ -11,7 +11,8 @@ def plain(text: str) -> str:
     """Text in lower case and without accents: "São" becomes "sao"."""
     if text.isascii():
         return text.lower()
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_PLAIN)
+    text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return text if text.isascii() else text.translate(_PLAIN)
 
 
 def fold(text: str) -> str:

@@ -76,16 +76,18 @@ def read_lines(path: Path, skip_spaces: bool) -> tuple[list[Row], bool, list[str
 
 def _text_rows(path: Path, text: str, skip_spaces: bool) -> list[Row]:
     text = text.lstrip("\ufeff").removesuffix("\x1a")
-    if re.search(r"[\x00-\x08]", text) or re.match(r"(?i)\s*(%PDF|{\\rtf|<(!doc|html|\?xml))", text):
+    is_binary = any(chr(control) in text for control in range(9))
+    if is_binary or re.match(r"(?i)\s*(%PDF|{\\rtf|<(!doc|html|\?xml))", text):
         raise DataError(f"{path.name} is not CSV text or an .xlsx workbook; it may be an old .xls file. {SAVE_AGAIN}")
     if hint := re.match(r'"?sep=(.)"?[,;\t ]*(\r\n|\r|\n)', text, re.IGNORECASE):
         text, separator = text[hint.end() :], hint[1]  # a spreadsheet hides this line, so it is not counted
     else:
         separator = max(",;\t|", key=lambda candidate: _fit(path, text[:200_000], candidate))
     rows = []
-    for row in _split(path, text, separator, skip_spaces):
-        check_size(path, row[0], len(row[1]))
-        rows.append(row)
+    known: dict[str, str] = {}  # Equal cells share one string, which halves a long table's memory.
+    for number, cells in _split(path, text, separator, skip_spaces):
+        check_size(path, number, len(cells))
+        rows.append((number, [*map(known.setdefault, cells, cells)]))
     return rows
 
 

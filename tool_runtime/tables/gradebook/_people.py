@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from tool_runtime.errors import DataError
-from tool_runtime.tables.gradebook._book import person
 from tool_runtime.tables.gradebook._columns import column, role
 from tool_runtime.tables.gradebook._plan import detail_columns
 from tool_runtime.tables.gradebook._sheet import read_sheet
+from tool_runtime.tables.gradebook._who import person
 from tool_runtime.tables.reading import read_lines
 
 

@@ -189,9 +189,10 @@ def _said(text: str) -> list[str]:
 
 
 def _is_label(text: str) -> bool:
-    return (
-        fold(text) in (*_EXTREMES, "student,test", "date") or fold(_words.spaced(text)) in _OUT_OF or _is_summary(text)
-    )
+    said = _said(text)
+    if "".join(said) in _OUT_OF or fold(text) in (*_EXTREMES, "student,test", "date"):
+        return True
+    return not _summary_words().isdisjoint(said) and _is_summary(text)
 
 
 @cache

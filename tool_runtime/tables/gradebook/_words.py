@@ -135,13 +135,15 @@ _CHINESE = {
 }
 _ENGLISH = {word: f" {english} " for english, chinese in _CHINESE.items() for word in chinese.split()}
 _ANY_CHINESE = re.compile("|".join(sorted(_ENGLISH, key=len, reverse=True)))
+_ORDINAL_SIGN, _ORDINAL_ENDING = re.compile("[ºª°]"), re.compile(r"(\d)(?:st|nd|rd|th|o)(?![a-z])")
 
 
 def spaced(text: str) -> str:
     """Plain text in which a Chinese header's words are apart and in English, and "1º" and "1st" are 1."""
-    text = plain(re.sub("[ºª°]", " ", text))
-    text = _ANY_CHINESE.sub(lambda found: _ENGLISH[found[0]], text)
-    return re.sub(r"(?<=\d)(st|nd|rd|th|o)(?![a-z])", " ", text)
+    text = plain(_ORDINAL_SIGN.sub(" ", text))
+    if not text.isascii():
+        text = _ANY_CHINESE.sub(lambda found: _ENGLISH[found[0]], text)
+    return _ORDINAL_ENDING.sub(lambda found: f"{found[1]} ", text)
 
 
 def tokens(text: str) -> list[str]:
