@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.support import slides
-from tests.support.browser import browser, copy_course, course, page, running_lab  # noqa: F401
+from tests.support.browser import browser, copy_course, course, new_page, page, running_lab  # noqa: F401
 from tests.support.lessons import committed, lessons, path_of
 from tests.support.slides import NOTEBOOK
 
@@ -25,7 +25,8 @@ def test_the_keys_present_a_lesson_and_each_prediction_comes_before_its_output(c
         page.wait_for_function(f"() => {NOTEBOOK}.activeCellIndex === {arrives_at}", timeout=20_000)
 
     with running_lab(course, "--port=0", "--expose-app-in-browser") as lab:
-        slides.start_show(page, lab, lesson)
+        slides.open_lab(page, lab)
+        slides.start_show(page, lesson)
         for key, arrives_at in [("Space", 1), ("Shift+Space", 0), ("ArrowRight", 1), ("ArrowLeft", 0)]:
             press(key, arrives_at)
 
@@ -43,30 +44,36 @@ def test_the_keys_present_a_lesson_and_each_prediction_comes_before_its_output(c
 
 
 @pytest.fixture(scope="module")
-def shows(tmp_path_factory):
-    with running_lab(
-        copy_course(tmp_path_factory.mktemp("slides") / "course"), "--port=0", "--expose-app-in-browser"
-    ) as lab:
-        yield lab
+def screen(tmp_path_factory, browser):
+    """One page for all the lessons, since JupyterLab takes as long to load as a lesson does to walk."""
+    root = copy_course(tmp_path_factory.mktemp("slides") / "course")
+    with running_lab(root, "--port=0", "--expose-app-in-browser") as lab, new_page(browser) as page:
+        slides.open_lab(page, lab)
+        yield page
+
+
+@pytest.fixture
+def present(screen):
+    yield lambda lesson: slides.start_show(screen, f"notebooks/{path_of(lesson).name}")
+    slides.end_show(screen)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("lesson", lessons())
-def test_every_slide_is_whole_and_legible_from_the_back_row_in_both_themes(shows, page, lesson):
-    slides.start_show(page, shows, f"notebooks/{path_of(lesson).name}")
+def test_every_slide_is_whole_and_legible_from_the_back_row_in_both_themes(screen, present, lesson):
+    present(lesson)
+    is_light = screen.evaluate("document.body.dataset.jpThemeLight") == "true"
     found = []
-    for theme in ("Light", "Dark"):
-        slides.use_theme(page, theme)
+    for theme in ("Light", "Dark") if is_light else ("Dark", "Light"):
+        slides.use_theme(screen, theme)
         for last in slides.last_cells(committed(lesson).cells):
-            found += [f"{theme}, cell {last}: {fault}" for fault in slides.faults(slides.measure(page, last))]
-    slides.end_show(page)
+            found += [f"{theme}, cell {last}: {fault}" for fault in slides.faults(slides.measure(screen, last))]
     assert found == []
 
 
 @pytest.mark.slow
-def test_the_check_finds_small_faint_and_overflowing_text(shows, page):
-    slides.start_show(page, shows, f"notebooks/{path_of('00').name}")
-    page.locator(".jp-Deck h1").evaluate("title => title.style.cssText = 'font-size:14px;opacity:0.2;height:900px'")
-    found = " ".join(slides.faults(slides.measure(page, 0)))
-    slides.end_show(page)
+def test_the_check_finds_small_faint_and_overflowing_text(screen, present):
+    present("00")
+    screen.locator(".jp-Deck h1").evaluate("title => title.style.cssText = 'font-size:14px;opacity:0.2;height:900px'")
+    found = " ".join(slides.faults(slides.measure(screen, 0)))
     assert "14 px" in found and "contrast" in found and "cut off" in found

@@ -97,14 +97,19 @@ def browser():
         launched.close()
 
 
+@contextmanager
+def new_page(browser):
+    """A fresh page that can reach only loopback."""
+    with browser.new_context(viewport={"width": 1400, "height": 1000}) as context:
+        context.set_default_timeout(PATIENCE_SECONDS * 1000)
+        context.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), lambda route: route.abort())
+        yield context.new_page()
+
+
 @pytest.fixture
 def page(browser):
-    """A fresh page that can reach only loopback."""
-    context = browser.new_context(viewport={"width": 1400, "height": 1000})
-    context.set_default_timeout(PATIENCE_SECONDS * 1000)
-    context.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), lambda route: route.abort())
-    yield context.new_page()
-    context.close()
+    with new_page(browser) as fresh:
+        yield fresh
 
 
 def run_all_cells(page):

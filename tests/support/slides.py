@@ -65,18 +65,24 @@ _READY = f"""at => {{
 }}"""
 
 
-def start_show(page, lab, lesson):
+def open_lab(page, lab):
     page.set_viewport_size(SCREEN)
-    page.goto(lab.link_to(lesson))
+    page.goto(f"{lab.url}/lab?reset&token={lab.token}")
+    page.locator(".jp-Launcher").wait_for()
+
+
+def start_show(page, lesson):
+    """Present a lesson's saved outputs, which needs no kernel."""
+    opening = {"path": lesson, "kernelPreference": {"shouldStart": False, "canStart": False}}
+    page.evaluate("how => void window.jupyterapp.commands.execute('docmanager:open', how)", opening)
     page.locator(".jp-Cell h1").wait_for()
     page.locator('.jp-NotebookPanel [data-command^="deck:"]').click()
     page.locator(".jp-Deck .jp-Cell.jp-mod-active h1").click(position={"x": 5, "y": 5})
 
 
 def end_show(page):
-    """JupyterLab would otherwise open in it next time."""
-    with page.expect_response(lambda reply: "jupyterlab-deck" in reply.url and reply.request.method == "PUT"):
-        page.evaluate("() => window.jupyterapp.commands.execute('deck:stop')")
+    page.evaluate("() => window.jupyterapp.commands.execute('deck:stop')")
+    page.evaluate("() => window.jupyterapp.shell.currentWidget.dispose()")
 
 
 def use_theme(page, name):
