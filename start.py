@@ -270,6 +270,7 @@ def uv_variables(pip_config):
         "UV_OFFLINE": "1" if no_index else "",
         "UV_INSECURE_HOST": " ".join(pip.get("trusted-host", "").split()),
         "UV_SYSTEM_CERTS": "1",
+        "UV_COMPILE_BYTECODE": "1",  # Or the first cell of the first lesson would wait for it.
         "UV_LINK_MODE": "copy" if "onedrive" in str(ROOT).lower() else "",  # OneDrive refuses uv's hard links.
         "SSL_CERT_FILE": pip.get("cert") or os.environ.get("REQUESTS_CA_BUNDLE"),
         "SSL_CLIENT_CERT": pip.get("client-cert"),
@@ -291,7 +292,7 @@ def install_packages(env, dev, afresh):
     say("[2/2] Installing the packages, then compiling them. Compiling can take a minute and prints nothing.")
     variables = uv_variables(output_of(pip + ["config", "list"]))
     # The pins include the test packages, so they are a constraint: they fix versions without asking for anything.
-    command = uv + ["pip", "install", "--python", python, "--compile-bytecode", "--constraints", "requirements.txt"]
+    command = uv + ["pip", "install", "--python", python, "--constraints", "requirements.txt"]
     command += ["--editable", ".[dev]" if dev else "."] + (["--reinstall"] if afresh else [])
     if afresh and subprocess.run(command + ["--offline"], cwd=ROOT, env=variables, capture_output=True).returncode == 0:
         return True  # Repaired from uv's cache, with no network.

@@ -1,6 +1,6 @@
 """Is grading a class as quick as starting its kernels? Run: python benchmarks/grading.py [LESSON]
 
-It takes about ten minutes on two cores. The exit status is 1 if a target is missed.
+It takes about four minutes on two cores. The exit status is 1 if a target is missed.
 """
 
 import shutil

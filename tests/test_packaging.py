@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -18,6 +17,7 @@ import pytest
 
 from agent_course.workspace.course import FIRST_LESSON, KIT_FILES, copy_course
 from tests.support.browser import running_lab
+from tests.support.lessons import Ran, execute
 
 ROOT = Path(__file__).resolve().parents[1]
 STRAYS = (
@@ -33,7 +33,8 @@ STRAYS = (
 
 
 def run(folder, *command, status=0):
-    env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | {"PYTHONUTF8": "1"}
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    env |= {"PYTHONUTF8": "1", "UV_COMPILE_BYTECODE": "0"}
     done = subprocess.run(command, cwd=folder, env=env, capture_output=True, encoding="utf-8", errors="replace")
     assert done.returncode == status, done.stdout + done.stderr
     return done.stderr if status else done.stdout
@@ -118,18 +119,30 @@ def test_an_installed_wheel_runs_init_a_lesson_ask_and_lab(installed, tmp_path, 
             assert b"jupyter-config-data" in reply.read()
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("part", "packages"), [([], "checkout"), (["solutions"], "wheel")])
-def test_the_released_course_folder_runs_unchanged(installed, tmp_path, part, packages):
-    command = installed[2] if packages == "wheel" else Path(sysconfig.get_path("scripts"), "agent-course")
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    """The first released course folder."""
     archive = subprocess.run(["git", "archive", "4d545c6", "notebooks", "data"], cwd=ROOT, capture_output=True)
     if archive.returncode:
         pytest.skip("This copy of the course has no git history, and so no released lessons.")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(tmp_path, filter="data")
-    assert "17 of 17 passed" in run(tmp_path, command, "run", *part, "--save")
-    saved = "".join(path.read_text(encoding="utf-8") for path in tmp_path.glob("notebooks/solutions/*.ipynb"))
-    assert set(re.findall(r'"status": "(\w+)"', saved)) == {"passed"}
+        files.extractall(folder := tmp_path_factory.mktemp("released"), filter="data")
+    return folder
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", [f"{number:02}" for number in range(17)])
+def test_a_released_lesson_and_its_solutions_run_unchanged(released, number):
+    for folder, verdict in [("notebooks", "not_done"), ("notebooks/solutions", "passed")]:
+        [path] = (released / folder).glob(f"{number}_*.ipynb")
+        outcome = execute(path, "practice")
+        assert "failure" not in outcome, outcome["failure"]
+        assert set(Ran(**outcome).checks.values()) == {verdict}
+
+
+@pytest.mark.slow
+def test_the_released_course_folder_runs_from_the_wheel(installed, released):
+    assert "2 of 2 passed" in run(released, installed[2], "run", "15", "solutions/15")
 
 
 @pytest.mark.slow

@@ -228,7 +228,7 @@ def test_every_dependency_has_a_pin_that_satisfies_it(start):
 @pytest.mark.slow
 def test_a_fresh_copy_fails_plainly_with_no_index_then_installs_and_survives_a_move(tmp_path):
     def run(folder, *arguments, **variables):
-        env = {**os.environ, "CONDA_PREFIX": "", **variables}
+        env = {**os.environ, "CONDA_PREFIX": "", "UV_COMPILE_BYTECODE": "0", **variables}
         command = [sys.executable, str(folder / "start.py"), *arguments]
         return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True, errors="replace")
 

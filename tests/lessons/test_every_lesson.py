@@ -17,6 +17,7 @@ LESSONS = [*lessons(), "capstone"]
 NOTEBOOKS = LESSONS + [f"solutions/{lesson}" for lesson in LESSONS]
 WHO = ["practice", pytest.param("reworded", marks=pytest.mark.slow)]
 CHANGING = r"[\d.]+ ?m?s\b|(call_|desk_|lc_run)[\w-]+|0x\w+|[\da-f-]{36}|Note: langchain.debug.*\n|Code executed.*"
+CHANGING += r"|\|[ #]+\|"  # A timeline's bars.
 # A draw, and the approval, whose prose says that a second one finds nothing waiting.
 EXPECTED_TO_DIFFER = r"random|two_part_question|trace\(advisor, Command\(resume=.*approve.*letter\)\nrun$"
 MAX_BYTES = 300_000

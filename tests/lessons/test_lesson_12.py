@@ -52,6 +52,7 @@ def test_the_fork_asks_about_bianca_and_the_old_branch_remains():
 def test_the_lesson_carries_on_after_a_restart_and_clears_only_old_desks(tmp_path):
     shutil.copytree(ROOT / "data" / "school", tmp_path / "data" / "school")
     (tmp_path / "notebooks").mkdir()
+    (tmp_path / "handout.json").write_text('{"version": 1}')  # It makes this a course folder.
     old, recent = (tmp_path / "scratch" / "lesson_12" / name for name in ("desk_old", "desk_recent"))
     for desk in (old, recent):
         desk.mkdir(parents=True)

@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 
 import pytest
 
@@ -58,15 +59,24 @@ def present(screen):
     slides.end_show(screen)
 
 
+def has_view(cells):
+    """Whether any of them shows HTML, or text in colour."""
+    outputs = [output for cell in cells for output in cell.get("outputs", [])]
+    return any("text/html" in each.get("data", {}) or "\x1b[" in "".join(each.get("text", "")) for each in outputs)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("lesson", lessons())
 def test_every_slide_is_whole_and_legible_from_the_back_row_in_both_themes(screen, present, lesson):
     present(lesson)
     is_light = screen.evaluate("document.body.dataset.jpThemeLight") == "true"
-    found = []
+    cells, found = committed(lesson).cells, []
+    ends = slides.last_cells(cells)
+    # A theme changes only colours, and prose and code have the same ones in every lesson.
+    drawn = [last for before, last in pairwise([-1, *ends]) if lesson == "00" or has_view(cells[before + 1 : last + 1])]
     for theme in ("Light", "Dark") if is_light else ("Dark", "Light"):
         slides.use_theme(screen, theme)
-        for last in slides.last_cells(committed(lesson).cells):
+        for last in ends if theme == "Light" else drawn:
             found += [f"{theme}, cell {last}: {fault}" for fault in slides.faults(slides.measure(screen, last))]
     assert found == []
 

@@ -132,7 +132,7 @@ def _once(path: Path, who: str) -> dict:
         if row := database.execute("SELECT outcome FROM runs WHERE test_run = ?", [_TEST_RUN]).fetchone():
             return json.loads(row[0])
         try:
-            outcome = json.dumps(_execute(path, who))
+            outcome = json.dumps(execute(path, who))
         except Exception as error:  # Kept too, so that a broken lesson is not run again for each of its tests.
             outcome = json.dumps({"failure": _COLOURS.sub("", f"{type(error).__name__}: {error}")})
         database.execute("DELETE FROM runs")
@@ -141,7 +141,7 @@ def _once(path: Path, who: str) -> dict:
         return json.loads(outcome)
 
 
-def _execute(path: Path, who: str) -> dict:
+def execute(path: Path, who: str) -> dict:
     from agent_course.workspace.notebooks import run_notebook
 
     with ExitStack() as stack:

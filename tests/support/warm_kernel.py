@@ -11,6 +11,7 @@ from unittest.mock import patch
 
 PRELOADED = ["ipykernel.kernelapp", "ipykernel.debugger", "pandas", "langchain.agents", "langchain_classic.agents"]
 PRELOADED += ["langchain_openai", "openai.resources", "langchain_community.agent_toolkits.load_tools"]
+PRELOADED += ["matplotlib.pyplot", "mcp.types"]
 
 
 def warm_kernels():

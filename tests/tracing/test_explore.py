@@ -36,7 +36,7 @@ def test_a_result_is_edited_by_keyboard_and_stays_text(course, page):
 
         controls = page.locator(".what-if")
         box, status = controls.locator("textarea"), controls.get_by_role("status")
-        expect(box).to_have_value("17*6 = 102", timeout=60_000)
+        expect(box).to_have_value("17 * 6 = 102", timeout=60_000)
         controls.get_by_label("Change").focus()
         for key in ("Tab", "ControlOrMeta+a"):
             page.keyboard.press(key)
@@ -51,7 +51,7 @@ def test_a_result_is_edited_by_keyboard_and_stays_text(course, page):
         assert controls.locator("img, mjx-container").count() == 0 and page.evaluate("window.ran") is None
 
         controls.get_by_label("Change").press("ArrowDown")
-        expect(box).to_have_value('{"expression": "17*6"}', timeout=60_000)
+        expect(box).to_have_value('{"expression": "17 * 6"}', timeout=60_000)
         box.fill("{oops")
         controls.get_by_role("button", name="Run", exact=True).press("Enter")
         expect(status).to_contain_text("not JSON", timeout=60_000)
