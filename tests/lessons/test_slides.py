@@ -1,5 +1,5 @@
 import json
-from itertools import pairwise
+from itertools import product
 
 import pytest
 
@@ -59,26 +59,17 @@ def present(screen):
     slides.end_show(screen)
 
 
-def has_view(cells):
-    """Whether any of them shows HTML, or text in colour."""
-    outputs = [output for cell in cells for output in cell.get("outputs", [])]
-    return any("text/html" in each.get("data", {}) or "\x1b[" in "".join(each.get("text", "")) for each in outputs)
+# A theme changes only colours. Between them, these lessons have every kind of view.
+ALSO_DARK = ("03", "07", "15", "19")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("lesson", lessons())
-def test_every_slide_is_whole_and_legible_from_the_back_row_in_both_themes(screen, present, lesson):
+@pytest.mark.parametrize(("theme", "lesson"), [*product(["Light"], lessons()), *product(["Dark"], ALSO_DARK)])
+def test_every_slide_is_whole_and_legible_from_the_back_row(screen, present, theme, lesson):
+    slides.use_theme(screen, theme)
     present(lesson)
-    is_light = screen.evaluate("document.body.dataset.jpThemeLight") == "true"
-    cells, found = committed(lesson).cells, []
-    ends = slides.last_cells(cells)
-    # A theme changes only colours, and prose and code have the same ones in every lesson.
-    drawn = [last for before, last in pairwise([-1, *ends]) if lesson == "00" or has_view(cells[before + 1 : last + 1])]
-    for theme in ("Light", "Dark") if is_light else ("Dark", "Light"):
-        slides.use_theme(screen, theme)
-        for last in ends if theme == "Light" else drawn:
-            found += [f"{theme}, cell {last}: {fault}" for fault in slides.faults(slides.measure(screen, last))]
-    assert found == []
+    ends = slides.last_cells(committed(lesson).cells)
+    assert [f"cell {last}: {fault}" for last in ends for fault in slides.faults(slides.measure(screen, last))] == []
 
 
 @pytest.mark.slow

@@ -163,7 +163,7 @@ def execute(path: Path, who: str) -> dict:
         elif who != "practice":
             server = stack.enter_context(UnrulyServer(who) if who in MANNERS else StrictServer(reword=True))
             env |= server.env
-        if who != "nobody" or path.parent.name == "solutions":  # A student's first run starts cold, imports and all.
+        if who != "nobody" or not path.name.startswith(("00", "01")):  # A student's first runs start cold.
             stack.enter_context(warm_kernels())
         run = run_notebook(path, env=env)
         if not run.ok:

@@ -6,12 +6,12 @@ from itertools import count
 from tests.support.failing_server import completion
 from tests.support.strict_server import StrictServer
 
-MANNERS = ("prose", "nothing", "malformed")
+MANNERS = ("idle", "malformed")
 PROSE = "What a lovely question! I would say that it depends."
 
 
 class UnrulyServer(StrictServer):
-    """As strict about requests as its parent. Its replies are prose, nothing, or one bad call after another."""
+    """As strict about requests as its parent. Its replies are nothing and prose in turn, or one bad call after another."""
 
     def __init__(self, manner):
         super().__init__()
@@ -19,7 +19,7 @@ class UnrulyServer(StrictServer):
 
     def _completion(self, request):
         if self._manner != "malformed":
-            return completion(PROSE if self._manner == "prose" else "")
+            return completion(PROSE if next(self._ids) % 2 else "")
         turn = len(json.dumps(request["messages"][:1])) % 3
         if not request.get("tools"):
             return completion(["Action: fly\nAction Input: {", '{"name": ', "```text\n6 !\n```"][turn])

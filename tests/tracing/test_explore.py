@@ -1,5 +1,7 @@
 """run.explore(), in real JupyterLab with no network."""
 
+import re
+
 import nbformat
 import pytest
 
@@ -36,22 +38,22 @@ def test_a_result_is_edited_by_keyboard_and_stays_text(course, page):
 
         controls = page.locator(".what-if")
         box, status = controls.locator("textarea"), controls.get_by_role("status")
-        expect(box).to_have_value("17 * 6 = 102", timeout=60_000)
+        expect(box).to_have_value("17 * 6 = 102", timeout=40_000)
         controls.get_by_label("Change").focus()
         for key in ("Tab", "ControlOrMeta+a"):
             page.keyboard.press(key)
         page.keyboard.insert_text(MARKUP)
         for key in ("Tab", "Enter"):
             page.keyboard.press(key)
-        expect(status).to_contain_text("Done", timeout=60_000)
-        answers = controls.locator(".side-by-side", has_text="Answer").last
+        expect(status).to_contain_text("Done", timeout=40_000)
+        answers = controls.locator(".side-by-side", has_text=re.compile(r"^\s*Answer")).last
         expect(answers).to_contain_text("102")
         expect(answers).to_contain_text(MARKUP)
         expect(controls.locator(".divergence")).to_contain_text("EDITED")
         assert controls.locator("img, mjx-container").count() == 0 and page.evaluate("window.ran") is None
 
         controls.get_by_label("Change").press("ArrowDown")
-        expect(box).to_have_value('{"expression": "17 * 6"}', timeout=60_000)
+        expect(box).to_have_value('{"expression": "17 * 6"}', timeout=40_000)
         box.fill("{oops")
         controls.get_by_role("button", name="Run", exact=True).press("Enter")
-        expect(status).to_contain_text("not JSON", timeout=60_000)
+        expect(status).to_contain_text("not JSON", timeout=40_000)
