@@ -225,6 +225,12 @@ def test_summaries_headings_and_footers_are_no_students(load, row):
     assert names(school) == ["Iara", "Otto"] and noted(school, "were skipped: 4")
 
 
+@pytest.mark.parametrize("heading", ["Turma A", "Class 9B", "Grupo 2"])
+def test_a_class_heading_is_no_student_wherever_the_names_stand(load, heading):
+    assert names(load(f"maths,name\n,{heading}\n8,Iara\n,Sala Li")) == ["Iara", "Sala Li"]
+    assert names(load(f"name,maths,remarks\n{heading},,mornings\nIara,8,")) == ["Iara"]
+
+
 @pytest.mark.parametrize(
     "row", ["Max,3,8", "Max,,7", "Min Ayo,,6", "Ana Media,,7", "Noa Maior,,7", "Rui Novo,,", "Rui"]
 )

@@ -151,6 +151,8 @@ def _keep_students(sheet: Sheet, header: list[str], who: list[int]) -> None:
             if not (is_last and _is_extreme(sheet, place, at)):
                 sheet.note(f'"{label.strip()}" in row {number} was taken for a student. If it is a summary, delete it.')
                 continue
+        elif _is_class(label) and not identifiers and all(values.number(cell) is None for cell in cells):
+            pass
         elif filled[1:] and len(cells) >= width:
             is_header = [*map(fold, cells[: len(header)])] == [*map(fold, header)]
             is_canvas_dummy = fold(label) == "student,test"
@@ -192,7 +194,15 @@ def _is_label(text: str) -> bool:
     said = _said(text)
     if "".join(said) in _OUT_OF or fold(text) in (*_EXTREMES, "student,test", "date"):
         return True
+    if said and said[0] in _words.HEADING and _is_class(text):
+        return True
     return not _summary_words().isdisjoint(said) and _is_summary(text)
+
+
+def _is_class(text: str) -> bool:
+    """ "Turma A" and "Class 9B" are. Sala Li is a person."""
+    first, *rest = _said(text) or [""]
+    return first in _words.HEADING and bool(rest) and all(len(word) == 1 or word[0].isdecimal() for word in rest)
 
 
 @cache
