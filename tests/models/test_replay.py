@@ -287,6 +287,6 @@ with suppress(Exception):
 """
     path = file.with_name("lesson.ipynb")
     nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)]), path)
-    failure = lessons._execute(path, "practice")["failure"]
+    failure = lessons.execute(path, "practice")["failure"]
     assert 'run.jsonl is out of date for "Hi": the prompt changed' in failure
     assert "Be kind." in failure

@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 PRELOADED = ["ipykernel.kernelapp", "ipykernel.debugger", "pandas", "langchain.agents", "langchain_classic.agents"]
 PRELOADED += ["langchain_openai", "openai.resources", "langchain_community.agent_toolkits.load_tools"]
-PRELOADED += ["matplotlib.pyplot", "mcp.types"]
+PRELOADED += ["mcp.types"]  # Not matplotlib: it chooses how to draw as it is imported.
 
 
 def warm_kernels():
