@@ -11,7 +11,7 @@ PROSE = "What a lovely question! I would say that it depends."
 
 
 class UnrulyServer(StrictServer):
-    """As strict about requests as its parent. Its replies are nothing and prose in turn, or one bad call after another."""
+    """As strict about requests as its parent. It replies with nothing and prose in turn, or with bad calls."""
 
     def __init__(self, manner):
         super().__init__()
