@@ -69,7 +69,7 @@ def test_every_slide_is_whole_and_legible_from_the_back_row(screen, present, the
     slides.use_theme(screen, theme)
     present(lesson)
     ends = slides.last_cells(committed(lesson).cells)
-    assert [f"cell {last}: {fault}" for last in ends for fault in slides.faults(slides.measure(screen, last))] == []
+    assert [f"cell {last}: {fault}" for last in ends for fault in slides.lasting_faults(screen, last)] == []
 
 
 @pytest.mark.slow

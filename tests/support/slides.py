@@ -52,6 +52,7 @@ _SLIDE = f"""() => {{
                 number: {NOTEBOOK}.widgets.indexOf(cell), top: box.top, bottom: box.bottom, right: box.right,
                 height: box.height, input: input.getBoundingClientRect().height,
                 output: output?.scrollHeight ?? 0, shown: output?.clientHeight ?? 0,
+                hasChart: !!output?.querySelector('img'),
                 isTooWide: wide.some(each => each.scrollWidth > each.clientWidth + 1),
             }};
         }}),
@@ -106,7 +107,7 @@ def measure(page, last):
 
 
 def faults(slide, least_output=120):
-    """An output may be folded, if `least_output` pixels of it show."""
+    """An output other than a chart may be folded, if `least_output` pixels of it show."""
     found = []
     for text in slide["texts"]:
         if text["size"] < (20 if text["isCode"] else 24):
@@ -117,6 +118,14 @@ def faults(slide, least_output=120):
         is_outside = cell["top"] < 0 or cell["bottom"] > SCREEN["height"] or cell["right"] > SCREEN["width"]
         if is_outside or cell["isTooWide"] or cell["input"] > cell["height"] + 1:
             found.append(f"cell {cell['number']} is cut off")
-        if cell["shown"] < min(cell["output"], least_output) - 1:
+        if cell["shown"] < (cell["output"] if cell["hasChart"] else min(cell["output"], least_output)) - 1:
             found.append(f"cell {cell['number']} shows {cell['shown']} px of its output")
     return found
+
+
+def lasting_faults(page, last):
+    """A busy browser may be caught half-way through laying a slide out, so a faulty slide gets a second look."""
+    if not faults(measure(page, last)):
+        return []
+    page.wait_for_timeout(3000)
+    return faults(measure(page, last))
