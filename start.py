@@ -302,10 +302,7 @@ def install_packages(env, dev, afresh):
 def spell_path_in_ascii(env):
     # type: (Path) -> None
     """Older Pythons read .pth files in the system's encoding, and so lose a folder with an accent in its name."""
-    for path in [
-        *env.glob("lib/*/site-packages/*agent_course*.pth"),
-        *env.glob("Lib/site-packages/*agent_course*.pth"),
-    ]:
+    for path in env.glob(("Lib" if os.name == "nt" else "lib/*") + "/site-packages/*agent_course*.pth"):
         if not path.read_bytes().isascii():
             path.write_text("import sys; sys.path.append({!a})\n".format(str(ROOT)), encoding="ascii")
 

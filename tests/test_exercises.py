@@ -19,7 +19,7 @@ def checks(tmp_path, monkeypatch):
     """A course folder with one exercise of its own: write a function that doubles a number."""
     (folder := tmp_path / "notebooks" / "checks").mkdir(parents=True)
     (folder / "doubling.py").write_text(DOUBLING, encoding="utf-8")
-    monkeypatch.setattr(_finding, "DATA", tmp_path / "data")
+    monkeypatch.setattr(_finding, "COURSE", tmp_path)
     return folder
 
 

@@ -195,6 +195,7 @@ def test_an_old_python_can_read_the_file_and_is_told_what_to_do(start):
     tree = ast.parse((ROOT / "start.py").read_text(encoding="ascii"), feature_version=(3, 7))
     for node in ast.walk(tree):
         assert not isinstance(node, ast.JoinedStr | ast.AnnAssign)
+        assert not any(isinstance(item, ast.Starred) for item in getattr(node, "elts", ()))
         assert not getattr(node, "annotation", None) and not getattr(node, "returns", None)
     assert "3.11 or newer, and this is Python 3.9" in refusal(start, "sys.version_info = (3, 9, 6)")
 

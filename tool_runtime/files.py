@@ -48,7 +48,7 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
 
 @contextmanager
 def replacing(path: Path, mode: int | None = None) -> Iterator[Path]:
-    """Give a draft to fill, and put it in the file's place in one step. Every file that we write goes through here.
+    """Give a draft to fill, and put it in the file's place in one step.
 
     A link stays a link, and a read-only file is refused. Without `mode`, the permissions stay.
     """

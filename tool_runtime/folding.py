@@ -28,3 +28,9 @@ def words(text: str) -> list[str]:
 def letters(text: str) -> str:
     """Like fold, and without punctuation too: "U.S.P." becomes "usp"."""
     return "".join(words(text))
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a person's name in spoken order: "Souza, Ana" is Ana Souza."""
+    surname, _, given = name.partition(",")
+    return words(f"{given} {surname}")

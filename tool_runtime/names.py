@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tool_runtime.errors import NotFound, short
-from tool_runtime.folding import fold, letters, words
+from tool_runtime.folding import fold, letters, name_words, words
 
 MAX_SUGGESTIONS = 5
 MAX_NAME_LENGTH = 200
@@ -38,12 +38,6 @@ def _nearest(key: str, keys: Sequence[str]) -> list[str]:
     return [hit[0] for hit in process.extract(key, keys, scorer=fuzz.ratio, score_cutoff=65, limit=MAX_SUGGESTIONS)]
 
 
-def _spoken(name: str) -> list[str]:
-    """The words of a person's name in spoken order: "Souza, Ana" is Ana Souza."""
-    surname, _, given = name.partition(",")
-    return words(f"{given} {surname}")
-
-
 class StudentIndex:
     """Finds a student by user name, full name or first names."""
 
@@ -52,7 +46,7 @@ class StudentIndex:
         self._full: dict[str, list[Student]] = defaultdict(list)
         self._first: dict[str, list[Student]] = defaultdict(list)
         for student in students:
-            parts = _spoken(student.name)
+            parts = name_words(student.name)
             self._full["".join(parts)].append(student)
             for count in range(1, min(len(parts), 4)):  # Ana Clara Lima answers to Ana and to Ana Clara
                 self._first["".join(parts[:count])].append(student)
@@ -60,7 +54,7 @@ class StudentIndex:
     def find(self, typed: str) -> Student:
         if len(typed) > MAX_NAME_LENGTH or not fold(typed):
             raise _unknown("student", typed, [])
-        parts = _spoken(typed)
+        parts = name_words(typed)
         key = "".join(parts)
         user, full = self._users.get(fold(typed)), self._full.get(key)
         # "Ana Lima" is a full name before it is the user name analima, so two Ana Limas get a question.

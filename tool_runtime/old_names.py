@@ -27,7 +27,6 @@ MODULES = {
 NAMES = {
     "agent_course.settings": "agent_course.models.providers",
     "helpers.agents.graph": "tool_runtime.calls",
-    "helpers.school": "tool_runtime",
     "helpers.tools.outbox": "tool_runtime.mail",
     "tool_runtime.tables.reading": "tool_runtime.tables.rows",
 }
@@ -52,11 +51,13 @@ _ALIASES = _Aliases()
 def install() -> None:
     if _ALIASES not in sys.meta_path:
         sys.meta_path.insert(0, _ALIASES)
-    for name in NAMES:
+    for name in {*NAMES, "helpers.school"}:
         after_import(name, lambda module: vars(module).update(__getattr__=partial(_moved, module.__name__)))
 
 
 def _moved(module: str, name: str) -> object:
-    if name.startswith("_") or not hasattr(home := import_module(NAMES[module]), name):
+    if f"{module}.{name}" in MODULES:
+        return import_module(f"{module}.{name}")
+    if name.startswith("_") or module not in NAMES or not hasattr(home := import_module(NAMES[module]), name):
         raise AttributeError(f"module {module!r} has no attribute {name!r}")
     return getattr(home, name)

@@ -44,7 +44,7 @@ def handout(
         made = Handout(root, paths, with_pupils, expanded(own_school) if own_school else None)
         made.write(place)
     except OSError as problem:
-        refuse(f"Cannot make the handout: {problem}. Check the name and the disk, and remove what was begun.")
+        refuse(f"Cannot make the handout: {problem}. Check the name and the disk.")
     for note in made.notes:
         print(one_line(note, 500))
     print(f"Wrote {quoted(place)}, with {count(len(paths), 'lesson')}. Students start it with: python3 start.py")

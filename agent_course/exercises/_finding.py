@@ -10,7 +10,7 @@ from types import ModuleType
 from agent_course.exercises._authoring import Judge
 from tool_runtime.errors import Explained
 from tool_runtime.files import read_text
-from tool_runtime.paths import DATA, SHIPPED
+from tool_runtime.paths import COURSE, SHIPPED
 
 MISTAKE = "The check itself has a mistake"
 
@@ -68,7 +68,7 @@ def _load_all() -> tuple[dict[str, Judge], list[str]]:
 
 def _files() -> list[Path]:
     """The course folder's own checks come first. The package supplies any file that an older folder lacks."""
-    own, shipped = (sorted(root.glob("notebooks/checks/[!._]*.py")) for root in (DATA.parent, SHIPPED))
+    own, shipped = (sorted(root.glob("notebooks/checks/[!._]*.py")) for root in (COURSE, SHIPPED))
     return own + [path for path in shipped if path.name not in {each.name for each in own}]
 
 

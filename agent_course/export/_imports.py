@@ -8,9 +8,12 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
+
 from agent_course._commands import CHECKOUT
 from agent_course.workspace.own_agent import AgentFileError
 from tool_runtime.files import read_text
+from tool_runtime.old_names import MODULES
 
 COPY = "toolkit"  # The package that holds what is copied from the kit.
 _KIT = ("helpers", "tool_runtime")
@@ -41,11 +44,12 @@ class Needs:
             rf"\1{_COURSE_PATH}",
             read_text(path).replace("\r\n", "\n"),
         )
+        source = re.sub(r"(?<=from )helpers[\w.]+(?= import)", lambda old: MODULES.get(old[0], old[0]), source)
         self.own[path] = tree = ast.parse(source)
         self.files[name] = _renamed(source)
         for module, node in _imports(tree):
             top = module.partition(".")[0]
-            if top == "agent_course" or (top in _KIT and isinstance(node, ast.Import)):
+            if top == "agent_course" or module in MODULES or (top in _KIT and isinstance(node, ast.Import)):
                 raise AgentFileError(f"{path.name}, line {node.lineno}:\n    {ast.unparse(node)}\n{_advice(node)}")
             if (neighbour := self._beside / f"{top}.py").is_file():
                 self._add_own(neighbour, neighbour.name)
@@ -75,14 +79,13 @@ class Needs:
 
     def pins(self) -> dict[str, str]:
         """The release that is installed here, of each package that holds one of the modules."""
-        names = set()
+        names: set[str] = set()
         for module in self.modules:
             owners = _owners().get(module.partition(".")[0], [])
-            exact = [name for name in owners if _plain(name) == _plain(module)]
-            names.update(
-                exact or [name for name in owners if _plain(name) == _plain(module.partition(".")[0])] or owners
-            )
-        return {_plain(name): metadata.version(name) for name in names}
+            known = [canonicalize_name(name) for name in owners]
+            likely = [name for name in map(canonicalize_name, (module, module.partition(".")[0])) if name in known]
+            names.update(likely[:1] or known)
+        return {name: metadata.version(name) for name in names}
 
 
 @cache
@@ -90,11 +93,7 @@ def _owners() -> dict[str, list[str]]:
     return dict(metadata.packages_distributions())
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[_.]", "-", name.lower())
-
-
-def _imports(tree: ast.AST) -> Iterator[tuple[str, ast.stmt]]:
+def _imports(tree: ast.AST) -> Iterator[tuple[str, ast.Import | ast.ImportFrom]]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from ((alias.name, node) for alias in node.names)
@@ -107,9 +106,9 @@ def _renamed(source: str) -> str:
     return re.sub(r"""(?m)(^\s*from |^SERVER = ")(helpers|tool_runtime)\b""", rf"\1{COPY}.\2", source)
 
 
-def _advice(node: ast.stmt) -> str:
-    if isinstance(node, ast.Import) and not node.names[0].name.startswith("agent_course"):
-        return "Write this as `from ... import ...`, so that it can be pointed at the project's own copy."
-    fixes = [_ADVICE[alias.name] for alias in getattr(node, "names", ()) if alias.name in _ADVICE]
+def _advice(node: ast.Import | ast.ImportFrom) -> str:
+    if not (getattr(node, "module", None) or node.names[0].name).startswith("agent_course"):
+        return "Write this as `from MODULE import NAME`, so that it can be pointed at the project's own copy."
+    fixes = [_ADVICE[alias.name] for alias in node.names if alias.name in _ADVICE]
     keep = "Only `from agent_course import course_path`, on a line of its own, can stay."
     return ". ".join(["A project cannot import the course. Remove this line", *fixes, keep])

@@ -4,7 +4,6 @@ import ast
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from agent_course._redaction import Redactor
 from agent_course.export._imports import COPY, Needs
@@ -12,9 +11,11 @@ from agent_course.models import scripted_model
 from agent_course.workspace.course import SCHOOL_FILES
 from agent_course.workspace.handout import SAMPLES, checksum
 from agent_course.workspace.own_agent import AgentFile, AgentFileError
+from agent_course.workspace.packing import write_new
 from tool_runtime.files import read_text
 from tool_runtime.paths import course_path
 from tool_runtime.tables.gradebook import pupils_in
+from tool_runtime.tables.loading import SUFFIXES
 
 MAX_DATA_BYTES = 200_000_000
 _TEMPLATES = Path(__file__).with_name("_project")
@@ -40,9 +41,10 @@ class Project:
             )
         self.files["requirements.txt"] = _requirements(self.files["requirements.txt"].decode(), needs.pins()).encode()
         own = {name: source.encode() for name, source in needs.files.items()} | dict(self._data(needs))
+        hide = Redactor().hide
         for name, content in own.items():
             for number, line in enumerate(content.decode("utf-8", "replace").split("\n"), start=1):
-                if Redactor().hide(line) != line:
+                if hide(line) != line:
                     fix = 'Put it in .env, and read it with os.environ["NAME"].'
                     raise AgentFileError(
                         f"{name}, line {number}, holds what looks like a key, which is never copied. {fix}"
@@ -68,7 +70,7 @@ class Project:
                     raise AgentFileError(
                         f"With {inside}, the data is over the limit of {MAX_DATA_BYTES // 10**6} MB. Move it."
                     )
-                if path.suffix in (".csv", ".xlsx") and checksum(path) not in SAMPLES.values() and pupils_in(path):
+                if path.suffix.lower() in SUFFIXES and checksum(path) not in SAMPLES.values() and pupils_in(path):
                     self.notes.append(f"{inside} was copied, and looks like personal data. Think before you share it.")
                 yield inside, path.read_bytes()
 
@@ -106,17 +108,7 @@ class Project:
                 yield Path(text).as_posix(), self._beside / text
 
     def write(self, folder: Path) -> None:
-        """All of it or none."""
-        if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
-            raise AgentFileError(f"{folder} is already there, and was left alone. Choose a new name.")
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".exporting-", dir=folder.parent) as scratch:
-            for name, content in self.files.items():
-                (path := Path(scratch, "project", name)).parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content)
-            if folder.is_dir():
-                folder.rmdir()
-            Path(scratch, "project").rename(folder)
+        write_new(folder, self.files)
 
 
 def _templates() -> Iterator[tuple[str, bytes]]:

@@ -8,7 +8,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Collection, Generator
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import closing, nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -61,7 +61,7 @@ def grade_notebook(
     course: Path,
     seconds: float,
     cancel: threading.Event,
-    worker: Worker | None = None,
+    worker: Worker,
     wanted: Collection[str] = (),
 ) -> Marks:
     """Run every code cell, whatever the earlier ones raised. Whatever goes wrong becomes a note, not an exception."""
@@ -71,15 +71,12 @@ def grade_notebook(
         marks.verdicts = dict.fromkeys(LABEL.findall("\n".join(cells.values())), "")
         if wanted and marks.verdicts and marks.verdicts.keys().isdisjoint(wanted):
             raise Stopped("is of another lesson, so it was not run")
-        with (
-            nullcontext(worker) if worker else closing(Worker()) as own,
-            TemporaryDirectory(prefix="grading-", ignore_cleanup_errors=True) as scratch,
-        ):
+        with TemporaryDirectory(prefix="grading-", ignore_cleanup_errors=True) as scratch:
             root, stop = _scratch_course(course, Path(scratch).resolve()), "ended the kernel"
             (root / "cells.json").write_text(json.dumps(cells), encoding="utf-8")
             (root / "events.jsonl").touch()
             try:
-                own.run(root, seconds, cancel)
+                worker.run(root, seconds, cancel)
             except Stopped as reason:
                 stop = str(reason)
             _read_events(root / "events.jsonl", marks, stop)

@@ -1,4 +1,4 @@
-"""The process that runs students' cells. It is started by its path, with no keys, and imports nothing of the course.
+"""The process that runs students' cells. It is started by its path, with no keys.
 
 It reads one scratch folder a line. Importing LangChain is most of a lesson's time, so on Linux it does that once and
 forks for each notebook. Elsewhere forking is not safe, and it runs one notebook and ends.

@@ -11,7 +11,7 @@ NOTE = "\n\n[Replay: "  # Starts what a replay adds to a reply. The model never 
 
 _TOOL_LIST = re.compile(r'one of \[(.*?)\]|"action" field are: (.*)|"action" values: "Final Answer" or (.*)')
 _OBSERVATION = re.compile(r"\nObservation: (.*?)\nThought:", re.DOTALL)
-_SCRATCHPAD = re.compile(r"\n+This was your previous work .*\n")
+SCRATCHPAD = re.compile(r"\n+This was your previous work .*\n")
 
 
 @dataclass
@@ -84,8 +84,8 @@ def _read_classic_prompt(read: Conversation) -> None:
         read.tools = [name.strip() for name in "".join(listed.groups("")).split(",")]
     # The first Question line after the instructions is the real one: a reply or a result may hold others.
     start = text.find("\nQuestion:", text.find("Final Answer")) if "Final Answer" in text else -1
-    if _SCRATCHPAD.search(text):
-        question, work = _SCRATCHPAD.split(text, maxsplit=1)
+    if SCRATCHPAD.search(text):
+        question, work = SCRATCHPAD.split(text, maxsplit=1)
     elif start >= 0:
         read.prompt.append(text[:start])
         question, _, work = text[start:].removeprefix("\nQuestion:").partition("\nThought:")

@@ -88,6 +88,7 @@ class Replay:
             call.played, call.waiting, call.last_played = call.played + 1, call.waiting + 1, next(self._clock)
             if call.previous and call.previous.waiting:
                 call.previous.waiting -= 1
+        # The tests set this, so that a lesson cannot drift from its recording.
         if os.environ.get("_COURSE_REPLAY_STRICT") == "1" and (change := _change(call, asked, request)):
             raise _refusal(f"{self._file} is out of date for {_quoted(asked.questions[-1])}: {change} {remake()}")
         return _with_differences(call, asked)

@@ -102,7 +102,7 @@ def _respond(completion: Body, asked: Body) -> httpx2.Response:
     """A completion in the form that was asked for: whole, or as a stream of events."""
     if not asked.get("stream"):
         return httpx2.Response(200, content=json.dumps(completion), headers={"content-type": "application/json"})
-    include_usage = bool((asked.get("stream_options") or {}).get("include_usage") and completion.get("usage"))
+    include_usage = bool((asked.get("stream_options") or {}).get("include_usage"))
     events = [*map(json.dumps, as_chunks(completion, include_usage)), "[DONE]"]
     content = "".join(f"data: {event}\n\n" for event in events)
     return httpx2.Response(200, content=content, headers={"content-type": "text/event-stream"})

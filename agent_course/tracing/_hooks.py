@@ -34,7 +34,7 @@ def _generating(
 ) -> Decision:
     if len(prompts) == 1:
         messages = prompts[0].to_messages()
-        for reply in rerun.model(messages, more.get("tools"), _parent(callbacks)):
+        for reply in rerun.model(messages, _parent(callbacks)):
             is_chat = isinstance(model, BaseChatModel)
             generation = ChatGeneration(message=reply) if is_chat else Generation(text=reply.text)
             return [LLMResult(generations=[[generation]])], (), {}
@@ -46,7 +46,7 @@ def _generating(
 
 def _streaming(rerun: Rerun, model: Any, input: Any, config: Any = None, **more: Any) -> Decision:
     config, messages = ensure_config(config), model._convert_input(input).to_messages()
-    for reply in rerun.model(messages, more.get("tools"), _parent(config.get("callbacks"))):
+    for reply in rerun.model(messages, _parent(config.get("callbacks"))):
         names = ("content", "id", "additional_kwargs", "tool_calls", "invalid_tool_calls")
         chunk = AIMessageChunk(**{name: getattr(reply, name) for name in names})
         return [chunk if isinstance(model, BaseChatModel) else reply.text], (), {}

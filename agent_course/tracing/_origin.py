@@ -49,8 +49,7 @@ class Origin:
         """A copy of the thread as it was, in memory."""
         saver = InMemorySaver(serde=getattr(like, "serde", None))
         for saved in reversed(self.checkpoints):
-            own = {key: value for key, value in saved.config["configurable"].items() if key != "checkpoint_id"}
-            parent = saved.parent_config or {"configurable": own}
+            parent = saved.parent_config or at_latest(saved.config)
             saver.put(parent, saved.checkpoint, saved.metadata, saved.checkpoint["channel_versions"])  # type: ignore[arg-type]
             writes = defaultdict(list)
             for task, *write in saved.pending_writes or ():
@@ -91,3 +90,13 @@ def input_for(agent: Any, question: Any) -> Any:
     if getattr(agent, "input_keys", None) == []:  # An AgentExecutor round a runnable does not name its input.
         return {"input": question}
     return question
+
+
+def at_latest(config: Any) -> Any:
+    """The same thread, wherever it has got to."""
+    thread = {key: value for key, value in config.get("configurable", {}).items() if key != "checkpoint_id"}
+    return config | {"configurable": thread}
+
+
+def is_agent(thing: Any) -> bool:
+    return not isinstance(thing, type) and callable(getattr(thing, "invoke", None))

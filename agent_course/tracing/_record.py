@@ -23,7 +23,7 @@ class Record:
     question: str
     model: str
     answer: str
-    stopped: str  # "answered", "step_limit", "paused" or "error"
+    stopped: str  # "answered", "step_limit", "paused" or "error"; "running" until then
     reason: str  # Why it stopped, in a sentence. Empty for an ordinary answer.
     error: BaseException | None  # None in a run that was loaded from a file, as is `output`.
     output: Any

@@ -101,7 +101,7 @@ class Rerun:
 
     # Models
 
-    def model(self, messages: list[BaseMessage], tools: Any, parent: Any) -> list[Any]:
+    def model(self, messages: list[BaseMessage], parent: Any) -> list[Any]:
         with self.recorder.lock:
             calls = [step for step in self._left if isinstance(step, ModelCall)]
             sent = self.recorder.clean.data([as_dict(message) for message in messages]) if calls else None

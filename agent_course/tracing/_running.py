@@ -15,9 +15,9 @@ from langchain_core.tracers.context import register_configure_hook
 from langgraph.types import Command
 
 from agent_course import _live
-from agent_course._messages import BAD_ARGUMENTS, EMPTY, LOOP_NOTICE, messages_in, requests_in
+from agent_course._messages import BAD_ARGUMENTS, EMPTY, LIMIT_NOTICES, LOOP_NOTICE, messages_in, requests_in
 from agent_course._short_errors import MISSING
-from agent_course.tracing._origin import QUESTION_KEYS, Origin, input_for
+from agent_course.tracing._origin import QUESTION_KEYS, Origin, at_latest, input_for
 from agent_course.tracing._record import Record
 from agent_course.tracing._recorder import Recorder
 from agent_course.tracing._steps import Step
@@ -25,8 +25,6 @@ from agent_course.tracing.views import html, story
 
 _ANSWER_KEYS = ("structured_response", "output", "answer", "messages", "text", "result")
 _LIMIT_ERRORS = {"GraphRecursionError", "ModelCallLimitExceededError", "ToolCallLimitExceededError"}
-# What LangChain's agents return in place of an answer when they run out of steps.
-_LIMIT_NOTICES = ("Agent stopped due to ", "Model call limits exceeded", "Sorry, need more steps")
 _AT_LIMIT = "The agent reached its step limit before it finished."
 _INTERRUPTED = "The run was interrupted before it finished."
 _ASYNC_ONLY = ("does not support sync invocation", "No synchronous function provided")
@@ -154,7 +152,7 @@ def _breakpoint_thread(agent: Any, output: Any, config: Any) -> dict[str, Any] |
     breakpoints = getattr(agent, "interrupt_before_nodes", None) or getattr(agent, "interrupt_after_nodes", None)
     if not breakpoints or not agent.checkpointer or _interrupts(output):
         return None
-    return {"configurable": {k: v for k, v in (config or {}).get("configurable", {}).items() if k != "checkpoint_id"}}
+    return at_latest(config or {})
 
 
 def _pause_before(run: Record, nodes: tuple[str, ...]) -> None:
@@ -196,7 +194,7 @@ def _outcome(recorder: Recorder, output: Any, error: BaseException | None, pause
 
     last = recorder.model_calls[-1] if recorder.model_calls else None
     said = str(last.reply["content"]) if last and last.reply else ""
-    if answer.startswith(LOOP_NOTICE) or (answer.startswith(_LIMIT_NOTICES) and answer not in said):
+    if answer.startswith(LOOP_NOTICE) or (answer.startswith(LIMIT_NOTICES) and answer not in said):
         return "step_limit", _AT_LIMIT, ""
     if recorder.hit_limit:
         return "step_limit", _AT_LIMIT, answer if answer in said else ""

@@ -1,4 +1,4 @@
-"""The parts of a run. They hold plain data only, so that a saved trace says everything that a live one does."""
+"""The parts of a run. Their public fields are plain data, so that a saved trace shows all that a live one does."""
 
 from __future__ import annotations
 

@@ -8,7 +8,7 @@ from typing import Any, overload
 from langchain_core.outputs import LLMResult
 
 from agent_course._messages import fresh
-from agent_course.tracing._origin import Origin, input_for
+from agent_course.tracing._origin import Origin, input_for, is_agent
 from agent_course.tracing._run import Run
 from agent_course.tracing._running import NOTHING, ainvoke, invoke, recording
 
@@ -70,7 +70,7 @@ def _block() -> Iterator[Run]:
 
 
 def _checked(agent: Any, question: Any, config: Any) -> Origin:
-    if isinstance(agent, type) or not callable(getattr(agent, "invoke", None)):
+    if not is_agent(agent):
         raise TypeError(
             f"trace() needs an agent, graph, chain or model first, but got {type(agent).__name__}. "
             'Write trace(agent, "your question"). A StateGraph needs .compile() first.'

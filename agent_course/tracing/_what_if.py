@@ -13,11 +13,12 @@ from langgraph.types import Command
 from agent_course._messages import fresh
 from agent_course.tracing import _edits, _hooks
 from agent_course.tracing._edits import Edit, EditError
-from agent_course.tracing._origin import Origin, input_for, saver_of, unwrapped
+from agent_course.tracing._origin import Origin, at_latest, input_for, is_agent, saver_of, unwrapped
 from agent_course.tracing._record import Record
 from agent_course.tracing._rerun import Rerun, prompts_in
 from agent_course.tracing._running import USE_ATRACE, R, ainvoke, invoke, recording
 
+_USE_AWHAT_IF = "A tool or node here is async only. Write: other = await run.awhat_if(...)"
 _NO_AGENT = (
     "This run does not hold its agent, since it was loaded from a file or made by `with trace()`. Build the agent "
     "again, and pass it: run.what_if(step, ..., agent=agent)"
@@ -45,12 +46,18 @@ def resume(old: R, decision: Any) -> R:
     place = old._scratch or old._origin
     if old.stopped != "paused" or not place or not saver_of(place.agent, place.config):
         raise EditError("Only a paused run of an agent with a checkpointer can be resumed, and not from a file.")
-    thread = {key: value for key, value in place.config["configurable"].items() if key != "checkpoint_id"}
+    is_async = place.is_async and not _has_loop()
     question = decision if decision is None or isinstance(decision, Command) else Command(resume=decision)
     prompts = (*old._origin.prompts, *prompts_in(old.model_calls))
-    origin = Origin(place.agent, question, place.config | {"configurable": thread}, [], False, (*old.edits,), prompts)
-    with _rerunning(type(old), Rerun(old, None, prompts, False), origin.with_thread(), question) as run:
-        invoke(run, origin)
+    origin = Origin(place.agent, question, at_latest(place.config), [], is_async, (*old.edits,), prompts)
+    begun = asyncio.run(origin.awith_thread()) if is_async else origin.with_thread()
+    with _rerunning(type(old), Rerun(old, None, prompts, False), begun, question) as run:
+        if is_async:
+            asyncio.run(ainvoke(run, origin))
+        else:
+            invoke(run, origin)
+    if run.reason == _USE_AWHAT_IF:
+        run.reason = "A tool or node here is async only. Go on with: await atrace(agent, None, config)"
     return run
 
 
@@ -63,7 +70,7 @@ def _has_loop() -> bool:
 def _origin(old: Record, agent: Any) -> Origin:
     if agent is None and old._origin is None:
         raise EditError(_NO_AGENT)
-    if agent is not None and (isinstance(agent, type) or not callable(getattr(agent, "invoke", None))):
+    if agent is not None and not is_agent(agent):
         raise EditError(f"agent= needs an agent, graph or chain, not {type(agent).__name__}.")
     if old._origin is None:
         return _rebuilt(old, agent)
@@ -144,8 +151,7 @@ def _asking_again(scratch: Origin, edit: Edit) -> Origin:
     if not asked or edit.step.id not in [call["id"] for call in asked[0].tool_calls]:
         raise EditError("This call was asked for before the pause. Change its arguments in the run that paused.")
     scratch.agent.update_state(scratch.config, {"messages": [_edits.with_arguments(asked[0], edit.step, edit.value)]})
-    thread = {key: value for key, value in scratch.config["configurable"].items() if key != "checkpoint_id"}
-    return replace(scratch, question=None, config=scratch.config | {"configurable": thread})
+    return replace(scratch, question=None, config=at_latest(scratch.config))
 
 
 @contextmanager
@@ -163,6 +169,6 @@ def _rerunning(kind: type[R], rerun: Rerun, origin: Origin, question: Any) -> It
     finally:
         _hooks.active.reset(token)
     if run.reason == USE_ATRACE:
-        run.reason = "A tool or node here is async only. Write: other = await run.awhat_if(...)"
+        run.reason = _USE_AWHAT_IF
     elif run.stopped == "paused" and run.edits:
         run.reason += " This branch has a thread of its own: go on with .resume(decision)."

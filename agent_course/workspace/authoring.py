@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import nbformat
 
-from agent_course.workspace.course import CourseError, labels_in, lessons, notebooks_in
+from agent_course.workspace.course import CourseError, labels_in, lessons, notebooks_in, read_notebook
 from agent_course.workspace.notebooks import KERNELSPEC
 from tool_runtime.files import read_text, write_text
 
@@ -60,7 +60,7 @@ def new_lesson(root: Path, title: str) -> list[Path]:
 
 def _first_cell(root: Path) -> str:
     """As the course's lessons have it, with their address."""
-    sources = (cell.source for path in lessons(root)[:1] for cell in _read(path).cells)
+    sources = (cell.source for path in lessons(root)[:1] for cell in read_notebook(path).cells)
     address = next((found[0] for source in sources if (found := _ADDRESS.search(source))), None)
     return _ADDRESS.sub(lambda old: address or old[0], FIRST_CELL)
 
@@ -71,13 +71,6 @@ def _notebook(text: str) -> str:
         make = nbformat.v4.new_markdown_cell if kind == "markdown" else nbformat.v4.new_code_cell
         notebook.cells.append(make(source, metadata={"slideshow": {"slide_type": kind.replace("markdown", "slide")}}))
     return nbformat.writes(notebook) + "\n"
-
-
-def _read(path: Path) -> nbformat.NotebookNode:
-    try:
-        return nbformat.reads(read_text(path), as_version=4)
-    except ValueError:
-        raise CourseError(f"{path.name} cannot be read as a notebook. Restore it, or move it out.") from None
 
 
 def set_address(root: Path, address: str) -> int:
@@ -92,7 +85,7 @@ def set_address(root: Path, address: str) -> int:
         raise CourseError("Give the https address of a public git repository, with no login or token in it.")
     changed = {}
     for path in notebooks_in(root / "notebooks"):
-        for cell in (notebook := _read(path)).cells:
+        for cell in (notebook := read_notebook(path)).cells:
             if "google.colab" in cell.source and _ADDRESS.search(cell.source):
                 cell.source = _ADDRESS.sub(f'    address = "{address}"', cell.source)
                 changed[path] = notebook

@@ -10,14 +10,13 @@ from typing import Any
 from langchain_core.exceptions import ContextOverflowError
 from langchain_core.messages import HumanMessage
 
-from agent_course._messages import fault_in
+from agent_course._messages import LIMIT_NOTICES, LOOP_NOTICE, fault_in
 from agent_course._text import MAX_QUESTION_CHARS, count
 from agent_course.models.failures import kind_of_reply
 from agent_course.workspace._chat_screen import Screen
 from agent_course.workspace._chat_store import Memory, StoreError
 from agent_course.workspace._own_chat import OwnChat
 from agent_course.workspace.own_agent import AgentFile
-from helpers.agents.graph import STEP_LIMIT
 from tool_runtime.calls import calls_in
 
 
@@ -90,7 +89,7 @@ def _turn(graph: Any, question: str, memory: Memory, screen: Screen) -> bool:
     except StoreError as problem:
         screen.warn(f"This turn is remembered only until you leave. {problem}")
     screen.reply(answer.text)
-    return not (answer.text.startswith(STEP_LIMIT) or fault_in(answer, answer.response_metadata))
+    return not (answer.text.startswith((*LIMIT_NOTICES, LOOP_NOTICE)) or fault_in(answer, answer.response_metadata))
 
 
 def _messages(graph: Any, inputs: dict[str, Any], config: dict[str, Any]) -> Iterator[Any]:

@@ -4,13 +4,17 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from agent_course._commands import CHECKOUT, command
+from agent_course._text import one_line
 from tool_runtime.errors import Explained
 from tool_runtime.files import read_text, replacing
-from tool_runtime.paths import HANDOUT, SHIPPED
+from tool_runtime.paths import FIRST_LESSON, HANDOUT, SHIPPED, nearest_course
 
-FIRST_LESSON = "notebooks/00_start_here.ipynb"
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
+
 LABEL = re.compile(r"""\bcheck\(\s*["']([^"'\s]{1,80})["']""")
 
 # What a course folder holds. pyproject.toml packs the same files.
@@ -53,10 +57,8 @@ class CourseError(Explained):
 
 def course_root() -> Path:
     """The nearest course at or above the working folder, or else the checkout that this package is in."""
-    here = Path.cwd()
-    for folder in (here, *here.parents):
-        if (folder / FIRST_LESSON).is_file() or (folder / HANDOUT).is_file():
-            return folder
+    if folder := nearest_course():
+        return folder
     if SHIPPED == CHECKOUT and (CHECKOUT / "notebooks").is_dir():
         return CHECKOUT
     raise CourseError(
@@ -130,12 +132,26 @@ def lessons(root: Path | None = None) -> list[Path]:
     return found
 
 
+def read_notebook(path: Path, strict: bool = False) -> "NotebookNode":
+    import nbformat
+
+    try:
+        notebook = nbformat.reads(read_text(path), as_version=4)
+        if strict:
+            nbformat.validate(notebook)
+    except Exception as problem:  # nbformat raises many kinds of error on a damaged file.
+        raise CourseError(
+            f"{path.name} cannot be read as a notebook ({one_line(str(problem), 200)}). Restore it from a fresh copy."
+        ) from None
+    return notebook
+
+
 def labels_in(notebook: Path) -> list[str]:
     """The exercises that a notebook's code checks, in order."""
     try:
         cells = json.loads(read_text(notebook))["cells"]
         code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
-    except (OSError, ValueError, LookupError, TypeError):
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
         return []
     return list(dict.fromkeys(LABEL.findall(re.sub(r"(?m)^\s*#.*", "", code))))
 

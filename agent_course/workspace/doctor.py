@@ -13,7 +13,7 @@ from agent_course._commands import reinstall
 from agent_course._redaction import Redactor
 from agent_course._text import count, visible
 from agent_course.settings import ModelChoice, SettingsError, env_problems, load_env
-from agent_course.workspace.course import CHECKOUT, CourseError, course_root, first_lesson, lessons
+from agent_course.workspace.course import CHECKOUT, CourseError, course_root, first_lesson, lessons, read_notebook
 
 PROBE_SECONDS = 90
 RESTORE = "Copy it from a fresh download of the course."
@@ -68,7 +68,6 @@ def check_kernel() -> Iterator[Finding]:
 
 
 def check_notebooks() -> Iterator[Finding]:
-    import nbformat
 
     from agent_course.exercises import mistakes
 
@@ -80,8 +79,8 @@ def check_notebooks() -> Iterator[Finding]:
     faults = [] if (root / first_lesson(root)).is_file() else [Finding(f"{first_lesson(root)} is missing", RESTORE)]
     for path in paths:
         try:
-            nbformat.read(path, as_version=4)
-        except Exception:  # nbformat raises many kinds of error on a damaged file.
+            read_notebook(path)
+        except CourseError:
             faults.append(Finding(f"{path.name} cannot be read as a notebook", RESTORE))
     faults += [Finding("a file of checks cannot be loaded", mistake) for mistake in mistakes()]
     if not os.access(root / "notebooks", os.W_OK):

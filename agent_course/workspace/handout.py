@@ -4,7 +4,6 @@ import hashlib
 import json
 import posixpath
 import re
-import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -15,11 +14,13 @@ import nbformat
 from agent_course._commands import CHECKOUT
 from agent_course._redaction import Redactor
 from agent_course.exercises import mistakes
-from agent_course.workspace.course import COURSE_FILES, KIT_FILES, SCHOOL_FILES, CourseError, labels_in
-from tool_runtime.files import read_text, replacing
+from agent_course.workspace.course import COURSE_FILES, KIT_FILES, SCHOOL_FILES, CourseError, labels_in, read_notebook
+from agent_course.workspace.packing import write_new
+from tool_runtime.files import read_text
 from tool_runtime.folding import fold, plain
 from tool_runtime.paths import HANDOUT, SHIPPED
 from tool_runtime.tables.gradebook import pupils_in
+from tool_runtime.tables.loading import SUFFIXES
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 100_000_000
@@ -77,10 +78,7 @@ class Handout:
 
     def _for_students(self, path: Path) -> bytes:
         """Without outputs, which may hold pupils' marks or your answers."""
-        try:
-            notebook = nbformat.reads(read_text(path), as_version=4)
-        except ValueError:
-            raise CourseError(f"{path.name} cannot be read as a notebook. Restore it, or leave it out.") from None
+        notebook = read_notebook(path)
         if answered := re.findall(
             r"Exercise (\S+): passed", json.dumps([cell.get("outputs") for cell in notebook.cells])
         ):
@@ -150,7 +148,7 @@ class Handout:
             self.notes.append(f"A lesson or a check names {named[0].title()}, who is in a table of pupils. Look at it.")
 
     def _real_pupils(self, path: Path) -> list[str]:
-        is_table = path.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx") and path.is_file()
+        is_table = path.suffix.lower() in SUFFIXES and path.is_file()
         if not is_table or checksum(path) in SAMPLES.values():
             return []
         return pupils_in(path) or ([path.name] if f"data/school/{path.name}" in SAMPLES else [])
@@ -190,17 +188,7 @@ class Handout:
         return hidden
 
     def write(self, place: Path) -> None:
-        if place.is_file() or (place.is_dir() and any(place.iterdir())):
-            raise CourseError(f"{place} is already there, and was left alone. Choose a new name.")
-        place.parent.mkdir(parents=True, exist_ok=True)
-        if place.suffix.lower() == ".zip":
-            with replacing(place) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-                for name, content in sorted(self.files.items()):
-                    archive.writestr(f"{place.stem}/{name}", content)
-            return
-        for name, content in self.files.items():
-            (place / name).parent.mkdir(parents=True, exist_ok=True)
-            (place / name).write_bytes(content)
+        write_new(place, self.files, as_zip=place.suffix.lower() == ".zip")
 
 
 def checksum(path: Path) -> str:

@@ -24,6 +24,7 @@ from nbformat import NotebookNode
 from agent_course import _failure_log
 from agent_course._commands import command
 from agent_course.exercises import RESULT_TYPE
+from agent_course.workspace.course import CourseError, read_notebook
 from agent_course.workspace.kernel import CourseKernels
 from tool_runtime.files import read_text, write_text
 
@@ -78,9 +79,8 @@ def run_notebook(
     path, started = Path(path).resolve(), time.monotonic()
     try:
         notebook = _read(path)
-    except Exception as problem:  # nbformat raises many kinds of error on a damaged file.
-        error = f"{path.name} cannot be read as a notebook ({str(problem)[:200]}). Restore it from a fresh copy."
-        return NotebookRun(nbformat.v4.new_notebook(), error, 0.0)
+    except CourseError as problem:
+        return NotebookRun(nbformat.v4.new_notebook(), str(problem), 0.0)
 
     place, deadline = "The kernel", math.inf
 
@@ -143,8 +143,7 @@ def run_notebook(
 
 def _read(path: Path) -> NotebookNode:
     """The notebook without the leavings of earlier runs."""
-    notebook = nbformat.reads(read_text(path), as_version=4)
-    nbformat.validate(notebook)
+    notebook = read_notebook(path, strict=True)
     for cell in notebook.cells:
         cell.metadata.pop("execution", None)
         if cell.cell_type == "code":
@@ -157,8 +156,8 @@ def save_run(run: NotebookRun, path: Path) -> None:
     if not run.ok:
         raise ValueError(f"{path.name} was not saved, because its run failed.")
     try:
-        notebook = nbformat.reads(read_text(path), as_version=4) if path.exists() else run.notebook
-    except ValueError:
+        notebook = read_notebook(path) if path.exists() else run.notebook
+    except CourseError:
         raise OSError(errno.EINVAL, "it has been changed meanwhile, and is no longer a notebook") from None
     ran = [cell for cell in run.notebook.cells if cell.cell_type == "code"]
     for cell in notebook.cells:

@@ -6,13 +6,13 @@ from pathlib import Path
 from langchain_core.tools import BaseTool, tool
 
 from tool_runtime.arguments import explain_arguments
-from tool_runtime.files import replacing
+from tool_runtime.files import expanded, replacing
 from tool_runtime.mail import compose
 
 
 def save_email(folder: str | Path) -> BaseTool:
     """The `save_email` tool, writing into `folder`. It asks nobody: helpers/agents/approval.py adds the asking."""
-    outbox = Path(folder).absolute()
+    outbox = expanded(folder).absolute()
 
     @tool("save_email")
     def save(to: str, subject: str, body: str) -> str:

@@ -24,7 +24,7 @@ KEY = "made-up-for-this-test"
 def course(tmp_path, monkeypatch):
     copy_course(root := tmp_path.resolve() / "mine")
     monkeypatch.chdir(root)
-    monkeypatch.setattr(_finding, "DATA", root / "data")
+    monkeypatch.setattr(_finding, "COURSE", root)
     return root
 
 
@@ -173,3 +173,18 @@ def test_the_dev_container_installs_with_a_command_of_ours():
     settings = json.loads((ROOT / ".devcontainer/devcontainer.json").read_text(encoding="utf-8"))
     python, script, name = settings["postCreateCommand"].split()
     assert (ROOT / script).is_file() and "Usage" in command(name, "--help")
+
+
+@pytest.mark.parametrize("content", ["[]", '{"nbformat": 4}', "not JSON"])
+@pytest.mark.parametrize("arguments", [["address", "https://example.org/course"], ["handout", "../out", "04"]])
+def test_a_damaged_lesson_is_named(course, content, arguments):
+    (course / "notebooks" / "04_custom_tool.ipynb").write_text(content)
+    assert "04_custom_tool.ipynb cannot be read as a notebook" in command(*arguments, status=2)
+
+
+def test_a_course_folder_without_the_sample_school_still_has_its_own_checks(course):
+    command("new", "lab")
+    shutil.rmtree(course / "data" / "school")
+    code = "from agent_course import check; print(check('lab.1', ...).status)"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.stdout.strip().endswith("not_done"), done.stderr

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import closing
 
 import pytest
 from typer.testing import CliRunner
@@ -38,7 +39,8 @@ def rows_of(path):
 
 
 def marks_of(path, seconds=120):
-    return grade_notebook(path, ROOT, seconds, threading.Event())
+    with closing(_scratch_kernel.Worker()) as worker:
+        return grade_notebook(path, ROOT, seconds, threading.Event(), worker)
 
 
 def starts_a_process(record):
@@ -162,6 +164,8 @@ def test_a_real_lesson_earns_nothing_untouched_and_its_solutions_earn_everything
 def test_a_damaged_file_gets_a_note(tmp_path, content):
     (tmp_path / "a.ipynb").write_bytes(content)
     assert marks_of(tmp_path / "a.ipynb").problems == ["cannot be read as a notebook, so ask for it again"]
+    assert grade(tmp_path, "--lessons", "00", "--to", tmp_path / "grades.csv").exit_code == 0
+    assert "cannot be read" in rows_of(tmp_path / "grades.csv")["a"]["notes"]
 
 
 def test_a_huge_file_is_refused_unread(tmp_path):

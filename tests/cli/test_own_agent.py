@@ -91,7 +91,8 @@ def test_so_does_one_in_a_tool(command):
     ("line", "message"),
     [
         ("from agent_course import load_model", "line 15:\n    from agent_course import load_model"),
-        ("import helpers.tools", "from ... import"),
+        ("import helpers.tools", "from MODULE import NAME"),
+        ("from helpers import lookups", "from MODULE import NAME"),
         ('KEY = "sk-made-up-for-this-test"', "line 15, holds what looks like a key"),
     ],
 )
@@ -107,6 +108,23 @@ def test_a_folder_is_never_overwritten_and_no_key_is_copied(command, tmp_path):
     written = {path.name for path in (tmp_path / "out").iterdir()}
     assert {"stock.txt", ".env.example", "langgraph.json"} <= written and not {".env", "other.txt", "toolkit"} & written
     assert "already there" in command(AGENT, "export", "mine.py", "out", status=2)
+
+
+def test_a_public_module_that_has_moved_is_copied_from_where_it_is_now(command, tmp_path):
+    command(AGENT + "from helpers.lookups import mode", "export", "mine.py", "out")
+    done = subprocess.run([sys.executable, "-c", "from agent import mode; print(mode)"], cwd="out", capture_output=True)
+    assert b"function mode" in done.stdout, done.stderr
+
+
+@pytest.mark.parametrize("name", ["pupils.tsv", "MARKS.CSV"])
+def test_a_table_of_pupils_is_copied_with_a_warning(command, tmp_path, name):
+    (tmp_path / name).write_text("Name\tMaths\nIara\t4\n")
+    assert "personal data" in command(AGENT + f"FILE = {name!r}", "export", "mine.py", "out")
+
+
+def test_a_classic_agent_that_runs_out_of_steps_has_not_answered(command):
+    source = CLASSIC.replace("], llm)", "], llm, max_iterations=1)")
+    assert "Agent stopped" in command(source, "chat", "--agent", "mine.py", typed="What is 17*6?\n", status=1)
 
 
 WITH_THE_KIT = """\

@@ -112,3 +112,9 @@ def test_each_setting_takes_effect(name, tmp_path, monkeypatch):
     (tmp_path / "mine.env").touch()
     monkeypatch.setenv(name, value.format(tmp_path))
     assert expected in observe()
+
+
+def test_a_moved_module_can_be_imported_from_its_old_package():
+    from helpers.school import read_table, tables
+
+    assert tables.read_table is read_table

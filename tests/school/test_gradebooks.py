@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from helpers.school import DataError, School, advice
+from helpers.tools import class_tools
 from tests.school.test_loading import load as load_with
 from tests.school.test_tables import workbook
 
@@ -373,3 +374,38 @@ def test_the_sample_school_has_three_terms_and_needs_no_note():
     terms = {tuple(term for term, _ in series) for each in school.students for series in each.history.values()}
     assert (terms, school.notes) == ({("Term 1", "Term 2", "Term 3")}, [])
     assert school.preview().loc["Ana", "mathematics"] == "6.5 > 5 > 4"
+
+
+@pytest.mark.parametrize("subject", ["Arts and Crafts", "Projeto de Vida"])
+@pytest.mark.parametrize("book", ["Name,Maths,{}\nIara,4,7", "Name,Subject,Mark\nIara,Maths,4\nIara,{},7"])
+def test_a_subject_with_a_small_word_can_be_named_and_asked_about(load, book, subject):
+    find_students, _ = class_tools(load(book.format(subject), subjects=[subject]))
+    assert "Iara: 7" in find_students.invoke({"subject": subject})
+
+
+def test_a_named_subject_keeps_the_key_of_its_score_header(load):
+    school = load("Name,score_arts_and_crafts\nIara,7", subjects=["Arts and Crafts"])
+    assert marks(school) == {"arts_and_crafts": [7]}
+
+
+@pytest.mark.parametrize(
+    ("now", "earlier", "expected"),
+    [
+        ("Name,Nota 3\nIara,7", "Name,Nota 1,Nota 2\nIara,5,6", {"pottery": [5, 6, 7]}),
+        ("Name,Maths,Pottery\nIara,4,7", "Name,Maths\nIara,3", {"mathematics": [3, 4], "pottery": [7]}),
+        ("Name,Pottery\nIara,7", "ID,Name,Pottery\n12,Iara,6", {"pottery": [6, 7]}),
+    ],
+)
+def test_earlier_marks_are_read_as_the_students_table_is(load, tmp_path, now, earlier, expected):
+    (tmp_path / "earlier_marks.csv").write_text(earlier, encoding="utf-8")
+    assert marks(load(now, subjects=["Pottery"])) == expected
+
+
+def test_a_blank_out_of_leaves_the_headers_top_mark(load):
+    school = load("Name,Subject,Mark (out of 20),Out of\nIara,Maths,15,\nIara,History,30,50", scale=100)
+    assert marks(school) == {"mathematics": [7.5], "history": [6]}
+
+
+def test_a_doubtful_encoding_is_noted_for_every_table(load, tmp_path):
+    (tmp_path / "universities.csv").write_bytes("Nome,Cidade\nUSP,São Paulo\n".encode("cp1252"))
+    assert noted(load("Name,Maths\nIara,4"), "universities.csv", "The text was read as")

@@ -95,3 +95,10 @@ def test_the_file_name_holds_none_of_the_models_text(tmp_path):
 def test_an_outbox_that_cannot_be_made_is_reported(tmp_path):
     (tmp_path / "taken").touch()
     assert save(tmp_path / "taken").startswith("Error: the outbox folder")
+
+
+def test_a_tilde_means_the_home_folder(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    save_email("~/outbox").invoke({"to": "a@example.org", "subject": "Hello", "body": "Dear colleague"})
+    assert len(list((tmp_path / "outbox").glob("*.eml"))) == 1

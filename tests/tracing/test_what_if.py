@@ -9,6 +9,7 @@ from typing import Annotated, TypedDict
 
 import pytest
 from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain_classic.agents import AgentExecutor, create_openai_tools_agent, initialize_agent
 from langchain_classic.memory import ConversationBufferMemory
 from langchain_core.language_models import BaseChatModel
@@ -308,6 +309,17 @@ class TestApproval:
         done = new.resume(APPROVE)
         assert (done.stopped, self.saved(), done.edits) == ("answered", ["b@example.org"], new.edits)
         assert [call["args"] for call in waiting(self.agent, THREAD)] == [self.letter]
+
+    def test_an_async_run_is_resumed_as_one(self):
+        @tool
+        async def pay() -> str:
+            """Pay."""
+            return "Paid."
+
+        llm, ask = scripted_model({"name": "pay"}, "Done."), HumanInTheLoopMiddleware({"pay": True})
+        agent = build_agent(llm, [pay], middleware=[ask], checkpointer=InMemorySaver())
+        done = asyncio.run(atrace(agent, "Pay", THREAD)).resume(APPROVE)
+        assert (done.tool_calls[0].result, done.answer) == ("Paid.", "Done.")
 
     def test_an_edited_reply_waits(self):
         new = self.paused.what_if(self.paused.model_calls[0], reply={"name": "save_email", "args": self.letter})

@@ -149,10 +149,10 @@ def _by_meaning(database: sqlite3.Connection, query: str) -> list[int]:
     for number, *parts in database.execute(
         "SELECT id, title, heading, text FROM passages WHERE vector IS NULL"
     ).fetchall():
-        (vector,) = _meaning.embed([". ".join(filter(None, parts))])
+        vector = _meaning.embed(". ".join(filter(None, parts)))
         database.execute("UPDATE passages SET vector = ? WHERE id = ?", [vector.tobytes(), number])
     database.commit()
     rows = database.execute("SELECT id, vector FROM passages").fetchall()
-    (asked,) = _meaning.embed([query])
+    asked = _meaning.embed(query)
     likeness = numpy.frombuffer(b"".join(vector for _, vector in rows), "<f4").reshape(len(rows), len(asked)) @ asked
     return [rows[place][0] for place in numpy.argsort(-likeness)[:_CANDIDATES]]

@@ -7,7 +7,6 @@ gigabytes for each student on Linux.
 import importlib
 import subprocess
 import sys
-from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -68,10 +67,10 @@ def _loaded(folder: Path) -> tuple[Any, dict[str, Any]]:
     return tokenizer.compile(), weights
 
 
-def embed(texts: Sequence[str]) -> list[Any]:
-    """For each text, 384 numbers of length 1. The dot product of two says how alike their meanings are."""
+def embed(text: str) -> Any:
+    """384 numbers of length 1. The dot product of two says how alike their meanings are."""
     tokenizer, weights = _loaded(_folder())
-    return [_bert(tokenizer.encode(text).ids, weights) for text in texts]
+    return _bert(tokenizer.encode(text).ids, weights)
 
 
 def _bert(ids: list[int], weights: dict[str, Any]) -> Any:

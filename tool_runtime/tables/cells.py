@@ -32,8 +32,7 @@ def mark(cell: str) -> float | None:
         return None
     if (value := number(cell)) is not None and value <= 10:
         return value
-    hint = ' For language levels, use a header such as "English level".' if fold(cell) in LEVELS else ""
-    raise ValueError(f'"{short(cell)}" is not a mark from 0 to 10. Type one such as 7.5, or leave it blank.{hint}')
+    raise ValueError(f'"{short(cell)}" is not a mark from 0 to 10. Type one such as 7.5, or leave it blank.')
 
 
 def level(cell: str) -> float | None:

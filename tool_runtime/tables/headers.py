@@ -66,6 +66,7 @@ department departamento setor office
 email e_mail email_address e_mail_address""",
 }
 _SMALL = {"de", "da", "do", "das", "dos", "em", "no", "na", "of", "in", "the", "lista", "list"}
+JOINING = frozenset({"de", "da", "do", "das", "dos", "em", "no", "na", "of", "in", "the", "for", "e", "and"})
 _FAVOURITE = re.compile(r"favou?rit[eoa]s?|prefer+(ed|id[oa]s?|encias?)|interesse|interest")
 _MARK = "(?:scores?|notas?|marks?|grades?|media|pontuacao)"
 _LEVEL = "(?:level|nivel|proe?ficiencia|proficiency|fluencia)"
@@ -97,6 +98,11 @@ def header_key(header: str) -> str:
 def subject_key(text: str) -> str:
     """The key of a subject or language: "Matemática" is "mathematics". An unknown one keeps its own folded name."""
     return SUBJECTS.get(header_key(text)) or SUBJECTS.get("".join(words(text))) or "_".join(words(text))
+
+
+def gist(key: str) -> str:
+    """A subject's key without its small words, which a header's key lacks and a cell's keeps."""
+    return "_".join(word for word in key.split("_") if word not in JOINING) or key
 
 
 def meaning(header: str, table: str) -> tuple[str, str] | None:

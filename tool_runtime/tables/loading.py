@@ -21,6 +21,7 @@ FILE_NAMES = {
     "universities": ("universities", "universidades", "faculdades"),
     "contacts": ("contacts", "contatos", "contactos"),
 }
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 EARLIER = "earlier_marks"
 _REQUIRED = {"universities": ["name"], "contacts": ["name", "university"]}
 
@@ -49,9 +50,11 @@ def read_folder(folder: Path, scale: object = None, subjects: Sequence[str] | No
         {kind: [] for kind in FILE_NAMES} | {"students": book.students}, _named(path, book.unread), book.notes
     )
     if earlier := paths.pop(EARLIER, None):
-        read.notes += add_earlier(book.students, earlier, chosen)
+        read.notes += add_earlier(book.students, earlier, chosen, subjects)
     for kind, path in paths.items():
-        read.rows[kind], unread = read_fields(path, kind)
+        table = read_rows(path, skip_spaces=True)
+        read.rows[kind], unread = _fields(table, kind)
+        read.notes += [f"{path.name}: {note}" for note in table.notes]
         read.ignored += _named(path, unread)
         read.notes += [f"{path.name}: Columns not read: {short(', '.join(unread))}."] if unread else []
     for name in (fields["name"] for fields in read.rows["universities"] if "," in fields["name"]):
@@ -66,7 +69,7 @@ def _named(path: Path, headers: list[str]) -> list[str]:
 def find_file(folder: Path, kind: str) -> Path | None:
     """The folder's one file of this kind. Lock files (~$students.xlsx) have another name, so they never match."""
     named = [path for path in sorted(folder.iterdir()) if fold(path.name.split(".")[0]) in FILE_NAMES.get(kind, [kind])]
-    found = [path for path in named if path.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx")]
+    found = [path for path in named if path.suffix.lower() in SUFFIXES]
     if len(found) > 1:
         raise DataError(f"{folder} has {' and '.join(p.name for p in found)}. Keep one there and move the rest out.")
     if not found and (other := [p for p in named if p.suffix.lower() in (".xls", ".xlsm", ".ods", ".numbers")]):
@@ -94,11 +97,15 @@ def _columns(table: Table, kind: str) -> dict[tuple[str, str], int]:
 
 
 def read_fields(path: Path, kind: str) -> tuple[list[dict[str, Any]], list[str]]:
-    """The fields of each row, and the headers of the columns that were not read."""
+    """A released name, for one file of any kind."""
     if kind == "students":
         book = read_book(path, Scale())
         return book.students, book.unread
-    table = read_rows(path, skip_spaces=True)
+    return _fields(read_rows(path, skip_spaces=True), kind)
+
+
+def _fields(table: Table, kind: str) -> tuple[list[dict[str, Any]], list[str]]:
+    """The fields of each row, and the headers of the columns that were not read."""
     columns = _columns(table, kind)
     # Most cells repeat, so each reader remembers its answers.
     readers = [
@@ -117,7 +124,7 @@ def read_fields(path: Path, kind: str) -> tuple[list[dict[str, Any]], list[str]]
                 if value and field == unique and (first := seen.setdefault(letters(value), number)) != number:
                     raise ValueError(f'"{short(value)}" is a duplicate of row {first}. Change or delete one of them.')
             except ValueError as error:
-                raise DataError.at(path, number, table.header[i], str(error)) from None
+                raise DataError.at(table.path, number, table.header[i], str(error)) from None
             if not subject:
                 fields[field] = value
             elif value is not None:

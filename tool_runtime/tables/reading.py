@@ -26,6 +26,7 @@ class Table:
     header_row: int
     header: list[str]
     rows: list[Row]
+    notes: tuple[str, ...] = ()
 
 
 def read_table(path: str | Path) -> "pandas.DataFrame":
@@ -41,12 +42,12 @@ def read_table(path: str | Path) -> "pandas.DataFrame":
 
 def read_rows(path: Path, skip_spaces: bool = False) -> Table:
     """A file's header and numbered rows."""
-    rows, is_workbook, _ = read_lines(path, skip_spaces)
+    rows, is_workbook, notes = read_lines(path, skip_spaces)
     start, _ = find_header(rows)
     (header_row, header), body = rows[start], rows[start + 1 :]
     width = max(i for i, name in enumerate(header, start=1) if name.strip())
     fit_rows(path, header[:width], body, is_workbook, len(header))
-    return Table(path, header_row, header[:width], body)
+    return Table(path, header_row, header[:width], body, tuple(notes))
 
 
 def read_lines(path: Path, skip_spaces: bool) -> tuple[list[Row], bool, list[str]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from agent_course.models._conversation import text_of
+from agent_course.models._conversation import SCRATCHPAD, text_of
 from agent_course.models._transports import Body
 from agent_course.models.local._language import language_of
 from agent_course.models.local._template import Template, inert
@@ -24,7 +24,6 @@ _ENDS = [*_STOPS, "\nThought:", "\nAction:", FINAL]
 _ANY_ARGUMENTS = re.compile(r"(?m)^([^\n(]+)\(\*args.*?\) -> \w+ -")
 _LINE_TOOLS = re.compile(r"one of \[(.*?)\]")
 _BLOB_TOOLS = re.compile(r'"action" field are: (.*)')
-_BLOB_WORK = re.compile(r"\n+This was your previous work .*\n")
 
 
 async def classic_reply(messages: list[Body], template: Template, writer: Writer) -> str | None:
@@ -37,7 +36,7 @@ async def classic_reply(messages: list[Body], template: Template, writer: Writer
         return template.prompt([*advice, *messages[:-1], {"role": "user", "content": question.rstrip()}]) + inert(begun)
 
     if FINAL in whole and (listed := _BLOB_TOOLS.search(whole)):
-        question, work, *_ = [*_BLOB_WORK.split(last, maxsplit=1), ""]
+        question, work, *_ = [*SCRATCHPAD.split(last, maxsplit=1), ""]
         opening = "" if work else "Thought:"
         begun = prompt(question, work + opening)
         return opening + await _step(begun, question, partial(_blob, _names(listed)), writer)

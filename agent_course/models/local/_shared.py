@@ -2,6 +2,7 @@
 
 import httpx2
 
+from agent_course._commands import command
 from agent_course.models._remote import is_loopback
 from agent_course.models.local.store import NAMESPACE, LocalError, key_of
 
@@ -23,7 +24,7 @@ def model_at(url: str, wanted: str) -> str:
     if not files:
         raise LocalError(
             "The server at COURSE_ENGINE_URL has none of the course's models. Give the address that "
-            "`agent-course serve` prints. For an ordinary Ollama, use ollama:NAME and OLLAMA_HOST."
+            f"`{command('serve')}` prints. For an ordinary Ollama, use ollama:NAME and OLLAMA_HOST."
         )
     if wanted and key_of(wanted) not in map(key_of, files):
         raise LocalError(f"The class's engine has {files[0]}, not the model that you named. Set COURSE_MODEL=local.")

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Coroutine
 from contextlib import aclosing, suppress
 from typing import Any
 
@@ -19,10 +20,24 @@ _FIELDS = ("prompt", "format", "raw", "truncate", "shift", "logprobs", "top_logp
 _OPTIONS = (*SAMPLING, "repeat_penalty", "stop")  # Any other could make the engine load the model again.
 
 
-class _Gate(RequestHandler):
+class _Patient(RequestHandler):
+    """A student who interrupts a cell gives up their place in the queue."""
+
+    _work: asyncio.Task | None = None
+
+    async def _while_wanted(self, work: Coroutine[Any, Any, None]) -> None:
+        self._work = asyncio.create_task(work)
+        with suppress(asyncio.CancelledError):
+            await self._work
+
+    def on_connection_close(self) -> None:
+        if self._work:
+            self._work.cancel()
+
+
+class _Gate(_Patient):
     def initialize(self, file: str, engine: dict[str, str]) -> None:
         self._file, self._engine, self._model = file, engine, NAMESPACE + key_of(file)
-        self._work: asyncio.Task | None = None
 
     async def get(self, path: str) -> None:
         if path != "tags":
@@ -43,14 +58,7 @@ class _Gate(RequestHandler):
         except (ValueError, LookupError, TypeError, AttributeError):
             raise HTTPError(400) from None
         ask = {name: asked[name] for name in _FIELDS if name in asked} | {"model": self._model, "options": options}
-        self._work = asyncio.create_task(self._relay(json.dumps(ask).encode()))
-        with suppress(asyncio.CancelledError):
-            await self._work
-
-    def on_connection_close(self) -> None:
-        """A student who interrupts a cell gives up their place in the queue."""
-        if self._work:
-            self._work.cancel()
+        await self._while_wanted(self._relay(json.dumps(ask).encode()))
 
     def write_error(self, status_code: int, **kwargs: object) -> None:
         self.finish({"error": self._reason})
@@ -77,23 +85,24 @@ class _Gate(RequestHandler):
         return await send()
 
 
-class _Chat(RequestHandler):
+class _Chat(_Patient):
     """OpenAI's chat API, with the kit's steering, for a program that has left the kit."""
 
     def initialize(self, model: Local) -> None:
         self._model = model
-        self._work: asyncio.Task | None = None
 
     async def post(self) -> None:
-        self._work = asyncio.create_task(self._answer())
-        with suppress(asyncio.CancelledError):
-            await self._work
+        await self._while_wanted(self._answer())
 
     async def _answer(self) -> None:
         try:
             reply = await self._model.handle_async_request(
                 httpx2.Request("POST", self.request.path, content=self.request.body)
             )
+        except LocalError as error:
+            self.set_status(503)
+            self.write({"error": {"message": str(error)}})
+            return
         except (ValueError, LookupError, TypeError, AttributeError):
             raise HTTPError(400, reason="That is not a request for a chat completion") from None
         self.set_status(reply.status_code)
@@ -102,10 +111,6 @@ class _Chat(RequestHandler):
             async for piece in reply.aiter_bytes():
                 self.write(piece)
                 self.flush()
-
-    def on_connection_close(self) -> None:
-        if self._work:
-            self._work.cancel()
 
     def write_error(self, status_code: int, **kwargs: object) -> None:
         self.finish({"error": {"message": self._reason}})

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from agent_course.models._provider import TO_A_REAL_MODEL, FarEnd, Provider
 from agent_course.settings import ModelChoice, Settings
-from tool_runtime.paths import DATA, SHIPPED
+from tool_runtime.paths import COURSE, SHIPPED
 
 
 def folder() -> Path:
-    return DATA / "recordings" / "lessons"
+    return COURSE / "data" / "recordings" / "lessons"
 
 
 def _recordings() -> list[tuple[Path, dict]]:

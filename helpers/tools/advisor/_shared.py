@@ -10,7 +10,7 @@ from pydantic import Field
 
 from helpers.school import School, Student, University
 from tool_runtime.results import MAX_NAME_CHARS, clip, some
-from tool_runtime.tables.headers import subject_key
+from tool_runtime.tables.headers import gist, subject_key
 from tool_runtime.tables.vocabulary import spoken
 
 StudentName = Annotated[str, Field(description="The student's name.")]
@@ -41,9 +41,11 @@ def subject_field(school: School) -> Any:
 
 
 def known_subject(school: School, typed: str) -> str:
-    if (key := subject_key(typed)) not in school.subjects:
+    key = subject_key(typed)
+    alike = [subject for subject in school.subjects if gist(subject) == gist(key)]
+    if not alike:
         raise ValueError(f'There is no subject "{clip(typed, 80)}". Use one such as {subjects(school)}.')
-    return key
+    return key if key in alike else alike[0]
 
 
 def listed(

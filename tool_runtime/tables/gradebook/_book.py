@@ -23,8 +23,8 @@ class Book:
     notes: list[str]
 
 
-def read_book(path: Path, scale: Scale, subjects: Sequence[str] | None = None) -> Book:
-    grid = Grid(path, scale, subjects)
+def read_book(path: Path, scale: Scale, subjects: Sequence[str] | None = None, may_lack: bool = False) -> Book:
+    grid = Grid(path, scale, subjects, may_lack)
     sheet, roles = grid.sheet, grid.plan.roles
     topics = grid.each(roles["subject"][:1], _subject) if "subject" in roles else [""] * len(grid.numbers)
     periods = periods_of(grid, topics)

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from tool_runtime.tables.gradebook import _words
 from tool_runtime.tables.gradebook._periods import UNDATED, Period, split_period, with_full_years
-from tool_runtime.tables.headers import SUBJECTS, header_key, meaning
+from tool_runtime.tables.headers import SUBJECTS, gist, header_key, meaning
 
 MAX_HEADER_CHARS = 200
 _OUT_OF = re.compile(
@@ -114,7 +114,8 @@ def column(cells: Sequence[str], subjects: Collection[str]) -> Column:
         own, marks = (own, marks) if own.subject in subjects else (numbered, replace(marks, period=UNDATED))
     if any(part.said & _words.ABOUT for part in named[:-1]):
         return Column()
-    if own.is_known or own.subject in subjects:
+    is_as_found = bool(found and own.subject == gist(found[1]) != found[1])  # score_arts_and_crafts keeps its "and".
+    if own.is_known or (own.subject in subjects and not is_as_found):
         return replace(marks, subject=own.subject)
     if len(cells) == 1 and found and not (own.said & _words.ABOUT and own.name[1:]):  # score_X
         return replace(marks, subject=found[1] if marks.period == UNDATED and not out_of else own.subject)

@@ -11,21 +11,20 @@ from tool_runtime.tables.gradebook._periods import FINAL, Period, split_period
 from tool_runtime.tables.gradebook._plan import plan_columns
 from tool_runtime.tables.gradebook._scales import Scale
 from tool_runtime.tables.gradebook._sheet import read_sheet
-from tool_runtime.tables.gradebook._words import ABOUT, TOTAL, spaced
+from tool_runtime.tables.gradebook._words import ABOUT, TOTAL, WHO, spaced
 
-_WHO = ("name", "surname", "username")
 ADD_ID = "If they are different students, add a column called ID."
 
 
 class Grid:
-    def __init__(self, path: Path, scale: Scale, subjects: Sequence[str] | None) -> None:
+    def __init__(self, path: Path, scale: Scale, subjects: Sequence[str] | None, may_lack: bool) -> None:
         self.sheet, self.scale = read_sheet(path), scale
         self.numbers: Sequence[int] = [number for number, _ in self.sheet.rows]
         flat, width = [*chain.from_iterable(cells for _, cells in self.sheet.rows)], len(self.sheet.headers)
         self.sheet.rows.clear()
         self.cells: list[Sequence[str]] = [flat[i::width] for i in range(width)]
-        self.plan = plan_columns(self.sheet, self.cells, scale, subjects)
-        self.who = {name: self.plan.details.pop((name, "")) for name in _WHO if (name, "") in self.plan.details}
+        self.plan = plan_columns(self.sheet, self.cells, scale, subjects, may_lack)
+        self.who = {name: self.plan.details.pop((name, "")) for name in WHO if (name, "") in self.plan.details}
         if self.plan.roles.keys() - {"out_of"}:
             self._fill_merged_cells()
             self._drop_totals()

@@ -86,7 +86,8 @@ def _marks(grid: Grid, i: int) -> list[float | None]:
         grid.sheet.note(f"In the column {short(grid.sheet.header(i))}, read as no mark: {{}}.", sorted(excused))
     if "out_of" not in grid.plan.roles:
         return grid.each([i], lambda cell: grid.scale.read(cell, stated))
-    return grid.each([i, grid.plan.roles["out_of"][0]], lambda cell, top: grid.scale.read(cell, values.number(top)))
+    tops = grid.plan.roles["out_of"][0]
+    return grid.each([i, tops], lambda cell, top: grid.scale.read(cell, values.number(top) if top.strip() else stated))
 
 
 def _note_marks(grid: Grid, students: list[dict[str, Any]], columns: list[_Column], terms: list[str]) -> None:

@@ -13,7 +13,7 @@ from tool_runtime.tables.gradebook._columns import Column, column, stated_by
 from tool_runtime.tables.gradebook._periods import FINAL, UNDATED, split_period
 from tool_runtime.tables.gradebook._scales import Scale
 from tool_runtime.tables.gradebook._sheet import Sheet
-from tool_runtime.tables.headers import FIELDS, header_key, subject_key
+from tool_runtime.tables.headers import FIELDS, gist, header_key, subject_key
 from tool_runtime.tables.vocabulary import spoken
 
 Cells = Sequence[Sequence[str]]  # By column, then by row.
@@ -36,8 +36,9 @@ class Plan:
     unread: list[int] = field(default_factory=list)
 
 
-def plan_columns(sheet: Sheet, cells: Cells, scale: Scale, subjects: Sequence[str] | None) -> Plan:
-    named = {subject_key(subject): subject for subject in subjects or ()}
+def plan_columns(sheet: Sheet, cells: Cells, scale: Scale, subjects: Sequence[str] | None, may_lack: bool) -> Plan:
+    """With `may_lack`, the table need not have each of the `subjects`."""
+    named = {gist(subject_key(subject)): subject for subject in subjects or ()}
     columns = [column(header, named) for header in sheet.headers]
     plan = Plan(detail_columns(sheet, columns))
     for i, found in enumerate(columns):
@@ -67,10 +68,10 @@ def plan_columns(sheet: Sheet, cells: Cells, scale: Scale, subjects: Sequence[st
         plan.marks = {i: m for i, m in marks.items() if m.subject and not (is_export and m.subject in _COURSEWORK)}
         if subjects is None and not is_export:
             plan.marks |= _guesses(sheet, cells, columns, scale)
-        plan.marks |= {i: found for i, found in marks.items() if found.subject in named}
-        if missing := [
-            subject for key, subject in named.items() if key not in {m.subject for m in plan.marks.values()}
-        ]:
+        plan.marks |= {i: found for i, found in marks.items() if gist(found.subject) in named}
+        held = {gist(found.subject) for found in plan.marks.values()}
+        missing = [subject for key, subject in named.items() if key not in held]
+        if missing and not (may_lack and plan.marks and not is_export):
             may_be_whole = len(named) == 1 and (is_export or not plan.marks)
             plan.marks = _one_subject(sheet, bare, missing, may_be_whole)
     plan.marks = _one_for_each_period(sheet, _without_grade(sheet, cells, dict(sorted(plan.marks.items())), scale))
@@ -81,12 +82,11 @@ def plan_columns(sheet: Sheet, cells: Cells, scale: Scale, subjects: Sequence[st
     )
     used = {*plan.details.values(), *plan.marks, *(i for places in plan.roles.values() for i in places)}
     plan.unread = [i for i in range(len(columns)) if i not in used]
-    if not plan.marks and (bare or is_export) and all(name in _WHO for name, _ in plan.details):
+    if not plan.marks and (bare or is_export) and all(name in _words.WHO for name, _ in plan.details):
         raise sheet.error(sheet.header_row, next(iter(bare), 0), _NO_SUBJECT)
     return plan
 
 
-_WHO = ("name", "surname", "username")
 _TITLE = "If it holds marks, delete the title."
 _NO_SUBJECT = (
     'no column names a subject. If the whole table is of one, say which: School.load(folder, subjects=["Physics"]), '

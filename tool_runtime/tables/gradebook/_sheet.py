@@ -19,7 +19,6 @@ from tool_runtime.tables.rows import SAMPLE_ROWS, Row, find_header
 
 MAX_LISTED = 8
 MAX_NAME_WORDS = 8
-_WHO = ("name", "surname", "username")
 _OUT_OF = {"pointspossible", "points", "outof", "fullmarks", "valor"}
 # Above the students these say what the marks are out of. Below them, they may be the class's best, or its sum.
 _TOP = re.compile(r"(max|maximum|total)(marks?|points|score)|(nota|pontuacao|valor)maxim[ao]")
@@ -56,7 +55,7 @@ def read_sheet(path: Path) -> Sheet:
     lines, is_workbook, notes = read_lines(path, skip_spaces=True)
     start = _header_line(lines)
     header_row, header = lines[start]
-    who = [i for i, cell in enumerate(header) if role(cell) in _WHO]
+    who = [i for i, cell in enumerate(header) if role(cell) in _words.WHO]
     top, end = start, start + 1
     while top > max(0, start - 2) and _is_group(lines[top - 1][1]):
         top -= 1

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from tool_runtime.errors import short
-from tool_runtime.folding import fold, words
+from tool_runtime.folding import fold, name_words, words
 from tool_runtime.tables import cells as values
 from tool_runtime.tables.gradebook._grid import ADD_ID, Grid
 
@@ -72,5 +72,4 @@ def person(name: str, surname: str = "", username: str = "") -> tuple[str, str]:
 
 def _spelling(name: str) -> str:
     """The same text for "Teixo, Iara" and "IARA TEIXO"."""
-    surname, _, given = name.partition(",")
-    return "".join(words(f"{given} {surname}"))
+    return "".join(name_words(name))

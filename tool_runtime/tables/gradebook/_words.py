@@ -3,6 +3,7 @@
 import re
 
 from tool_runtime.folding import plain
+from tool_runtime.tables.headers import JOINING
 
 
 def _set(text: str) -> frozenset[str]:
@@ -31,7 +32,8 @@ TOTAL = _set("""
     total totals totais average averages avg mean overall media medias geral global anual annual yearly gpa
     cumulative acumulado sum soma
 """)
-FILLER = _set("de da do das dos em no na of in the for e and manual posting muted")
+FILLER = JOINING | _set("manual posting muted")
+WHO = ("name", "surname", "username")  # The fields that say whose a row is.
 
 # A column with one of these words is never a mark, whatever else it says.
 NEVER = _set("""
