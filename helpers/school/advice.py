@@ -69,7 +69,7 @@ def judge_pair(student: Student, partner: Student, subject: str) -> Pairing:
         who = student if own is None else partner
         return Pairing(student, partner, subject, "unknown", f"{who.name} has no mark in {spoken(subject)}.")
     if theirs < GOOD_MARK:
-        verdict, why = "poor", f"a partner needs at least {GOOD_MARK} to help"
+        verdict, why = "poor", f"a partner needs a mark of {GOOD_MARK} or more to help"
     elif (lead := round(theirs - own, 6)) < USEFUL_LEAD:
         verdict, why = "poor", f"a partner needs to be at least {USEFUL_LEAD} ahead to help"
     else:

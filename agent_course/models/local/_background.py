@@ -11,6 +11,18 @@ from typing import Any
 
 POLL_SECONDS = 0.1
 _END = object()
+_engine_in_use = threading.Lock()
+
+
+async def in_turn(items: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    """One reply at a time. A reply is several requests, and the engine remembers only the latest prompt."""
+    while not _engine_in_use.acquire(blocking=False):
+        await asyncio.sleep(POLL_SECONDS)
+    try:
+        async for item in items:
+            yield item
+    finally:
+        _engine_in_use.release()
 
 
 def in_background(items: AsyncIterator[Any]) -> Iterator[Any]:

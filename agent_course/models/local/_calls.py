@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import pairwise
 
 from jsonschema import SchemaError, ValidationError, validate
 
@@ -56,7 +57,9 @@ async def _arguments(prompt: str, schema: Body, said: str, writer: Writer, begun
 
 def _guesses(written: str, said: str, schema: Body) -> bool:
     """Does it hold a word or a number that is in neither the conversation nor the tool's schema?"""
-    known = {*_WORD.findall(plain(f"{said} {as_json(schema)}")), "null", "true", "false"}
+    words = _WORD.findall(plain(f"{said} {as_json(schema)}"))
+    joined = [a + b for a, b in pairwise(words) if (a + b).isalpha()]  # To mend "note book" is no guess.
+    known = {*words, *joined, "null", "true", "false"}
     return not known.issuperset(_WORD.findall(plain(written)))
 
 

@@ -29,6 +29,8 @@ _REQUESTS_FOR_VALUES = {
     "it": "Rispondi in italiano, con tutti i nomi e i numeri pertinenti del risultato, senza omettere alcun campo.",
     "zh": "请用中文回答，并给出具体内容。",
 }
+# Without "in plain words", the model describes its own call. In Portuguese those words make it invent.
+_IN_ENGLISH = "Now answer my question in plain words, with all the exact names and figures above that it asks for."
 _NAME_OR_DATA = re.compile(r"(?<=\s)[A-ZÀ-Þ]\w*|\[[^\[\]]*\]")
 
 
@@ -52,7 +54,7 @@ def request_for_values(question: str) -> str:
     code, language = _code(question), request_for_language(question)
     if code in _REQUESTS_FOR_VALUES and language == _REQUESTS[code]:
         return _REQUESTS_FOR_VALUES[code]
-    return language or "Answer with the exact names and figures above, leaving out no field that I asked for."
+    return language or _IN_ENGLISH
 
 
 def _code(question: str) -> str | None:

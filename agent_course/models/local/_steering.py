@@ -63,11 +63,10 @@ async def reply(request: Body, writer: Writer) -> AsyncIterator[str | Body]:
     note = _note(turn) if tools and turn.results and not schema else ""
     if "json_schema" in (request.get("response_format") or {}):
         note = f"Reply with JSON that follows this schema:\n{as_json(schema)}"
-    calls_as_text = [f'{{"name": "{tool["name"]}"' for tool in tools]
     prompts = [template.prompt(messages, tools, note)]
     if tools and choice == "auto" and not turn.results:  # Second best: it makes the model forget what it was told.
         prompts.append(template.prompt([*messages, *_NO_TOOL_CHOSEN], tools, note or _note(turn)))
-    async for piece in _answer(prompts, schema, [*_NOT_AN_ANSWER, *calls_as_text], writer):
+    async for piece in _answer(prompts, schema, tools, writer):
         yield piece
 
 
@@ -118,20 +117,29 @@ def _note(turn: _Turn) -> str:
         again = turn.question if len(turn.question) <= SHORT_QUESTION_CHARS else ""
         brief = "Now answer my question in a few sentences, with the names and figures above."
         return " ".join(filter(None, [brief, again, request_for_language(turn.question)]))
-    is_record = "\n" in results.strip()
+    latest = "".join(turn.results[-1:]).strip()
+    is_record = "\n" in latest or latest.startswith('{"')
     return request_for_values(turn.question) if is_record else request_for_language(turn.question)
 
 
-async def _answer(prompts: list[str], schema: Body | None, stop: list[str], writer: Writer) -> AsyncIterator[str]:
-    """If the model would begin a call now, it gets the next prompt, and at last starts with its likeliest word."""
+async def _answer(prompts: list[str], schema: Body | None, tools: list[Body], writer: Writer) -> AsyncIterator[str]:
+    """A model that would begin with a call gets the next prompt. At last, its likeliest word takes a call's place."""
+    stop = [*_NOT_AN_ANSWER, *(f'{{"name": "{tool["name"]}"' for tool in tools)]
     for prompt in prompts:
-        said = False
+        said = ""
         async for piece in writer.stream(prompt, schema=schema, stop=stop):
-            if said := said or bool(piece.strip()):
+            if said or piece.strip():
+                said += piece
                 yield piece
         if said or writer.cut_short:
-            return
-    word = next((token for token in await writer.odds(prompt) if token.isalpha()), "")
+            break
+    may_be_at_a_call = tools and not schema and said[-1:].isspace()
+    if writer.cut_short or (said and not may_be_at_a_call):
+        return
+    likeliest = [*await writer.odds(prompt + said)]
+    if said and not "".join(likeliest[:1]).lstrip().startswith(("<tool", "{")):
+        return  # It had finished, and was not stopped at a call.
+    word = next((token for token in likeliest if token.isalpha()), "")
     yield word
-    async for piece in writer.stream(prompt + word, stop=stop):
+    async for piece in writer.stream(prompt + said + word, stop=stop):
         yield piece

@@ -16,7 +16,7 @@ from agent_course import _live
 from agent_course.models._remote import is_loopback
 from agent_course.models._transports import Body, Transport, _json_object, _respond
 from agent_course.models.local import _engine, _steering
-from agent_course.models.local._background import in_background
+from agent_course.models.local._background import in_background, in_turn
 from agent_course.models.local._writer import Writer
 from agent_course.models.local.store import NAMESPACE, LocalError, key_of
 from agent_course.settings import ModelChoice
@@ -42,7 +42,7 @@ class Local(Transport):
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         body = _json_object(request.read())
-        chunks = in_background(self._chunks(request, body))
+        chunks = in_background(in_turn(self._chunks(request, body)))
         try:
             if not body.get("stream"):
                 return _respond(_joined(list(chunks)), body)

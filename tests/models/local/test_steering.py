@@ -1,6 +1,7 @@
 """What the kit sends to the engine, and what it makes of the replies. The engine here is a script."""
 
 import json
+from itertools import groupby
 
 import pytest
 from langchain_classic.agents import initialize_agent
@@ -132,9 +133,10 @@ def test_the_answer_is_asked_for_in_the_questions_language_and_short_after_a_lon
 @pytest.mark.parametrize(
     ("question", "result", "note"),
     [
-        ("What does the page say?", "Size: 3\nAge: 4", "\n\nAnswer with the exact names and figures above"),
+        ("What does the page say?", "Size: 3\nAge: 4", "\n\nNow answer my question in plain words, with all"),
         ("O que diz a página?", "Size: 3\nAge: 4", "\n\nResponda em português, com todos os nomes e números"),
         ("Что написано на странице?", "Size: 3\nAge: 4", "\n\nОтветь на русском языке.<|im_end|>"),
+        ("What does the page say?", '{"size": 3}', "\n\nNow answer my question in plain words, with all"),
         ("What does the page say?", "3\n", "<|im_end|>"),
     ],
 )
@@ -219,3 +221,29 @@ def test_llm_math_always_gets_an_expression_to_compute():
     with engine("300 * 0.25\n```\nAnswer: 70") as seen:
         assert LLMMathChain.from_llm(load_model()).invoke("25% of 300")["answer"] == "Answer: 75.0"
     assert seen.prompts[0].endswith("</think>\nQuestion: 25% of 300\n```text\n")
+
+
+@pytest.mark.parametrize(
+    ("after", "answer"),
+    [([{"<tool_call>": 0.6, "It": 0.2}, " is 42."], "Here it is:\nIt is 42."), ([{"": 0.9, "It": 0.1}], "Here it is:")],
+)
+def test_an_answer_goes_on_past_a_call_begun_in_it_but_not_past_its_end(after, answer):
+    with engine(*call("multiply", a=6, b=7), DONE, "Here it is:\n", *after):
+        assert trace(build_agent(load_model(), [multiply]), "6 times 7?").answer == answer
+
+
+def test_two_words_run_together_are_no_guess():
+    @tool
+    def stock(item: str | None = None) -> str:
+        """Count the stock."""
+        return "3"
+
+    with engine(*call("stock", item="notebook")):
+        reply = load_model().bind_tools([stock]).invoke("Is a note book left?")
+    assert calls_of(reply) == [("stock", {"item": "notebook"})]
+
+
+def test_replies_asked_for_at_once_take_turns_so_that_each_keeps_its_cached_prompt():
+    with engine(*call("multiply", a=6, b=7) * 2) as seen:
+        load_model().bind_tools([multiply]).batch(["First: 6 times 7", "Second: 6 times 7"])
+    assert len(list(groupby("First" in prompt for prompt in seen.prompts))) == 2
