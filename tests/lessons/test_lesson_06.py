@@ -35,9 +35,9 @@ def test_the_tool_returns_only_the_name():
     assert "Delivered: {'Ana'}" in lesson.output_of("Promised")
 
 
-@pytest.mark.parametrize("cell", ["trace(make_advisor(llm)", "trace(advisor"])
-def test_the_chain_inside_the_tool_costs_a_third_model_call(cell):
-    shown = ran("06").output_of(cell)
+@pytest.mark.parametrize("who", ["practice", "nobody"])
+def test_the_chain_inside_the_tool_costs_a_third_model_call(who):
+    shown = ran("06", who).output_of("trace(make_advisor(llm)")
     assert re.search(r"^Result +Ana$", shown, re.MULTILINE)
     assert "3 model calls" in shown
 

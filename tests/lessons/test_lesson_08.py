@@ -15,7 +15,7 @@ def test_the_artifact_is_a_record_and_the_agent_gets_its_numbers():
 
 
 def test_structured_output_has_the_notes_values_and_the_forms_types():
-    shown = ran("08").output_of("with_structured_output")
+    shown = ran("08", "nobody").output_of("with_structured_output")
     for fact in ('"Helena Duarte"', '"graduation_year": 2030', '"sciences": 8.5', '"humanities": 6.0', "'int'"):
         assert fact in shown
 

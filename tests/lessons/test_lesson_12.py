@@ -22,19 +22,20 @@ def test_there_is_understood_only_in_the_thread_that_named_a_university():
     assert "Messages sent: 1\n" in tuesday and "find_contacts" not in tuesday
 
 
-def test_the_scripted_draft_is_labelled_and_pauses_with_nothing_written():
-    shown = ran("12").output_of("drafter =")
-    assert all(part in shown for part in ("scripted replies", "Stopped: paused", "Files:   0"))
+@pytest.mark.parametrize(("who", "writer"), [("practice", "scripted replies"), ("nobody", "recording of SmolLM3")])
+def test_the_drafts_writer_is_named_and_it_pauses_with_nothing_written(who, writer):
+    shown = ran("12", who).output_of("spare =")
+    assert all(part in shown for part in (writer, "Stopped: paused", "Files:   0"))
 
 
-def test_approval_saves_the_letter_with_its_accents():
-    shown = ran("12").output_of("def saved_mail")
-    assert all(part in shown for part in ("helena.prado@example.org", "Recommendation: Ana", "São Paulo"))
+def test_approval_saves_the_letter_that_the_prose_describes():
+    shown = ran("12", "nobody").output_of("def saved_mail")
+    assert all(part in shown for part in ("helena.prado@example.org", "Dear Ana", "[Your Name]"))
 
 
 def test_a_replay_adds_no_file_an_edit_adds_one_and_a_rejection_adds_none():
     assert re.search(r"already saved.*\nFiles: 1", ran("12").output_of("def decide_again"))
-    assert "['Recomendação: Ana, turma de 2029', 'Recommendation: Ana']" in ran("12").output_of("better =")
+    assert "['Ana', 'Recomendação: Ana, turma de 2029']" in ran("12").output_of("better =")
     assert re.search(r"rejected.*Ana has not agreed.*\nFiles: 2", ran("12").output_of('"type": "reject"'))
 
 
@@ -66,7 +67,7 @@ def test_the_lesson_carries_on_after_a_restart_and_clears_only_old_desks(tmp_pat
         run = run_notebook(path)
         assert run.ok, run.error
     after = Ran(run.notebook["cells"], [], [])
-    assert "Waiting: ['Recommendation: Ana']" in after.text
+    assert "Waiting: ['Recommendation for Ana']" in after.text
     assert "Saved as" in after.text
     assert len(list(tmp_path.rglob("*.eml"))) == 2
     assert recent.exists() and not old.exists()

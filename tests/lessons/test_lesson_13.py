@@ -18,11 +18,12 @@ def test_the_providers_agree():
     assert ran("13").output_of("Same labels").splitlines() == ["Same labels: True", "Same facts:  True"]
 
 
-def test_the_scripted_query_is_mended_and_finds_the_lowest_average():
+def test_the_models_query_and_ours_find_the_lowest_average():
     marks = {s: [student.scores[s] for student in SCHOOL.students if s in student.scores] for s in SCHOOL.subjects}
     average, subject = min((sum(found) / len(found), subject) for subject, found in marks.items())
-    shown = ran("13").output_of("scripted =")
-    assert all(part in shown for part in ("scripted", "no such column: score", f"{subject} | {round(average, 2)}"))
+    assert "GROUP BY subject" in (shown := ran("13", "nobody").output_of("advisor([run_sql])")) and subject in shown
+    shown = ran("13").output_of("wrong =")
+    assert all(part in shown for part in ("no such column: score", f"{subject} | {round(average, 2)}"))
 
 
 def test_each_harmful_query_meets_its_guard():

@@ -25,6 +25,12 @@ def test_the_practice_model_is_named_and_never_varies():
     assert re.fullmatch(r"5 of 5: .* = 75", answer)
 
 
+def test_the_recorded_model_varies_its_wording_and_prefers_the_fuller_description():
+    _, *answers = ran("15", "nobody").output_of("Counter(").splitlines()
+    assert len([answer for answer in answers if re.fullmatch(r"\d of 5: .* 75\.", answer)]) > 1
+    assert ran("15", "nobody").output_of("def verdict").splitlines()[0].endswith("B is better")
+
+
 def test_the_recorded_runs_score_as_the_prose_says():
     assert "[2, 5, 6, 10]" in ran("15").output_of("def passes")
     report = ran("15").output_of("repeat=10")

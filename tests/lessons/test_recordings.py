@@ -19,8 +19,8 @@ def lost(run):
             yield f"cell {run.cells.index(cell) + 1}: {''.join(cell['source']).strip().splitlines()[-1]}"
 
 
-def test_the_first_part_is_recorded():
-    assert {"00", "01", "02", "03", "04", "05"} <= set(RECORDED)
+def test_every_lesson_and_solution_is_recorded():
+    assert RECORDED == list(NOTEBOOKS)
 
 
 @pytest.mark.parametrize("notebook", RECORDED)
