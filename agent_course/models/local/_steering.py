@@ -18,6 +18,7 @@ from agent_course.models.local._template import NO_TOOL, Template, as_json, with
 from agent_course.models.local._writer import Writer
 
 MAX_CALLS_AT_ONCE = 8
+MAX_CALLS_SKIPPED = 4
 CALL_ODDS = 0.15
 LONG_RESULTS_CHARS = 1200
 SHORT_QUESTION_CHARS = 500
@@ -133,13 +134,16 @@ async def _answer(prompts: list[str], schema: Body | None, tools: list[Body], wr
                 yield piece
         if said or writer.cut_short:
             break
-    may_be_at_a_call = tools and not schema and said[-1:].isspace()
-    if writer.cut_short or (said and not may_be_at_a_call):
-        return
-    likeliest = [*await writer.odds(prompt + said)]
-    if said and not "".join(likeliest[:1]).lstrip().startswith(("<tool", "{")):
-        return  # It had finished, and was not stopped at a call.
-    word = next((token for token in likeliest if token.isalpha()), "")
-    yield word
-    async for piece in writer.stream(prompt + said + word, stop=stop):
-        yield piece
+    for _ in range(MAX_CALLS_SKIPPED):
+        may_be_at_a_call = tools and not schema and said[-1:].isspace()
+        if writer.cut_short or (said and not may_be_at_a_call):
+            return
+        likeliest = [*await writer.odds(prompt + said)]
+        if said and not "".join(likeliest[:1]).lstrip().startswith(("<tool", "{")):
+            return  # It had finished, and was not stopped at a call.
+        word = next((token for token in likeliest if token.isalpha()), "")
+        said += word
+        yield word
+        async for piece in writer.stream(prompt + said, stop=stop):
+            said += piece
+            yield piece

@@ -225,7 +225,11 @@ def test_llm_math_always_gets_an_expression_to_compute():
 
 @pytest.mark.parametrize(
     ("after", "answer"),
-    [([{"<tool_call>": 0.6, "It": 0.2}, " is 42."], "Here it is:\nIt is 42."), ([{"": 0.9, "It": 0.1}], "Here it is:")],
+    [
+        ([{"<tool_call>": 0.6, "It": 0.2}, " is 42."], "Here it is:\nIt is 42."),
+        ([{"<tool_call>": 0.6, "So": 0.2}, ":\n", {'{"': 0.6, "It": 0.2}, " is."], "Here it is:\nSo:\nIt is."),
+        ([{"": 0.9, "It": 0.1}], "Here it is:"),
+    ],
 )
 def test_an_answer_goes_on_past_a_call_begun_in_it_but_not_past_its_end(after, answer):
     with engine(*call("multiply", a=6, b=7), DONE, "Here it is:\n", *after):
