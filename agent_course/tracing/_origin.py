@@ -50,7 +50,7 @@ class Origin:
         saver = InMemorySaver(serde=getattr(like, "serde", None))
         for saved in reversed(self.checkpoints):
             parent = saved.parent_config or at_latest(saved.config)
-            saver.put(parent, saved.checkpoint, saved.metadata, saved.checkpoint["channel_versions"])  # type: ignore[arg-type]
+            saver.put(parent, saved.checkpoint, saved.metadata, saved.checkpoint["channel_versions"])
             writes = defaultdict(list)
             for task, *write in saved.pending_writes or ():
                 writes[task].append(write)

@@ -20,6 +20,8 @@ CHANGING = r"[\d.]+ ?m?s\b|(call_|desk_|lc_run)[\w-]+|0x\w+|[\da-f-]{36}|Note: l
 CHANGING += r"|\|[ #]+\|"  # A timeline's bars.
 # A draw, and the approval, whose prose says that a second one finds nothing waiting.
 EXPECTED_TO_DIFFER = r"random|two_part_question|trace\(advisor, Command\(resume=.*approve.*letter\)\nrun$"
+# The test server speaks through the practice model, which cannot fill in a form from running text.
+PRACTICE_REFUSAL = r"Note: The model refused .*\[practice model\] I only copy values.*\n"
 MAX_BYTES = 300_000
 MACHINE_PATH = re.compile(r"(?<![\w.:/])/(?:home|Users|root|work|tmp|var/folders)/\w|[A-Z]:\\+Users|site-packages")
 
@@ -30,7 +32,8 @@ def labels(lesson):
 
 def assert_clean(run):
     assert [output for output in run.outputs if output["output_type"] == "error"] == []
-    assert [output["text"] for output in run.outputs if output.get("name") == "stderr"] == []
+    notes = [output["text"] for output in run.outputs if output.get("name") == "stderr"]
+    assert [note for note in notes if not re.fullmatch(PRACTICE_REFUSAL, "".join(note))] == []
     assert re.findall(r"\w+Warning: .*|Error in \w+\.on_\w+ callback.*", run.text) == []
     assert run.refusals == []
     assert run.hosts == []

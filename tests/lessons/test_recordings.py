@@ -20,7 +20,7 @@ def lost(run):
 
 
 def test_every_lesson_and_solution_is_recorded():
-    assert RECORDED == list(NOTEBOOKS)
+    assert list(NOTEBOOKS) == RECORDED
 
 
 @pytest.mark.parametrize("notebook", RECORDED)

@@ -106,7 +106,7 @@ def test_the_default_yields_to_a_setting_or_a_key(capsys):
     setup(default="recorded")
     assert choose_model().kind == "recorded"
     banner = capsys.readouterr().out
-    assert "recording of SmolLM3-3B, made on 20" in banner and "not a language model" in banner
+    assert "recording of SmolLM3-3B, begun on 20" in banner and "not a language model" in banner
     assert 'use_model("local")' in banner
     os.environ["OPENAI_API_KEY"] = "sk-" + "a1" * 12
     assert choose_model().kind == "openai"

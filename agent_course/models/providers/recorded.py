@@ -21,9 +21,7 @@ def _recordings() -> list[tuple[Path, dict]]:
 
 
 def _choose(name: str, settings: Settings) -> ModelChoice:
-    from agent_course.models._recording import label_of
-
-    labels = " and a ".join(label_of(header) for _, header in _recordings())
+    labels = " and a ".join(f"recording of {head['model']}, begun on {head['date']}" for _, head in _recordings())
     stand_in = "the practice model, a rule-based stand-in that is not a language model"
     label = f"a {labels}, for the lesson's own cells. Anything else goes to {stand_in}" if labels else stand_in
     return ModelChoice("recorded", "recorded", label, False)
