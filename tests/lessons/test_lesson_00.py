@@ -22,7 +22,7 @@ def test_a_model_without_the_loop_only_asks():
 
 def test_two_steps_take_two_tool_calls_and_three_model_calls():
     shown = ran("00").output_of("len(run.model_calls)")
-    assert re.findall(r"= (\d+)", shown) == ["2496", "7488"]
+    assert re.findall(r"returned .* = (\d+)", shown) == ["2496", "7488"]
     assert "Model calls: 3" in shown
 
 
