@@ -17,7 +17,7 @@ import nbformat
 from agent_course.workspace.notebooks import run_notebook
 
 ROOT = Path(__file__).resolve().parents[1]
-ENV = {**os.environ, "COURSE_ENV_FILE": "", "COURSE_MODEL": "practice", "COURSE_LOOKUPS": "offline"}
+ENV = {**os.environ, "COURSE_ENV_FILE": "", "COURSE_MODEL": "recorded", "COURSE_LOOKUPS": "offline"}
 FLOOR = "from langchain.agents import create_agent; from langchain_openai import ChatOpenAI"
 COMMANDS = {  # A measure, its arguments for Python, and its target.
     "import agent_course": (["-c", "import agent_course"], 0.05),
