@@ -122,3 +122,23 @@ def test_any_subject_serves_in_partners_and_plans_and_missing_marks_are_named():
     plan = tools["recommend_universities"].invoke({"student": "Eva"})
     assert "drama (has 7, entry 8)" in plan and "no mark to compare in music" in plan
     assert "No mark to compare in: physics" in plan
+
+
+@pytest.mark.parametrize("others", [{}, {"show": "worst"}, {"subject": "Enzo", "below": 0, "above": 10}])
+def test_a_named_student_gets_their_own_marks_and_not_the_classs(others):
+    lines = class_tools()[0].invoke({"student": "enzo", **others}).splitlines()
+    assert lines[:3] == ["Name: Enzo Bellini", "Graduation year: 2028", "City: Santos"]
+    assert lines[3].startswith("Marks, weakest subject first: mathematics 2.5, physics 3.5, ")
+    assert "publications 0" in lines[3]
+    assert lines[4:] == ["Failing (the pass mark is 5 out of 10): mathematics, physics"]
+
+
+def test_an_unknown_student_is_an_error_and_everyone_is_no_filter():
+    find_students, _ = class_tools()
+    assert find_students.invoke({"student": "Zebedeu"}).startswith('Error: There is no student called "Zebedeu"')
+    assert find_students.invoke({"student": "everyone"}) == find_students.invoke({})
+
+
+def test_one_bare_argument_is_the_subject():
+    find_students, _ = class_tools()
+    assert find_students.invoke("physics") == find_students.invoke({"subject": "physics"})

@@ -26,6 +26,7 @@ _NO_TOOL_CHOSEN: list[Body] = [
     {"role": "assistant", "tool_calls": [{"function": {"name": NO_TOOL, "arguments": "{}"}}]},
     {"role": "tool", "content": "Reply to the user now."},
 ]
+_NO_RESULT = "Now tell me that you could not find the answer, and what the error says. Do not guess."
 _NOT_AN_ANSWER = ["<tool_call>", "</tool_call>", "<tool_response>", "<tools>"]
 _PARSER_SCHEMA = re.compile(r"(?s)formatted as a JSON instance.*?```\n(\{.*?\})\n```")
 
@@ -112,7 +113,10 @@ def _note(turn: _Turn) -> str:
     """What the model is told just before it answers.
 
     Otherwise it copies a long result whole, only lists the fields of a record, and takes the language of either.
+    When every call has failed, it makes a figure up.
     """
+    if turn.results and len(turn.failed) == len(turn.results):
+        return f"{_NO_RESULT} {request_for_language(turn.question)}".strip()
     results = "".join(turn.results)
     if len(results) > LONG_RESULTS_CHARS:
         again = turn.question if len(turn.question) <= SHORT_QUESTION_CHARS else ""

@@ -4,14 +4,15 @@ from statistics import fmean
 from typing import Annotated, Literal
 
 from langchain_core.tools import BaseTool, tool
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from helpers.school import School, Student
 from helpers.school.advice import academic_marks
-from helpers.tools.advisor._shared import known_subject, listed, subject_field
+from helpers.tools.advisor._shared import known_subject, listed, marks, subject_field
+from helpers.tools.advisor.student_data import find
 from tool_runtime.arguments import OR_ANY, choice, only_known_arguments
 from tool_runtime.folding import fold
-from tool_runtime.results import MAX_NAME_CHARS, Result, clip, guarded
+from tool_runtime.results import MAX_NAME_CHARS, Result, clip, guarded, labelled
 from tool_runtime.tables.vocabulary import spoken
 
 PASS_MARK = 5
@@ -29,22 +30,48 @@ def failed(student: Student, subject: str | None, pass_mark: float) -> list[str]
     return [each for each in ([subject] if subject else academic_marks(student)) if student.scores[each] < pass_mark]
 
 
+def standing(student: Student, pass_mark: float) -> str:
+    """A small model picks this tool by its name to ask about one student. Given the class's marks, it would invent."""
+    ranked = dict(sorted(academic_marks(student).items(), key=lambda pair: pair[1])) | dict(student.scores)
+    failing = ", ".join(map(spoken, failed(student, None, pass_mark))) or "nothing"
+    lines = [
+        *labelled({"Name": student.name, "Graduation year": student.graduation_year, "City": student.city}, 100),
+        *labelled({"Marks, weakest subject first": marks(ranked)}, 900),
+        *labelled({f"Failing (the pass mark is {pass_mark:g} out of 10)": failing if ranked else None}),
+    ]
+    return "\n".join(lines)
+
+
 def make(school: School, pass_mark: float = PASS_MARK) -> BaseTool:
     if not 0 <= pass_mark <= 10:
         raise ValueError(f"pass_mark is out of 10, whatever the school's scale, so it cannot be {pass_mark}.")
 
-    @tool(response_format="content_and_artifact")
+    class Arguments(BaseModel):
+        # First, because a small model writes the arguments in order and often stops early.
+        student: Annotated[str | None, OR_ANY, Field(description="A student's name, if one is named.")] = None
+        subject: Annotated[str | None, OR_ANY, subject_field(school)] = None
+        show: Annotated[Literal["all", "failing", "passing", "best", "worst"], choice("all", top="best")] = "all"
+        limit: Annotated[int | None, OR_ANY, Field(description="How many of the best or worst.")] = None
+        below: Annotated[float | None, OR_ANY, Field(description="Only marks under this, out of 10.")] = None
+        above: Annotated[float | None, OR_ANY, Field(description="Only marks over this, out of 10.")] = None
+        graduation_year: Annotated[int | None, OR_ANY] = None
+        city: Annotated[str | None, OR_ANY] = None
+
+    @tool(args_schema=Arguments, response_format="content_and_artifact")
     def find_students(
-        subject: Annotated[str | None, OR_ANY, subject_field(school)] = None,
-        show: Annotated[Literal["all", "failing", "passing", "best", "worst"], choice("all", top="best")] = "all",
-        limit: Annotated[int | None, OR_ANY, Field(description="How many of the best or worst.")] = None,
-        below: Annotated[float | None, OR_ANY, Field(description="Only marks under this, out of 10.")] = None,
-        above: Annotated[float | None, OR_ANY, Field(description="Only marks over this, out of 10.")] = None,
-        graduation_year: Annotated[int | None, OR_ANY] = None,
-        city: Annotated[str | None, OR_ANY] = None,
+        subject: str | None = None,
+        show: str = "all",
+        limit: int | None = None,
+        below: float | None = None,
+        above: float | None = None,
+        graduation_year: int | None = None,
+        city: str | None = None,
+        student: str | None = None,
     ) -> Result:
         """Search the whole class: list students or count how many, who is failing, the best or worst in a subject,
         who graduates in a year, and the class's mean (average) mark."""
+        if student:
+            return standing(one := find(school, student), pass_mark), [one]
         key = known_subject(school, subject) if subject else None
         if any(bound is not None and not 0 <= bound <= 10 for bound in (below, above)):
             raise ValueError("Marks are out of 10 here, so 60 out of 100 is 6. Give below and above out of 10.")

@@ -147,6 +147,17 @@ def test_after_a_record_the_model_is_asked_for_its_values(question, result, note
     assert f"</tool_response>{note}" in seen.prompts[-1]
 
 
+@pytest.mark.parametrize(("results", "warned"), [(["Error: no", "Error: no"], True), (["3", "Error: no"], False)])
+def test_the_model_is_asked_not_to_guess_only_when_every_call_has_failed(results, warned):
+    page = Tool("page", lambda text: results[int(text)], "Reads a page.")
+    after_first, after_second = ([], [DONE]) if warned else ([AGAIN], ["no_tool"])
+    script = [*call("page", __arg1="0"), *after_first, *call("page", __arg1="1"), *after_second, "Não sei."]
+    with engine(*script) as seen:
+        assert trace(build_agent(load_model(), [page]), "O que dizem as páginas 0 e 1?").answer == "Não sei."
+    assert ("Do not guess." in seen.prompts[-1]) == warned
+    assert "Responda em português." in seen.prompts[-1]
+
+
 @pytest.mark.parametrize(
     ("question", "language"),
     [
