@@ -30,7 +30,7 @@ def failed(student: Student, subject: str | None, pass_mark: float) -> list[str]
     return [each for each in ([subject] if subject else academic_marks(student)) if student.scores[each] < pass_mark]
 
 
-def standing(student: Student, pass_mark: float) -> str:
+def _standing(student: Student, pass_mark: float) -> str:
     """A small model picks this tool by its name to ask about one student. Given the class's marks, it would invent."""
     ranked = dict(sorted(academic_marks(student).items(), key=lambda pair: pair[1])) | dict(student.scores)
     failing = ", ".join(map(spoken, failed(student, None, pass_mark))) or "nothing"
@@ -47,7 +47,8 @@ def make(school: School, pass_mark: float = PASS_MARK) -> BaseTool:
         raise ValueError(f"pass_mark is out of 10, whatever the school's scale, so it cannot be {pass_mark}.")
 
     class Arguments(BaseModel):
-        # First, because a small model writes the arguments in order and often stops early.
+        # A small model writes these in order and often stops early, so it is shown `student` first.
+        # The function below has its own order, in which one bare argument is the subject.
         student: Annotated[str | None, OR_ANY, Field(description="A student's name, if one is named.")] = None
         subject: Annotated[str | None, OR_ANY, subject_field(school)] = None
         show: Annotated[Literal["all", "failing", "passing", "best", "worst"], choice("all", top="best")] = "all"
@@ -71,7 +72,7 @@ def make(school: School, pass_mark: float = PASS_MARK) -> BaseTool:
         """Search the whole class: list students or count how many, who is failing, the best or worst in a subject,
         who graduates in a year, and the class's mean (average) mark."""
         if student:
-            return standing(one := find(school, student), pass_mark), [one]
+            return _standing(one := find(school, student), pass_mark), [one]
         key = known_subject(school, subject) if subject else None
         if any(bound is not None and not 0 <= bound <= 10 for bound in (below, above)):
             raise ValueError("Marks are out of 10 here, so 60 out of 100 is 6. Give below and above out of 10.")
