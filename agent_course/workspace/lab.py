@@ -1,5 +1,6 @@
 """Serve the course in JupyterLab."""
 
+import asyncio
 import os
 import secrets
 import signal
@@ -62,5 +63,8 @@ def serve(root: Path, extra: Sequence[str]) -> None:
     server.io_loop.add_callback(print, welcome)  # Runs once the server is listening.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: server.stop(from_signal=True))
-    server.start()
+    # Jupyter leaves its unanswered requests pending, and their threads would keep this process alive. Runner ends them.
+    with asyncio.Runner(loop_factory=asyncio.get_event_loop):
+        server.start()
+        server.log.disabled = True  # Each would be logged as an error.
     print("\nJupyterLab has stopped.")

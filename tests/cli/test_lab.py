@@ -2,8 +2,10 @@ import json
 import signal
 import socket
 import sys
+from http.client import HTTPConnection
 from pathlib import Path
 from urllib.error import HTTPError
+from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
@@ -63,3 +65,18 @@ def test_the_printed_link_opens_the_first_lesson_which_runs_and_ctrl_c_stops_the
             started.process.send_signal(signal.SIGINT)
             assert started.process.wait(60) == 0
             assert started.printed().endswith("press Ctrl-C here.\n\nJupyterLab has stopped.\n")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
+def test_ctrl_c_stops_the_server_while_the_file_browser_is_being_answered(course):
+    for number in range(3000):
+        (course / "data" / f"{number}.txt").touch()
+    with running_lab(course) as started:
+        listing = HTTPConnection(urlsplit(started.url).netloc)
+        listing.request("GET", f"/api/contents/data?token={started.token}")
+        get(f"{started.url}/api/contents/data/0.txt?token={started.token}")  # By now the listing has begun.
+        started.process.send_signal(signal.SIGINT)
+        assert started.process.wait(20) == 0
+        listing.close()
+        assert started.printed().endswith("press Ctrl-C here.\n\nJupyterLab has stopped.\n")
