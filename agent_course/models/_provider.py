@@ -16,7 +16,7 @@ TO_A_REAL_MODEL = (
     '(a 1.9 GB download). With an OPENAI_API_KEY, write "openai" there.'
 )
 TO_NO_MODEL = (
-    'To go on without it, run: from agent_course import use_model; use_model("recorded"), '
+    'To go on without this model, run: from agent_course import use_model; use_model("recorded"), '
     "or put COURSE_MODEL=practice in .env."
 )
 
