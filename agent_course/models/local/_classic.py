@@ -12,11 +12,12 @@ from agent_course.models.local._writer import Writer
 
 FINAL = "Final Answer:"
 ANSWER_ODDS = 0.1  # A small model goes on acting after it has the answer, so a slight leaning to stop is enough.
+NEXT_LINE_ODDS = 0.03
 _NO_ACTION = "None"  # What a model writes after "Action:" when it is greeted.
 _WHOLE_INPUT = {
     "role": "system",
     "content": "You are a helpful assistant. A tool cannot see the question. It sees only the Action Input, "
-    "so write there the whole calculation, query or program, with all of its data.",
+    "so write there the whole calculation, query or program, with all of its data. A program may have many lines.",
 }
 _STOPS = ["\nObservation", "\nQuestion:"]
 _ENDS = [*_STOPS, "\nThought:", "\nAction:", FINAL]
@@ -64,7 +65,7 @@ def _names(listed: re.Match[str]) -> list[str]:
 
 async def _step(prompt: str, question: str, act: Callable[[str, Writer], Awaitable[str]], writer: Writer) -> str:
     """A thought, and then either an action or the answer, in the form that the agent's parser reads."""
-    thought = (await writer.text(prompt, stop=[*_STOPS, "Action:", FINAL, "```"])).rstrip() + "\n"
+    thought = (await writer.text(prompt, stop=[*_STOPS, "Action:", "Action Input:", FINAL, "```"])).rstrip() + "\n"
     odds = await writer.odds(prompt + thought)
     if odds.get("Final", 0) < ANSWER_ODDS * odds.get("Action", 0) and (
         action := await act(f"{prompt}{thought}Action:", writer)
@@ -79,7 +80,21 @@ async def _lines(names: list[str], prompt: str, writer: Writer) -> str:
     if (name := await writer.choose(prompt, [*names, _NO_ACTION])) == _NO_ACTION:
         return ""
     written = f" {name}\nAction Input:"
-    return written + (await writer.text(prompt + written, stop=_ENDS)).rstrip()
+    written += (await writer.text(prompt + written, stop=_ENDS)).rstrip()
+    if f"\nAction:{written}\nObservation" in prompt:
+        written += await _more_lines(f"{prompt}{written}\n", writer)
+    return written
+
+
+async def _more_lines(prompt: str, writer: Writer) -> str:
+    """The format shows an input as one line, so a model may send the first line of its program again and again.
+
+    A call that it means to repeat, such as a second roll of a die, has nothing to follow it, and stays as it is.
+    """
+    for word, odds in (await writer.odds(prompt)).items():
+        if word.isalpha() and word.islower() and odds >= NEXT_LINE_ODDS:  # The format's labels have capitals.
+            return f"\n{word}{await writer.text(prompt + word, stop=_ENDS)}".rstrip()
+    return ""
 
 
 async def _blob(names: list[str], prompt: str, writer: Writer) -> str:

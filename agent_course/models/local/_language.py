@@ -57,6 +57,12 @@ def request_for_values(question: str) -> str:
     return language or _IN_ENGLISH
 
 
+def wants_another_script(question: str) -> bool:
+    """Whether the answer is asked for in a language that has no Latin letters."""
+    request = request_for_language(question)
+    return bool(request) and not re.search("[a-z]", request)
+
+
 def _code(question: str) -> str | None:
     code, confidence = _identifier().classify(_NAME_OR_DATA.sub(" ", question[:1000]).lower())
     return code if code != "en" and confidence >= SURE else None

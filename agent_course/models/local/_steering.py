@@ -13,7 +13,7 @@ from agent_course.models._conversation import text_of
 from agent_course.models._transports import Body
 from agent_course.models.local._calls import tool_calls
 from agent_course.models.local._classic import classic_reply
-from agent_course.models.local._language import request_for_language, request_for_values
+from agent_course.models.local._language import request_for_language, request_for_values, wants_another_script
 from agent_course.models.local._template import NO_TOOL, Template, as_json, with_way_out
 from agent_course.models.local._writer import Writer
 
@@ -68,6 +68,11 @@ async def reply(request: Body, writer: Writer) -> AsyncIterator[str | Body]:
     prompts = [template.prompt(messages, tools, note)]
     if tools and choice == "auto" and not turn.results:  # Second best: it makes the model forget what it was told.
         prompts.append(template.prompt([*messages, *_NO_TOOL_CHOSEN], tools, note or _note(turn)))
+    elif (
+        note and not schema and wants_another_script(turn.question) and (word := await _first_word(prompts[0], writer))
+    ):
+        yield word
+        prompts[0] += word
     async for piece in _answer(prompts, schema, tools, writer):
         yield piece
 
@@ -125,6 +130,14 @@ def _note(turn: _Turn) -> str:
     latest = "".join(turn.results[-1:]).strip()
     is_record = "\n" in latest or latest.startswith('{"')
     return request_for_values(turn.question) if is_record else request_for_language(turn.question)
+
+
+async def _first_word(prompt: str, writer: Writer) -> str:
+    """A word in another script, if the model would begin in Latin letters. The first word settles the language."""
+    words = [token for token in await writer.odds(prompt) if token.isalnum()]
+    if not words or not (words[0].isascii() and words[0].isalpha()):
+        return ""
+    return next((word for word in words if not word.isascii()), "")
 
 
 async def _answer(prompts: list[str], schema: Body | None, tools: list[Body], writer: Writer) -> AsyncIterator[str]:

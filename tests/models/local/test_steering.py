@@ -142,8 +142,9 @@ def test_the_answer_is_asked_for_in_the_questions_language_and_short_after_a_lon
 )
 def test_after_a_record_the_model_is_asked_for_its_values(question, result, note):
     page = Tool("page", lambda text: result, "Reads a page.")
-    with engine(*call("page", __arg1="x"), DONE, "Done.") as seen:
-        trace(build_agent(load_model(), [page]), question)
+    first_word = [{"Да": 0.9}] if "русском" in note else []
+    with engine(*call("page", __arg1="x"), DONE, *first_word, "Done.") as seen:
+        assert trace(build_agent(load_model(), [page]), question).answer == "Done."
     assert f"</tool_response>{note}" in seen.prompts[-1]
 
 
@@ -178,6 +179,23 @@ def test_a_wish_for_another_language_is_not_overruled(question):
     assert request_for_language(question).endswith("unless you were asked for another language.")
 
 
+@pytest.mark.parametrize(
+    ("odds", "opening"),
+    [
+        ({"The": 0.3, "<tool_call>": 0.2, "结果": 0.1}, "结果"),
+        ({"<tool_call>": 0.3, "The": 0.2, "结果": 0.1}, "结果"),
+        ({"结果": 0.3, "The": 0.2}, ""),
+        ({"6": 0.3, "结果": 0.2}, ""),
+        ({"The": 0.9}, ""),
+    ],
+)
+def test_an_answer_begins_in_the_questions_script(odds, opening):
+    with engine(*call("calculator", expression="6*7"), DONE, odds, "是42。") as seen:
+        run = trace(build_agent(load_model(), [calculator]), "六乘以七是多少？")
+    assert run.answer == f"{opening}是42。"
+    assert seen.prompts[-1].endswith(f"</think>\n{opening}")
+
+
 class Pupil(BaseModel):
     name: str
 
@@ -210,6 +228,27 @@ def test_a_text_agent_continues_its_own_work_and_is_held_to_the_listed_names():
     work = "Thought: I need a sum.\nAction: Sum up\nAction Input: 6*7\nObservation: 6*7 = 42\nThought:"
     assert seen.prompts[5].endswith(f"sete?<|im_end|>\n<|im_start|>assistant\n<think>\n\n</think>\n{work}")
     assert seen.prompts[-1].endswith("I will answer in Portuguese.\nFinal Answer:")
+
+
+@pytest.mark.parametrize(
+    ("after", "sent"),
+    [
+        ([{"Observ": 0.5, "Action": 0.2, "print": 0.1}, "(x)\nObservation: 1"], "x = 1\nprint(x)"),
+        ([{"Observ": 0.9, "Thought": 0.05, "print": 0.01}], "x = 1"),
+    ],
+)
+def test_a_repeated_input_gets_a_further_line_only_if_the_model_has_one(after, sent):
+    step, inputs = [" Run it.", ACT, " Run", " x = 1"], []
+    with engine(*step, *step, *after, " Done.", FINISH, " 1"):
+        initialize_agent([Tool("Run", inputs.append, "Runs code.")], load_model()).invoke("What is x?")
+    assert inputs == ["x = 1", sent]
+
+
+def test_an_input_written_inside_a_thought_still_reaches_the_tool():
+    with engine(" A sum. Action Input: 6*7", ACT, " Sum up", " 6*7", " Got it.", FINISH, " 42") as seen:
+        run = trace(classic(), "6*7?")
+    assert [each.result for each in run.tool_calls] == ["6*7 = 42"]
+    assert seen.prompts[1].endswith("Thought: A sum.\n")
 
 
 def test_a_json_agent_gets_a_whole_action():
