@@ -1,6 +1,7 @@
 """Tell the language of a question. A small model answers in the language of its tools unless it is told another."""
 
 import re
+import unicodedata
 from functools import cache
 from typing import Any
 
@@ -57,10 +58,9 @@ def request_for_values(question: str) -> str:
     return language or _IN_ENGLISH
 
 
-def wants_another_script(question: str) -> bool:
-    """Whether the answer is asked for in a language that has no Latin letters."""
-    request = request_for_language(question)
-    return bool(request) and not re.search("[a-z]", request)
+def has_another_script(text: str) -> bool:
+    """Whether any of its letters is not Latin."""
+    return any(letter.isalpha() and "LATIN" not in unicodedata.name(letter, "") for letter in text)
 
 
 def _code(question: str) -> str | None:

@@ -13,13 +13,14 @@ from agent_course.models._conversation import text_of
 from agent_course.models._transports import Body
 from agent_course.models.local._calls import tool_calls
 from agent_course.models.local._classic import classic_reply
-from agent_course.models.local._language import request_for_language, request_for_values, wants_another_script
+from agent_course.models.local._language import has_another_script, request_for_language, request_for_values
 from agent_course.models.local._template import NO_TOOL, Template, as_json, with_way_out
 from agent_course.models.local._writer import Writer
 
 MAX_CALLS_AT_ONCE = 8
 MAX_CALLS_SKIPPED = 4
 CALL_ODDS = 0.15
+GLANCE_TOKENS = 10
 LONG_RESULTS_CHARS = 1200
 SHORT_QUESTION_CHARS = 500
 _NO_TOOL_CHOSEN: list[Body] = [
@@ -68,11 +69,10 @@ async def reply(request: Body, writer: Writer) -> AsyncIterator[str | Body]:
     prompts = [template.prompt(messages, tools, note)]
     if tools and choice == "auto" and not turn.results:  # Second best: it makes the model forget what it was told.
         prompts.append(template.prompt([*messages, *_NO_TOOL_CHOSEN], tools, note or _note(turn)))
-    elif (
-        note and not schema and wants_another_script(turn.question) and (word := await _first_word(prompts[0], writer))
-    ):
-        yield word
+    elif note and not schema and has_another_script(request_for_language(turn.question)):
+        word = await _first_word(prompts[0], writer)
         prompts[0] += word
+        yield word
     async for piece in _answer(prompts, schema, tools, writer):
         yield piece
 
@@ -133,11 +133,10 @@ def _note(turn: _Turn) -> str:
 
 
 async def _first_word(prompt: str, writer: Writer) -> str:
-    """A word in another script, if the model would begin in Latin letters. The first word settles the language."""
-    words = [token for token in await writer.odds(prompt) if token.isalnum()]
-    if not words or not (words[0].isascii() and words[0].isalpha()):
+    """A word in another script, if the model would write in Latin letters for longer than a name takes."""
+    if has_another_script(await writer.glance(prompt, GLANCE_TOKENS)):
         return ""
-    return next((word for word in words if not word.isascii()), "")
+    return next(filter(has_another_script, await writer.odds(prompt)), "")
 
 
 async def _answer(prompts: list[str], schema: Body | None, tools: list[Body], writer: Writer) -> AsyncIterator[str]:

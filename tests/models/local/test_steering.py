@@ -142,7 +142,7 @@ def test_the_answer_is_asked_for_in_the_questions_language_and_short_after_a_lon
 )
 def test_after_a_record_the_model_is_asked_for_its_values(question, result, note):
     page = Tool("page", lambda text: result, "Reads a page.")
-    first_word = [{"Да": 0.9}] if "русском" in note else []
+    first_word = ["Размер"] if "русском" in note else []
     with engine(*call("page", __arg1="x"), DONE, *first_word, "Done.") as seen:
         assert trace(build_agent(load_model(), [page]), question).answer == "Done."
     assert f"</tool_response>{note}" in seen.prompts[-1]
@@ -180,17 +180,16 @@ def test_a_wish_for_another_language_is_not_overruled(question):
 
 
 @pytest.mark.parametrize(
-    ("odds", "opening"),
+    ("start", "opening"),
     [
-        ({"The": 0.3, "<tool_call>": 0.2, "结果": 0.1}, "结果"),
-        ({"<tool_call>": 0.3, "The": 0.2, "结果": 0.1}, "结果"),
-        ({"结果": 0.3, "The": 0.2}, ""),
-        ({"6": 0.3, "结果": 0.2}, ""),
-        ({"The": 0.9}, ""),
+        (["The answer is", {"The": 0.3, "<tool_call>": 0.2, "É": 0.2, "结果": 0.1}], "结果"),
+        (["The answer is", {"The": 0.9}], ""),
+        (["Andréa Guimarães 的"], ""),
+        (["6乘以7"], ""),
     ],
 )
-def test_an_answer_begins_in_the_questions_script(odds, opening):
-    with engine(*call("calculator", expression="6*7"), DONE, odds, "是42。") as seen:
+def test_an_answer_is_started_in_the_questions_script_unless_it_gets_there_itself(start, opening):
+    with engine(*call("calculator", expression="6*7"), DONE, *start, "是42。") as seen:
         run = trace(build_agent(load_model(), [calculator]), "六乘以七是多少？")
     assert run.answer == f"{opening}是42。"
     assert seen.prompts[-1].endswith(f"</think>\n{opening}")
