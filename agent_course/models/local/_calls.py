@@ -7,6 +7,7 @@ from itertools import pairwise
 from jsonschema import SchemaError, ValidationError, validate
 
 from agent_course.models._transports import Body
+from agent_course.models.local._language import is_latin
 from agent_course.models.local._template import CALL_END, CALL_START, NO_TOOL, as_json, call_start, inert
 from agent_course.models.local._writer import Writer
 from tool_runtime.folding import plain
@@ -47,7 +48,7 @@ async def _arguments(prompt: str, schema: Body, said: str, writer: Writer, begun
     # It tends to make up an optional argument while half leaning to null. Words in another script cannot be compared.
     for name, value in arguments.items():
         optional = schema.get("properties", {}).get(name, {}).get("default", "") is None
-        if optional and not begun and _is_latin(said) and _guesses(as_json(value), said, schema):
+        if optional and not begun and is_latin(said) and _guesses(as_json(value), said, schema):
             key = f"{as_json(name)}:"
             before = written.partition(key)[0] + key
             if (await writer.odds(prompt + inert(before))).get(" null", 0) >= NULL_ODDS:
@@ -61,7 +62,3 @@ def _guesses(written: str, said: str, schema: Body) -> bool:
     joined = [a + b for a, b in pairwise(words) if (a + b).isalpha()]  # To mend "note book" is no guess.
     known = {*words, *joined, "null", "true", "false"}
     return not known.issuperset(_WORD.findall(plain(written)))
-
-
-def _is_latin(text: str) -> bool:
-    return all(letter < "\u0250" for letter in plain(text) if letter.isalpha())

@@ -1,11 +1,12 @@
 """Tell the language of a question. A small model answers in the language of its tools unless it is told another."""
 
 import re
-import unicodedata
 from functools import cache
 from typing import Any
 
 from babel import Locale
+
+from tool_runtime.folding import plain
 
 SURE = 0.7
 _REQUESTS = {
@@ -58,9 +59,8 @@ def request_for_values(question: str) -> str:
     return language or _IN_ENGLISH
 
 
-def has_another_script(text: str) -> bool:
-    """Whether any of its letters is not Latin."""
-    return any(letter.isalpha() and "LATIN" not in unicodedata.name(letter, "") for letter in text)
+def is_latin(text: str) -> bool:
+    return all(letter < "\u0250" for letter in plain(text) if letter.isalpha())
 
 
 def _code(question: str) -> str | None:

@@ -13,7 +13,7 @@ from agent_course.models._conversation import text_of
 from agent_course.models._transports import Body
 from agent_course.models.local._calls import tool_calls
 from agent_course.models.local._classic import classic_reply
-from agent_course.models.local._language import has_another_script, request_for_language, request_for_values
+from agent_course.models.local._language import is_latin, request_for_language, request_for_values
 from agent_course.models.local._template import NO_TOOL, Template, as_json, with_way_out
 from agent_course.models.local._writer import Writer
 
@@ -69,7 +69,7 @@ async def reply(request: Body, writer: Writer) -> AsyncIterator[str | Body]:
     prompts = [template.prompt(messages, tools, note)]
     if tools and choice == "auto" and not turn.results:  # Second best: it makes the model forget what it was told.
         prompts.append(template.prompt([*messages, *_NO_TOOL_CHOSEN], tools, note or _note(turn)))
-    elif note and not schema and has_another_script(request_for_language(turn.question)):
+    elif note and not schema and not is_latin(request_for_language(turn.question)):
         word = await _first_word(prompts[0], writer)
         prompts[0] += word
         yield word
@@ -134,9 +134,9 @@ def _note(turn: _Turn) -> str:
 
 async def _first_word(prompt: str, writer: Writer) -> str:
     """A word in another script, if the model would write in Latin letters for longer than a name takes."""
-    if has_another_script(await writer.glance(prompt, GLANCE_TOKENS)):
+    if not is_latin(await writer.glance(prompt, GLANCE_TOKENS)):
         return ""
-    return next(filter(has_another_script, await writer.odds(prompt)), "")
+    return next((word for word in await writer.odds(prompt) if not is_latin(word)), "")
 
 
 async def _answer(prompts: list[str], schema: Body | None, tools: list[Body], writer: Writer) -> AsyncIterator[str]:
