@@ -11,7 +11,9 @@ import pytest
 from langchain_core.language_models import FakeListLLM
 
 from helpers.tools import python_repl
+from tests.support.processes import running, wait_until
 from tool_runtime.compute import limits
+from tool_runtime.confinement import why_unconfinable
 
 both = pytest.mark.parametrize("full", [False, True], ids=["sandbox", "full"])
 
@@ -112,12 +114,55 @@ def test_no_key_is_in_the_environment(full, monkeypatch):
     assert reply == "None" if full else reply.startswith("Error: ")
 
 
-def test_only_full_python_reads_files(tmp_path):
+confined = pytest.mark.skipif(bool(why_unconfinable()), reason="This system cannot confine a process")
+
+
+def test_only_full_python_reads_files_in_the_folder_that_it_was_given(tmp_path):
     (tmp_path / "note.txt").write_text("private", encoding="utf-8")
     code = f"print(open({str(tmp_path / 'note.txt')!r}).read())"
     assert python_repl().invoke(code).startswith("Error: PermissionError")
-    assert python_repl(full=True).invoke(code) == "private"
+    assert python_repl(full=True, folder=tmp_path).invoke(code) == "private"
+    with pytest.raises(ValueError, match="a folder that exists"):
+        python_repl(full=True, folder=tmp_path / "missing")
+
+
+@confined
+def test_full_python_has_pandas_but_nothing_outside_its_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (note := tmp_path / ".env").write_text("private", encoding="utf-8")
+    python = python_repl(full=True, seconds=100)
+    assert python.invoke("import pandas\npandas.Series([1, 2]).to_csv('a.csv')\nlen(pandas.read_csv('a.csv'))") == "2"
+    for code in (
+        f"open({str(note)!r}).read()",
+        f"open({str(note)!r}, 'w')",
+        "import socket; socket.socket().bind(('127.0.0.1', 0))",
+    ):
+        assert "only the files in its working folder" in python.invoke(code)
+    assert note.read_text() == "private" and list(tmp_path.iterdir()) == [note]
+
+
+def test_where_full_python_cannot_be_confined_its_description_says_so(monkeypatch):
+    monkeypatch.setattr(sys.modules["helpers.tools.python_repl"], "why_unconfinable", lambda: "this is Windows")
     assert "no sandbox" in python_repl(full=True).description
+
+
+def test_full_python_is_stopped_at_the_disk_limit(monkeypatch):
+    monkeypatch.setattr(limits, "DISK_MEGABYTES", 1)
+    code = "import time\nfor n in range(9): open(str(n), 'w').write('x' * 500_000)\ntime.sleep(60)"
+    assert "disk limit of 1 MB" in python_repl(full=True).invoke(code)
+
+
+def test_a_program_that_full_python_started_ends_with_the_tool():
+    python = python_repl(full=True)
+    sleeper = "[sys.executable, '-c', 'import time; time.sleep(200)'], start_new_session=True, stdout=-3, stderr=-3"
+    starter = f"import subprocess, sys; print(subprocess.Popen({sleeper}).pid)"
+    orphan = int(
+        python.invoke(f"import subprocess, sys; int(subprocess.check_output([sys.executable, '-c', {starter!r}]))")
+    )
+    assert running(orphan)
+    del python
+    gc.collect()
+    wait_until(lambda: not running(orphan))
 
 
 @pytest.mark.parametrize("code", ["import pandas", "import socket", "def g():\n    yield 1", "super()"])

@@ -7,6 +7,7 @@ MAX_CODE = 50_000  # characters sent
 MAX_OUTPUT = 10_000  # characters returned
 SANDBOX_MEGABYTES = 256
 FULL_MEGABYTES = 1_024
+DISK_MEGABYTES = 500  # that full Python may write
 
 lost_at_an_interrupt = threading.Event()  # Set when one ends a Python tool's process, until the user has been told.
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from io import StringIO
 
-from pydantic import Field, PrivateAttr
+from pydantic import DirectoryPath, Field, PrivateAttr
 
 from tool_runtime.compute import limits
 from tool_runtime.compute.limits import CodeFailed, LostWhileIdle, ProcessLost
@@ -32,6 +32,7 @@ class SeparateREPL(PythonREPL):
     """Calls take turns. The process starts at the first, and ends when this object or the program does."""
 
     full: bool = False
+    folder: DirectoryPath | None = None
     seconds: float | None = Field(default=None, gt=0, le=3600)
     _runner: Sandbox | Worker | None = None
     _cleanup: ExitStack = PrivateAttr(default_factory=ExitStack)
@@ -68,7 +69,8 @@ class SeparateREPL(PythonREPL):
             try:
                 if self._runner is None:
                     weakref.finalize(self, self._cleanup.close)
-                    self._runner = (Worker if self.full else Sandbox)(self._cleanup, self.seconds or limits.MAX_SECONDS)
+                    start = (self._cleanup, self.seconds or limits.MAX_SECONDS)
+                    self._runner = Worker(*start, self.folder) if self.full else Sandbox(*start)
                 self._runner.run(code, write)
             except CodeFailed:
                 raise

@@ -10,7 +10,7 @@ from tool_runtime.compute import limits
 from tool_runtime.compute.limits import CodeFailed, LostWhileIdle, ProcessLost
 
 MAX_HOST_CALLS = 20_000  # sleeps, unknown names and refused file calls, over the life of one process
-USE_FULL = "python_repl(full=True) gives ordinary Python, which is no sandbox."
+USE_FULL = "python_repl(full=True) gives ordinary Python, with its packages."
 # Monty reports a missing module, built-in or method just as it reports a mistake in the code.
 MAYBE_MISSING = (ImportError, NameError, SyntaxError, AttributeError, TypeError, OSError, RuntimeError)
 EAGER = (

@@ -1,25 +1,46 @@
-"""The program that worker.py starts: read a line of JSON holding code, run it, report, and repeat."""
+"""The programs that worker.py starts.
+
+The first only waits, and ends everything if the notebook's kernel is killed. The second confines itself, and then
+reads a line of JSON holding code, runs it, reports, and repeats.
+"""
 
 import json
 import os
+import shutil
+import subprocess
 import sys
 import threading
 import traceback
 import types
+from pathlib import Path
 
-import psutil
-
-
-def end_with(parent: psutil.Process) -> None:
-    """Stop even in the middle of an endless loop, if the notebook's kernel is killed."""
-    parent.wait()
-    os._exit(1)
+from tool_runtime.compute import limits
+from tool_runtime.confinement import confine, limit_file_size
 
 
-def main(marker: str, parent: str) -> None:
-    threading.Thread(target=end_with, args=(psutil.Process(int(parent)),), daemon=True).start()
+def keep(parent: str, mark: str, scratch: str, *arguments: str) -> None:
+    import psutil
+
+    from tool_runtime import family
+
+    over = threading.Event()
+    adopts, kernel = family.adopt_orphans(), psutil.Process(int(parent))
+    command = [*sys.orig_argv[: -len(sys.argv[1:])], "run", scratch, *arguments]
+    runner = subprocess.Popen(command, env=os.environ | {mark: "1"})
+    for wait in (kernel.wait, runner.wait):
+        threading.Thread(target=lambda wait=wait: (wait(), over.set()), daemon=True).start()
+    over.wait()
+    runner.kill()
+    family.end(lambda: family.descendants(mark="" if adopts else mark))
+    shutil.rmtree(scratch, ignore_errors=True)
+
+
+def run(scratch: str, marker: str, mode: str) -> None:
     requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # input() now fails at once, where it would have waited
+    limit_file_size(limits.DISK_MEGABYTES * 2**20)
+    if mode == "confined":
+        confine(Path(scratch), Path.cwd())
     module = sys.modules["__main__"] = types.ModuleType("__main__")
     for request in requests:
         problem = ""
@@ -30,8 +51,10 @@ def main(marker: str, parent: str) -> None:
             problem = f"{type(error).__name__}: {error}" + (f" (line {lines[-1]})" if lines else "")
             if isinstance(error, EOFError):
                 problem += "\nNobody can answer input() here. Put the values in the code."
+            if isinstance(error, PermissionError) and mode == "confined":
+                problem += "\nThis Python has no network, and can use only the files in its working folder."
         print(f"\n{marker}\n{json.dumps(problem)}", file=replies, flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    (keep if sys.argv[1] == "keep" else run)(*sys.argv[2:])
