@@ -14,6 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import nbformat
 from jupyter_client.manager import AsyncKernelManager
@@ -23,9 +24,10 @@ from nbformat import NotebookNode
 
 from agent_course import _failure_log
 from agent_course._commands import command
+from agent_course._redaction import Redactor
 from agent_course.exercises import RESULT_TYPE
 from agent_course.workspace.course import CourseError, read_notebook
-from agent_course.workspace.kernel import CourseKernels
+from agent_course.workspace.kernel import CourseKernels, GuardedProvisioner
 from tool_runtime.files import read_text, write_text
 
 TIMEOUT_SECONDS = 900
@@ -61,7 +63,14 @@ class _ModelFailed(Exception):
 class _Client(NotebookClient):
     def create_kernel_manager(self) -> AsyncKernelManager:
         self.km = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=CourseKernels(), log=_QUIET)
+        self.km.provisioner = GuardedProvisioner(kernel_spec=self.km.kernel_spec, parent=self.km)
         return self.km
+
+    async def async_start_new_kernel(self, **kwargs: Any) -> None:
+        with suppress(RuntimeError):  # nbclient swallows these signals, except on Windows and in threads.
+            for number in (signal.SIGINT, signal.SIGTERM):
+                asyncio.get_running_loop().remove_signal_handler(number)
+        await super().async_start_new_kernel(**kwargs)
 
 
 def run_notebook(
@@ -75,6 +84,7 @@ def run_notebook(
 
     `env` is the kernel's whole environment, as in `subprocess`. `timeout` is in seconds, for all the cells together.
     `on_cell(number, total)` is called before each cell. A broken notebook gives a failed result, not an exception.
+    Whatever the cells started is ended with the kernel, even if this process is killed.
     """
     path, started = Path(path).resolve(), time.monotonic()
     try:
@@ -87,13 +97,10 @@ def run_notebook(
     def kernel_ready(notebook: NotebookNode) -> None:
         nonlocal deadline
         deadline = time.monotonic() + timeout
-        with suppress(RuntimeError):  # nbclient swallows these signals, except on Windows and in threads.
-            for number in (signal.SIGINT, signal.SIGTERM):
-                asyncio.get_running_loop().remove_signal_handler(number)
 
     def before_cell(cell: NotebookNode, cell_index: int) -> None:
         nonlocal place
-        first_line = cell.source.strip().partition("\n")[0][:60]
+        first_line = Redactor().hide(cell.source.strip().partition("\n")[0])[:60]
         place = f"Cell {cell_index + 1} ({first_line})"
         if on_cell:
             on_cell(cell_index + 1, len(notebook.cells))
@@ -123,7 +130,7 @@ def run_notebook(
     except _ModelFailed as problem:
         failure = f"{place} had a request to the model fail. {str(problem)[:MAX_ERROR_CHARS]}"
     except CellExecutionError as problem:
-        message = re.sub(r"\x1b\[[0-9;]*m", "", problem.evalue)[:MAX_ERROR_CHARS]
+        message = Redactor().hide(re.sub(r"\x1b\[[0-9;]*m", "", problem.evalue))[:MAX_ERROR_CHARS]
         failure = f"{place} raised {problem.ename}: {message}"
     except CellTimeoutError:
         failure = f"{place} was still running at the limit of {timeout:g} seconds. Look for an endless loop."

@@ -1,5 +1,7 @@
 """Whether a process that a test started is still there."""
 
+import time
+
 import psutil
 
 
@@ -10,3 +12,11 @@ def running(process):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def wait_until(ready):
+    """The limit only keeps a failing test from hanging."""
+    deadline = time.monotonic() + 120
+    while not ready():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)

@@ -7,6 +7,7 @@ import signal
 import sys
 import time
 from contextlib import nullcontext
+from types import SimpleNamespace
 from unittest.mock import patch
 
 PRELOADED = ["ipykernel.kernelapp", "ipykernel.debugger", "pandas", "langchain.agents", "langchain_classic.agents"]
@@ -23,14 +24,14 @@ def warm_kernels():
 class _Forked:
     """As much of Popen as Jupyter uses."""
 
-    stdin = stdout = stderr = None
+    stdout = stderr = None
 
     def __init__(self, command, env, cwd, **_):
         context = multiprocessing.get_context("forkserver")
         context.set_forkserver_preload(PRELOADED)
         self._process = context.Process(target=_kernel, args=(command[command.index("-f") :], dict(env), cwd))
         self._process.start()
-        self.pid, self.kill, self.terminate = self._process.pid, self._process.kill, self._process.terminate
+        self.pid, self.stdin = self._process.pid, SimpleNamespace(close=self._process.kill)  # As the guard would.
         while os.getpgid(self.pid) != self.pid:  # Jupyter signals the whole group, which must not be the tests'.
             time.sleep(0.01)
 

@@ -24,7 +24,7 @@ from agent_course.workspace.notebooks import run_notebook
 from helpers.tools import multiply
 from tests.support import ollama
 from tests.support.kernel import kernel
-from tests.support.processes import running
+from tests.support.processes import running, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -63,13 +63,6 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def wait_until(ready):
-    deadline = time.monotonic() + 120
-    while not ready():
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
-
-
 def course(*arguments, cwd):
     command = [sys.executable, "-m", "agent_course", *map(str, arguments)]
     done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
@@ -89,7 +82,7 @@ def test_use_then_a_tool_call_is_recorded_and_plays_with_the_engine_stopped(tmp_
 
     (folder / ".env").unlink()
     printed, author = run_notebook(folder / "mine.ipynb").notebook.cells[0].outputs
-    call = json.loads((folder / "data/recordings/lessons/SmolLM2-135M.jsonl").read_bytes().splitlines()[1])
+    call = json.loads((folder / "data/recordings/lessons/my-SmolLM2-135M.jsonl").read_bytes().splitlines()[1])
     assert printed.text.startswith("multiply ") and call["reply"]["tool_calls"][0]["id"] in printed.text
     assert "recording of SmolLM2-135M" in author.data["text/plain"]
     assert not processes(tmp_path)
@@ -124,6 +117,27 @@ def test_kernels_share_one_engine_on_loopback_which_ends_with_the_last_and_touch
         assert list(home.iterdir()) == []
         with pytest.raises(BlockingIOError):
             theirs.accept()
+
+
+@pytest.mark.parametrize("shared", [False, True], ids=["alone", "with another user"])
+def test_the_engine_that_a_killed_run_started_ends_with_its_last_user(tmp_path, shared):
+    cell = ASK.replace("input()", "import os; open('busy', 'x').write(str(os.getpid())); sum(range(10**15))")
+    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell)]), tmp_path / "mine.ipynb")
+    with subprocess.Popen([sys.executable, "-m", "agent_course", "run", "mine.ipynb"], cwd=tmp_path) as command:
+        try:
+            wait_until(lambda: (tmp_path / "busy").exists() and (tmp_path / "busy").read_text())
+            [engine], [guard] = processes(tmp_path, "serve"), psutil.Process(command.pid).children()
+            llm = load_model(max_tokens=5)
+            assert not shared or llm.invoke("Hi").content
+        finally:
+            command.kill()
+    wait_until(lambda: not running(guard))
+    assert not running(int((tmp_path / "busy").read_text()))
+    if shared:
+        assert llm.invoke("Hi").content and processes(tmp_path, "serve") == [engine]
+        for lease in _engine._leases.values():
+            lease.release()
+    wait_until(lambda: not processes(tmp_path))
 
 
 @pytest.mark.parametrize("victim", ["serve", "runner", None], ids=["engine", "model", "everything"])
