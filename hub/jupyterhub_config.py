@@ -46,12 +46,13 @@ c.JupyterHub.spawner_class = "localprocess"
 c.Spawner.cmd = [sys.executable, str(Path(__file__).resolve().with_name("student_server.py"))]
 c.Spawner.http_timeout = 180  # A whole class starts at the same moment.
 
-# Students can read every variable that they are given, so none of these holds a key.
+# Students can read every variable that they are given, so none of these holds a key of yours.
 c.Spawner.env_keep = ["LANG", "LC_ALL"]
 c.Spawner.environment = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), "/usr/local/bin", os.defpath])}
 
 # A student's use_model("local") goes to one engine for the whole class, and installs nothing.
 # The hub runs that engine if `agent-course use local` has been run in its folder, and no other address is set.
+# The address of an engine on another machine has the class's token in it, so students get that too.
 settings = read_settings()
 c.Spawner.environment["COURSE_ENGINE_URL"] = settings["COURSE_ENGINE_URL"] or f"http://127.0.0.1:{ENGINE_PORT}"
 if settings["COURSE_CONTACT"]:  # Wikipedia allows a class twenty times as many look-ups with one.

@@ -38,8 +38,9 @@ singleuser:
   # The chart blocks private addresses, where a school's model server would be. Let students reach yours:
   # networkPolicy:
   #   egress: [{to: [{ipBlock: {cidr: ENGINE_IP/32}}], ports: [{port: 11435}]}]
-  # For one local model, run `agent-course serve` somewhere that the pods may reach, and set
-  # extraEnv: {COURSE_ENGINE_URL: http://ENGINE_HOST:11435}. A student's own pod is too small to run one.
+  # For one local model, run `agent-course serve --ip 0.0.0.0` somewhere that the pods may reach. A student's own pod is
+  # too small to run one. In the values file that you do not commit, give the address that it prints:
+  # extraEnv: {COURSE_ENGINE_URL: "http://TOKEN@ENGINE_HOST:11435"}
   # Students can read whatever you add under extraEnv or extraFiles, even if it comes from a Kubernetes Secret.
 
 cull: # Stop a server after an idle hour. The student's files stay.

@@ -351,6 +351,7 @@ def test_students_share_one_engine_which_the_hub_runs_once_it_has_a_local_model(
     for each in (without, config):
         assert each.Spawner.environment["COURSE_ENGINE_URL"] == "http://127.0.0.1:11435"
 
-    os.environ["COURSE_ENGINE_URL"] = "http://127.0.0.1:99"
+    os.environ["COURSE_ENGINE_URL"] = with_token = f"http://sk-class-{'0a' * 12}@127.0.0.1:99"
     elsewhere = load_config(tmp_path, monkeypatch, b"ana")
-    assert "services" not in elsewhere.JupyterHub and elsewhere.Spawner.environment["COURSE_ENGINE_URL"].endswith(":99")
+    assert "services" not in elsewhere.JupyterHub
+    assert elsewhere.Spawner.environment["COURSE_ENGINE_URL"] == with_token

@@ -13,9 +13,8 @@ import httpx2
 from openai import OpenAIError
 
 from agent_course import _live
-from agent_course.models._remote import is_loopback
 from agent_course.models._transports import Body, Transport, _json_object, _respond
-from agent_course.models.local import _engine, _steering
+from agent_course.models.local import _engine, _shared, _steering
 from agent_course.models.local._background import in_background, in_turn
 from agent_course.models.local._writer import Writer
 from agent_course.models.local.store import NAMESPACE, LocalError, key_of
@@ -71,9 +70,8 @@ class Local(Transport):
 
         wait, shell, calls = _Wait(self._choice.name), _live.notebook(), 0
         timeout = httpx2.Timeout(request.extensions.get("timeout", {}).get("read"), connect=CONNECT_SECONDS)
-        direct = not self._choice._url or is_loopback(httpx2.URL(self._choice._url).host)
         with _live.showing(shell, wait.html) if shell else nullcontext():
-            async with httpx2.AsyncClient(timeout=timeout, trust_env=not direct) as web:
+            async with httpx2.AsyncClient(timeout=timeout, **_shared.route(self._choice)) as web:
                 if not self._family or self._url != (self._choice._url or _engine.current()):
                     await self._connect(web)
                 writer = Writer(lambda ask: self._generate(web, ask, wait), self._family, body)

@@ -1,15 +1,21 @@
 """Offer one model to a class. Ollama would let any caller download or delete models, so this stands in front of it."""
 
 import asyncio
+import hmac
 import json
+import socket
 from collections.abc import Coroutine
-from contextlib import aclosing, suppress
+from contextlib import ExitStack, aclosing, suppress
+from ipaddress import ip_address
 from typing import Any
 
 import httpx2
+from tornado.httpserver import HTTPServer
+from tornado.netutil import bind_sockets
 from tornado.web import Application, HTTPError, RequestHandler
 
-from agent_course.models.local import _engine
+from agent_course.models.local import _engine, _token
+from agent_course.models.local._invitation import hosts, invitation
 from agent_course.models.local._transport import Local
 from agent_course.models.local._writer import SAMPLING
 from agent_course.models.local.store import NAMESPACE, LocalError, key_of
@@ -18,9 +24,22 @@ from agent_course.settings import ModelChoice
 MAX_BODY_BYTES = 2_000_000
 _FIELDS = ("prompt", "format", "raw", "truncate", "shift", "logprobs", "top_logprobs")
 _OPTIONS = (*SAMPLING, "repeat_penalty", "stop")  # Any other could make the engine load the model again.
+_NO_ENTRY = "The class's token is missing or wrong. Ask your teacher for the OPENAI_API_KEY that `serve` printed."
 
 
-class _Patient(RequestHandler):
+class _Private(RequestHandler):
+    """Where the application has a token, every request must carry it as its API key."""
+
+    def prepare(self) -> None:
+        if token := self.settings.get("token"):
+            scheme, _, given = self.request.headers.get("authorization", "").partition(" ")
+            if not (hmac.compare_digest(given.strip().encode(), token.encode()) and scheme.lower() == "bearer"):
+                self.set_status(401)
+                self.set_header("www-authenticate", "Bearer")
+                self.finish({"error": {"message": _NO_ENTRY}})
+
+
+class _Patient(_Private):
     """A student who interrupts a cell gives up their place in the queue."""
 
     _work: asyncio.Task | None = None
@@ -116,25 +135,41 @@ class _Chat(_Patient):
         self.finish({"error": {"message": self._reason}})
 
 
-def serve(choice: ModelChoice, ip: str, port: int) -> None:
+def serve(choice: ModelChoice, ip: str, port: int, *, new_token: bool = False) -> None:
     """Until interrupted."""
     with suppress(KeyboardInterrupt):
-        asyncio.run(_serve(choice, ip, port))
+        asyncio.run(_serve(choice, ip, port, new_token))
 
 
-async def _serve(choice: ModelChoice, ip: str, port: int) -> None:
-    routes: list[Any] = [
-        (r"/api/(\w+)", _Gate, {"file": choice._file, "engine": {"url": _engine.address(choice._file)}}),
-        (r"/v1/chat/completions", _Chat, {"model": Local(choice)}),
-    ]
-    gate = Application(routes, log_function=lambda handler: None)
+async def _serve(choice: ModelChoice, ip: str, port: int, new_token: bool) -> None:
+    with ExitStack() as cleanup:
+        sockets = [cleanup.enter_context(each) for each in _bind(ip, port)]
+        # The sockets decide, and not --ip, which can be a name or one of many spellings of "every address".
+        listening = [each.getsockname()[0] for each in sockets]
+        is_private = all(ip_address(each).is_loopback for each in listening)
+        if is_private and new_token:
+            raise LocalError(
+                f"Only this computer can reach {ip}, so there is no token. Add --ip 0.0.0.0, or leave out --new-token."
+            )
+        reachable = hosts(listening)
+        routes: list[Any] = [
+            (r"/api/(\w+)", _Gate, {"file": choice._file, "engine": {"url": _engine.address(choice._file)}}),
+            (r"/v1/chat/completions", _Chat, {"model": Local(choice)}),
+        ]
+        token = "" if is_private else _token.kept(renew=new_token)  # Last, so that a failed start changes nothing.
+        gate = Application(routes, token=token, log_function=lambda handler: None)
+        server = HTTPServer(gate, max_body_size=MAX_BODY_BYTES)
+        server.add_sockets(sockets)
+        cleanup.callback(server.stop)
+        print(invitation(reachable, port, token))
+        await asyncio.Event().wait()
+
+
+def _bind(ip: str, port: int) -> list[socket.socket]:
     try:
-        gate.listen(port, ip, max_body_size=MAX_BODY_BYTES)
-    except OSError as error:
-        raise LocalError(
-            f"Cannot listen at {ip}:{port}: {error.strerror}. Choose another --port, or check --ip."
-        ) from None
-    host = {"0.0.0.0": "THIS-COMPUTER", "::": "THIS-COMPUTER"}.get(ip, f"[{ip}]" if ":" in ip else ip)
-    print(f"Ready. Ctrl-C stops it. Students run: use local --engine http://{host}:{port}")
-    print(f"Any other program can use OPENAI_BASE_URL=http://{host}:{port}/v1")
-    await asyncio.Event().wait()
+        if sockets := bind_sockets(port, ip):
+            return sockets
+        cause = "this computer has no such address"
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or "that is not an address"
+    raise LocalError(f"Cannot listen at {ip}:{port}: {cause}. Choose another --port, or check --ip.")

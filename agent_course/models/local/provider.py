@@ -4,18 +4,27 @@ from pathlib import Path
 
 from agent_course._commands import command
 from agent_course.models._provider import TO_NO_MODEL, FarEnd, Provider
+from agent_course.models.local import _token
 from agent_course.models.local.store import DEFAULT, PUBLISHED, LocalError, installed, published, repair, title_of
 from agent_course.settings import ModelChoice, Settings, find_file, host_of
 
 ADDRESS = "COURSE_ENGINE_URL"
+_EXAMPLE = "http://127.0.0.1:11435"
 
 
 def _choose(name: str, settings: Settings) -> ModelChoice:
-    url = settings[ADDRESS].rstrip("/").removesuffix("/v1")
-    if url and not name:  # Whichever model the class has: _prepare asks.
-        return _labelled("", url)
+    url, token = settings[ADDRESS].rstrip("/").removesuffix("/v1"), ""
+    if url:
+        host_of(url, ADDRESS, _EXAMPLE)
+        url, token = _token.split(url)
+    return _labelled(_file(name, shared=bool(url)), url, token)
+
+
+def _file(name: str, shared: bool) -> str:
+    if shared and not name:  # Whichever model the class has: _prepare asks.
+        return ""
     if model := PUBLISHED.get(name.lower() or DEFAULT):
-        return _labelled(model.file, url)
+        return model.file
     if not name.strip("\"'").lower().endswith(".gguf"):
         raise LocalError(
             f"There is no local model of that name. Use {', '.join(f'local:{each}' for each in PUBLISHED)}, or "
@@ -23,23 +32,23 @@ def _choose(name: str, settings: Settings) -> ModelChoice:
         )
     path = find_file(name)
     if path.is_file():
-        return _labelled(str(path), url)
-    if url or installed(path.name) or (published(name) and name == path.name):
-        return _labelled(path.name, url)
+        return str(path)
+    if shared or installed(path.name) or (published(name) and name == path.name):
+        return path.name
     raise LocalError(f"There is no file {path}. Check the name after local:, and that the stick is plugged in.")
 
 
-def _labelled(file: str, url: str) -> ModelChoice:
+def _labelled(file: str, url: str, token: str) -> ModelChoice:
     title = title_of(file) if file else "the class's model"
-    where = f"shared engine at {host_of(url, ADDRESS, 'http://127.0.0.1:11435')}" if url else "on this computer"
-    return ModelChoice("local", title, f"{title} ({where})", True, url, _file=file)
+    where = f"shared engine at {host_of(url, ADDRESS, _EXAMPLE)}" if url else "on this computer"
+    return ModelChoice("local", title, f"{title} ({where})", True, url, token, _file=file)
 
 
 def _prepare(choice: ModelChoice) -> ModelChoice:
     from agent_course.models.local import _install, _shared
 
     if choice._url:
-        return _labelled(_shared.model_at(choice._url, choice._file), choice._url)
+        return _labelled(_shared.model_at(choice), choice._url, choice._key)
     _install.install(choice._file)
     return choice
 
@@ -76,7 +85,10 @@ def _diagnose(choice: ModelChoice) -> str:
 def _next_steps(choice: ModelChoice) -> dict[str, str]:
     ask = f"Check {ADDRESS}, and ask your teacher whether the class's engine is running."
     step = ask if choice._url else f"Close other programs and try again. {repair()}."
-    return dict.fromkeys(("connection", "server", "stream", "model", "key", "denied", "address", "page"), step)
+    steps = dict.fromkeys(("connection", "server", "stream", "model", "key", "denied", "address", "page"), step)
+    if choice._url:
+        steps["key"] = f"The class's token has changed. {_token.ASK_AGAIN} Then run the lesson again from the top."
+    return steps
 
 
 PROVIDER = Provider(
