@@ -1,11 +1,28 @@
 """What the author of a check writes with."""
 
+import math
+import random
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from tool_runtime.folding import plain
 
 Judge = Callable[..., str]
+
+draw = random.Random()  # For a check's values. They differ at each try; `grade` seeds it, so that a regrade agrees.
+
+
+@dataclass(frozen=True)
+class Exercise:
+    label: str
+    judge: Judge
+    points: float
+    hints: tuple[str, ...] = ()
+    is_written: bool = False
+
+
+declared: list[Exercise] = []  # By the file of checks that is being loaded.
 
 
 class NotDone(Exception):
@@ -16,21 +33,52 @@ class Hint(Exception):
     """The answer is wrong; the message says what happened and what to try."""
 
 
-def exercise(label: str, hints: Sequence[str] = ()) -> Callable[[Judge], Judge]:
+class NotJudged(Exception):
+    """Only a person can tell whether this text is right. `grade` puts it on the instructor's sheet."""
+
+    def __init__(self, message: str, answer: str) -> None:
+        super().__init__(message)
+        self.answer = answer
+
+
+def exercise(label: str, hints: Sequence[str] = (), *, points: float = 1) -> Callable[[Judge], Judge]:
     """Make a function the check of the exercise with this label, such as "04.1".
 
     The function tries the student's answer, and returns a sentence on what worked. It should never call the student's
-    own model, so that a check is free and gives the same verdict every time. Until the answer passes, a student can
-    open the `hints` one after another.
+    own model, so that a check is free and needs no key. Until the answer passes, a student can open the `hints` one
+    after another.
     """
-    if not isinstance(label, str) or not label.strip():
-        raise TypeError('exercise needs a label in brackets and quotes, as in @exercise("lab.1")')
+    _require(label, points)
 
-    def mark(judge: Judge) -> Judge:
-        vars(judge).update(exercise=label, hints=[hints] if isinstance(hints, str) else [*hints])
+    def declare(judge: Judge) -> Judge:
+        declared.append(Exercise(label, judge, points, (hints,) if isinstance(hints, str) else (*hints,)))
         return judge
 
-    return mark
+    return declare
+
+
+def written(label: str, *, points: float = 1, compare_with: str = "") -> None:
+    """Set a question that is answered in words, and that a person marks.
+
+    A student who has answered is shown `compare_with`, a model answer. So give it only where `points` is 0.
+    """
+    _require(label, points)
+
+    def judge(answer: object) -> str:
+        expect(isinstance(answer, str), f"Write your answer as text, in quotes. You gave {answer!r:.60}.")
+        if not str(answer).strip(" \t\r\n.…"):
+            raise NotDone
+        then = "Your instructor will mark it." if points else "No program can judge an answer in words."
+        raise NotJudged(f"{then} Compare yours with this one: {compare_with}" if compare_with else then, str(answer))
+
+    declared.append(Exercise(label, judge, points, is_written=True))
+
+
+def _require(label: object, points: object) -> None:
+    if not isinstance(label, str) or not label.strip():
+        raise TypeError('exercise needs a label in brackets and quotes, as in @exercise("lab.1")')
+    if not isinstance(points, int | float) or not 0 <= points < math.inf:
+        raise TypeError(f"points must be a number, 0 or more, and is {points!r}")
 
 
 def expect(condition: object, hint: str) -> None:

@@ -1,21 +1,30 @@
 """`check`: try a student's answer to an exercise, and say how it went."""
 
 import inspect
+import sysconfig
 import traceback
-from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from agent_course._commands import CHECKOUT
 from agent_course._short_errors import MISSING
 from agent_course._templates import macros
-from agent_course.exercises._authoring import Hint, NotDone
-from agent_course.exercises._finding import find, mistake_in, place_in
+from agent_course._text import one_line
+from agent_course.exercises._authoring import Exercise, Hint, NotDone, NotJudged
+from agent_course.exercises._finding import find, mistake_in
 
 RESULT_TYPE = "application/vnd.agent-course.check+json"
 RESULT_VERSION = 1
+_RECORDED = ("exercise", "status", "message", "passed")
+_KIT = [str(CHECKOUT / name) for name in ("agent_course", "helpers", "tool_runtime")]
 
-Status = Literal["passed", "failed", "not_done"]
-_WORDS = {"passed": "passed", "failed": "not right yet", "not_done": "not done yet"}
+Status = Literal["passed", "failed", "not_done", "not_judged"]
+_WORDS = {
+    "passed": "passed",
+    "failed": "not right yet",
+    "not_done": "not done yet",
+    "not_judged": "answered, not judged",
+}
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,7 @@ class CheckResult:
     exercise: str
     status: Status
     message: str
+    answer: str = field(default="", repr=False)  # The text that was not judged.
 
     @property
     def passed(self) -> bool:
@@ -42,51 +52,56 @@ class CheckResult:
 
 def check(exercise: str, *answers: Any) -> CheckResult:
     """Try an answer, show feedback and return the verdict. A wrong answer never raises, so Run All carries on."""
-    judge = find(exercise)
-    try:
-        inspect.signature(judge).bind(*answers)
-    except TypeError:
-        wanted = ", ".join(inspect.signature(judge).parameters)
-        result = CheckResult(exercise, "failed", f'Call it like this: check("{exercise}", {wanted}).')
-    else:
-        result = CheckResult(exercise, *_verdict(judge, answers))
-    for listener in listeners:
-        listener(result)
+    found = find(exercise)
+    _show(result := judge(found, answers), found.hints)
     return result
 
 
-def _verdict(judge: Callable[..., str], answers: tuple[Any, ...]) -> tuple[Status, str]:
+def judge(exercise: Exercise, answers: tuple[Any, ...]) -> CheckResult:
+    label, signature = exercise.label, inspect.signature(exercise.judge)
+    try:
+        signature.bind(*answers)
+    except TypeError:
+        return CheckResult(label, "failed", f'Call it like this: check("{label}", {", ".join(signature.parameters)}).')
     try:
         if any(answer is ... or answer is None for answer in answers):
             raise NotDone
-        return "passed", str(judge(*answers) or "Well done.")
+        return CheckResult(label, "passed", str(exercise.judge(*answers) or "Well done."))
     except (NotDone, NotImplementedError) as unfinished:
-        return "not_done", str(unfinished) or "Replace the ... with your answer, then run the cell again."
+        message = str(unfinished) or "Replace the ... with your answer, then run the cell again."
+        return CheckResult(label, "not_done", message)
+    except NotJudged as prose:
+        return CheckResult(label, "not_judged", str(prose), prose.answer)
     except Hint as hint:
-        return "failed", str(hint)
+        return CheckResult(label, "failed", str(hint))
     except Exception as error:  # The student's code may raise anything.
-        file = inspect.unwrap(judge).__code__.co_filename
-        is_checks_own = traceback.extract_tb(error.__traceback__)[-1].filename == file
-        if is_checks_own and isinstance(error, NameError | ImportError):
-            return "not_done", mistake_in(file, error)
-        if type(error) is NameError:
-            return "not_done", f"Your answer could not be tried: {error}. {MISSING}"
-        detail = " ".join(str(error).split())[:300]
-        where = f"It was raised in {place_in(file, error)}." if is_checks_own else "Run it in a new cell to see where."
-        return "failed", f"Trying your answer raised {type(error).__name__}: {detail}. {where}"
+        return CheckResult(label, *_explained(error, inspect.unwrap(exercise.judge).__code__.co_filename))
 
 
-def _show(result: CheckResult) -> None:
+def _explained(error: Exception, checks: str) -> tuple[Status, str]:
+    """Say whose line raised: the student's own, or the check's, on an answer of a kind that it did not expect."""
+    frames = traceback.extract_tb(error.__traceback__)[1:]
+    if frames and frames[-1].filename == checks and isinstance(error, NameError | ImportError):
+        return "not_done", mistake_in(checks, error)
+    if type(error) is NameError:
+        return "not_done", f"Your answer could not be tried: {error}. {MISSING}"
+    what = f"{type(error).__name__}: {one_line(str(error), 200)}"
+    not_theirs = (checks, sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"), *_KIT, "<frozen")
+    if theirs := [frame.line for frame in frames if not frame.filename.startswith(not_theirs) and frame.line]:
+        return "failed", f"Your code should give a result, but the line `{theirs[-1]:.100}` stopped with {what}."
+    return "failed", (
+        "Your answer does not have the form that the exercise asks for. Compare its name, its arguments and what it "
+        f"returns with the exercise's text. Python said {what}."
+    )
+
+
+def _show(result: CheckResult, hints: tuple[str, ...]) -> None:
     from IPython import get_ipython
     from IPython.display import display
 
     if get_ipython() is None:
         print(result)
         return
-    hints = [] if result.passed else vars(find(result.exercise)).get("hints", [])
-    html = str(macros("notes").verdict(result, _WORDS[result.status], hints))
-    record = {"version": RESULT_VERSION, **asdict(result), "passed": result.passed}
+    html = str(macros("notes").verdict(result, _WORDS[result.status], () if result.passed else hints))
+    record = {"version": RESULT_VERSION} | {name: getattr(result, name) for name in _RECORDED}
     display({"text/plain": str(result), "text/html": html, RESULT_TYPE: record}, raw=True)
-
-
-listeners: list[Callable[[CheckResult], None]] = [_show]  # Each is told every verdict.

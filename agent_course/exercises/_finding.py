@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from types import ModuleType
 
-from agent_course.exercises._authoring import Judge
+from agent_course.exercises._authoring import Exercise, declared
 from tool_runtime.errors import Explained
 from tool_runtime.files import read_text
 from tool_runtime.paths import COURSE, SHIPPED
@@ -19,33 +19,43 @@ class ChecksError(Explained, ValueError):
     """There is no such exercise, or its file of checks has a mistake."""
 
 
-def find(label: str) -> Judge:
-    """Only a file that names the label is run, since each imports what its own lesson needs."""
-    mistakes = []
-    for path in _files():
+def find(label: str) -> Exercise:
+    return locate(label)[1]
+
+
+def locate(label: str) -> tuple[Path, Exercise]:
+    """A file that names the label is tried first, since each imports what its own lesson needs."""
+    mistakes, labels = [], []
+    sources = {path: read_text(path) for path in _files()}
+    for path, source in sorted(sources.items(), key=lambda each: str(label) not in each[1]):
         try:
-            if str(label) in (source := read_text(path)) and label in (judges := _judges(path, source)):
-                return judges[label]
+            found = {each.label: each for each in load(path, source)}
         except ChecksError as mistake:
-            mistakes.append(mistake)
-    if label in (judges := exercises()):
-        return judges[label]
+            mistakes += [mistake] if str(label) in source else []
+            continue
+        if label in found:
+            return path, found[label]
+        labels += found
     if mistakes:
         raise mistakes[0]
-    lesson = str(label).partition(".")[0]
-    known = [each for each in judges if each.startswith(f"{lesson}.")] or judges
-    raise ChecksError(f"There is no exercise {label!r}. Use one of these, in quotes: {', '.join(known)}.")
+    known = [each for each in labels if each.startswith(f"{str(label).partition('.')[0]}.")] or labels
+    raise ChecksError(f"There is no exercise {label!r}. Use one of these, in quotes: {', '.join(sorted(known))}.")
 
 
-def exercises() -> dict[str, Judge]:
+def exercises() -> dict[str, Exercise]:
     """Every exercise in the course, by its label. A file with a mistake costs only its own."""
-    return dict(sorted(_load_all()[0].items()))
+    return dict(sorted(_load_all(_files())[0].items()))
+
+
+def hidden_files() -> list[Path]:
+    """The checks that only `grade` runs."""
+    return sorted(COURSE.glob("notebooks/checks/hidden/[!._]*.py"))
 
 
 def mistakes(labels: Collection[str] | None = None) -> list[str]:
     """A sentence on each file of checks that cannot be loaded, or on each of these labels that cannot be checked."""
     if labels is None:
-        return _load_all()[1]
+        return _load_all(_files() + hidden_files())[1]
     found = []
     for label in labels:
         try:
@@ -55,15 +65,15 @@ def mistakes(labels: Collection[str] | None = None) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _load_all() -> tuple[dict[str, Judge], list[str]]:
-    judges: dict[str, Judge] = {}
+def _load_all(paths: list[Path]) -> tuple[dict[str, Exercise], list[str]]:
+    loaded: dict[str, Exercise] = {}
     found = []
-    for path in _files():
+    for path in paths:
         try:
-            judges = _judges(path, read_text(path)) | judges
+            loaded = {each.label: each for each in load(path, read_text(path))} | loaded
         except ChecksError as mistake:
             found.append(str(mistake))
-    return judges, found
+    return loaded, found
 
 
 def _files() -> list[Path]:
@@ -73,27 +83,25 @@ def _files() -> list[Path]:
 
 
 @cache
-def _judges(path: Path, source: str) -> dict[str, Judge]:
+def load(path: Path, source: str) -> tuple[Exercise, ...]:
     """The source is part of the cache's key, so an edit takes effect at the next check."""
-    name = f"_checks_{path.stem}"
+    name, start = f"_checks_{path.parent.name}_{path.stem}", len(declared)
     module = sys.modules[name] = ModuleType(name)  # A dataclass or a pydantic model looks its module up there.
     module.__file__ = str(path)
     try:
         exec(compile(source, path, "exec"), vars(module))
+        return tuple(declared[start:])
     except (Exception, SystemExit) as error:
         raise ChecksError(mistake_in(str(path), error)) from None
-    return {each.exercise: each for each in vars(module).values() if "exercise" in getattr(each, "__dict__", ())}
+    finally:
+        del declared[start:]
 
 
 def mistake_in(file: str, error: BaseException) -> str:
     what = error.msg if isinstance(error, SyntaxError) else " ".join(str(error).split())[:300]
-    return (
-        f"{MISTAKE}, in {place_in(file, error)}: {type(error).__name__}: {what}. "
-        "Mend that line, or tell your instructor."
-    )
-
-
-def place_in(file: str, error: BaseException) -> str:
-    """The last line of this file of checks that the error passed through."""
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
-    return f"notebooks/checks/{Path(file).name}, line {lines[-1] if lines else getattr(error, 'lineno', '?')}"
+    name = "hidden/" * (Path(file).parent.name == "hidden") + Path(file).name
+    return (
+        f"{MISTAKE}, in notebooks/checks/{name}, line {lines[-1] if lines else getattr(error, 'lineno', '?')}: "
+        f"{type(error).__name__}: {what}. Fix that line, or tell your instructor."
+    )

@@ -50,10 +50,10 @@ class NotebookRun:
 
     @property
     def unpassed(self) -> list[str]:
-        """What the last check of each exercise said, unless it passed."""
+        """What the last check of each exercise said, unless it passed or is for a person to judge."""
         shown = [output.get("data", {}) for cell in self.notebook.cells for output in cell.get("outputs", ())]
         last = {data[RESULT_TYPE]["exercise"]: data for data in shown if RESULT_TYPE in data}
-        return [data["text/plain"] for data in last.values() if not data[RESULT_TYPE]["passed"]]
+        return [data["text/plain"] for data in last.values() if data[RESULT_TYPE]["status"] in ("failed", "not_done")]
 
 
 class _ModelFailed(Exception):
