@@ -1,20 +1,21 @@
-"""Put the course's loose files into a wheel.
+"""Pack the course's files by their list, so that nothing that was added beside them rides along."""
 
-Listed in pyproject.toml, they would be required for start.py's editable install too, which would then fail for a
-student who had renamed .env.example to .env.
-"""
-
+import json
 from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-LOOSE_FILES = (".env.example", ".gitignore", "LICENSE", "README.md")
-LOOSE_FILES += ("start.py", "colab.py", "pyproject.toml", "requirements.txt", "hatch_build.py")  # For handouts.
-LOOSE_FILES += (".devcontainer/devcontainer.json",)
+LIST = "agent_course/workspace/shipped.json"
+PACKAGES = ("agent_course/", "helpers/", "tool_runtime/")  # pyproject.toml packs these.
 
 
-class LooseFiles(BuildHookInterface):
+class CourseFiles(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        if version != "editable":
-            build_data["force_include"] |= {str(Path(self.root, n)): f"agent_course_files/{n}" for n in LOOSE_FILES}
+        if version == "editable":
+            return
+        # A wheel keeps them in one folder beside the packages, laid out as in a checkout.
+        folder = "agent_course_files/" if self.target_name == "wheel" else ""
+        for name in json.loads(Path(self.root, LIST).read_bytes())["files"]:
+            if not name.startswith(PACKAGES) and (path := Path(self.root, name)).is_file():
+                build_data["force_include"][str(path)] = folder + name

@@ -15,21 +15,34 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from agent_course.workspace.course import FIRST_LESSON, KIT_FILES, copy_course
+from agent_course.workspace.course import FIRST_LESSON, copy_course
 from tests.support.browser import running_lab
 from tests.support.lessons import Ran, execute
+from tests.support.shipped import INSTALLER
 
 ROOT = Path(__file__).resolve().parents[1]
 STRAYS = (
     ".env",
     "notebooks/.env",
     "notebooks/Untitled.ipynb",
+    "notebooks/04_custom_tool_solution.ipynb",
+    "notebooks/checks/exam.py",
+    "data/school/class_9b.csv",
+    "docs/exam.md",
     "notebooks/00_start_here-Copy1.ipynb",
     "notebooks/.ipynb_checkpoints/00_start_here-checkpoint.ipynb",
     "scratch/lesson_12/README.md",
     "data/recordings/some-model/weights.bin",
     "helpers/__pycache__/stray.pyc",
 )
+AGENT = """\
+from helpers.agents import build_agent
+from helpers.tools import advisor_tools
+
+
+def make_agent(llm):
+    return build_agent(llm, advisor_tools())
+"""
 
 
 def run(folder, *command, status=0):
@@ -73,7 +86,7 @@ def test_the_archives_hold_the_whole_course_and_nothing_stray(built, tmp_path):
     tidy = {name for name in files_in(checkout) - set(STRAYS) if "/." not in name}
     code = {name for name in tidy if name.startswith(("agent_course/", "helpers/", "tool_runtime/"))}
     copied = {name for name in copy_course(tmp_path)[0] if not name.startswith("helpers/")}
-    kit = {path.relative_to(ROOT).as_posix() for pattern in KIT_FILES for path in ROOT.glob(pattern)}
+    kit = {name for name in files_in(checkout) if name.startswith(INSTALLER)}
     [kernel_settings] = [name for name in packed if name.endswith(".data/data/etc/ipython/ipython_kernel_config.json")]
     assert packed == code | {f"agent_course_files/{name}" for name in copied | kit} | {kernel_settings}
     assert {name for name in tidy if name.startswith(("data/", "docs/", "notebooks/images/"))} <= copied
@@ -160,6 +173,10 @@ def test_an_instructor_goes_from_the_wheel_to_an_import_file(installed, tmp_path
     assert not [name for name in files_in(given) if "solutions/" in name or name.endswith(".env")]
     # The student's one command, with a real installation.
     assert "2 of 2 passed" in run(given, sys.executable, "start.py", "run")
+
+    (given / "agent.py").write_text(AGENT)
+    run(given, sys.executable, "start.py", "export", "agent.py", "project")
+    assert (given / "project/toolkit/data/school/students.csv").is_file()
 
     starter = (given / "notebooks/lab.ipynb").read_text(encoding="utf-8")
     right = "return sorted(name for name in stock if not stock[name])"

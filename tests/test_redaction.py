@@ -18,6 +18,8 @@ from tests.support.failing_server import WAYS, completion, serving
 KEYS = {
     "long": ("sk-proj-" + "zq7Ab1" * 6, {}),
     "short": ("sk-zq7Ab1Cd2", {}),
+    "Google's": ("AIza" + "zq7Ab1C" * 5, {}),
+    "Groq's": ("gsk_" + "zq7Ab1" * 8, {}),
     "masked": ("sk-proj-Ab1Cd2Ef3Gh4********zq7x", {}),
     "after an escape": ("\\nsk-zq7Ab1Cd2Ef3Gh4Ij5", {}),
     "after an underscore": ("my_sk-zq7Ab1Cd2Ef3Gh4Ij5", {}),

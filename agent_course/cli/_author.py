@@ -1,20 +1,20 @@
 """`agent-course new`, `handout` and `address`."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from agent_course._commands import command, quoted
-from agent_course._text import count, one_line
+from agent_course._text import count
 from agent_course.cli._errors import refuse
-from agent_course.workspace.course import course_root, find_notebooks
+from agent_course.cli._packing import With, packing
+from agent_course.workspace.course import course_root
 
 
 def new(name: Annotated[str, typer.Argument(help="The lesson's name, such as lab or 21_stock.")]) -> None:
     """Write a working lesson, its check and its solution, for you to edit."""
-    from agent_course.workspace.authoring import new_lesson
+    from agent_course.authoring.lessons import new_lesson
 
     root = course_root()
     try:
@@ -27,31 +27,34 @@ def new(name: Annotated[str, typer.Argument(help="The lesson's name, such as lab
 
 def handout(
     place: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder, or a name that ends in .zip.")],
-    lessons: Annotated[list[str] | None, typer.Argument(help="Numbers or names. Leave out for every lesson.")] = None,
-    with_pupils: Annotated[bool, typer.Option("--with-pupils", help="Include tables of real pupils.")] = False,
+    lessons: Annotated[list[str] | None, typer.Argument(help="Numbers or names. Default: the course's own.")] = None,
+    named: With = None,
 ) -> None:
-    """Make a course for students: lessons, checks and data, with no solutions or keys."""
-    from agent_course.settings import load_env
-    from agent_course.workspace.handout import Handout
+    """Make a course for students: the lessons, their checks, the kit, and what --with names."""
+    from agent_course.authoring.handout import Handout, chosen_lessons
+    from agent_course.authoring.packing import require_new, write_new
+    from agent_course.workspace.course import notebooks_in
     from tool_runtime.files import expanded
 
-    root, paths, place = course_root(), find_notebooks(lessons or []), expanded(place).absolute()
+    root, place = course_root(), expanded(place)
     if any(place.resolve().is_relative_to((root / name).resolve()) for name in ("notebooks", "data")):
-        refuse("A handout cannot go inside notebooks/ or data/. Name a folder beside them, such as week1.")
-    load_env()  # So that its keys are known, and can be kept out.
-    own_school = os.environ.get("COURSE_DATA", "").strip()
-    try:
-        made = Handout(root, paths, with_pupils, expanded(own_school) if own_school else None)
-        made.write(place)
-    except OSError as problem:
-        refuse(f"Cannot make the handout: {problem}. Check the name and the disk.")
-    for note in made.notes:
-        print(one_line(note, 500))
+        refuse("A hand-out cannot go inside notebooks/ or data/. Name a folder beside them, such as week1.")
+    with packing(["handout", place, *(lessons or [])], named) as notes:
+        require_new(place)
+        paths = chosen_lessons(root, lessons or [])
+        made = Handout(root, paths, named or [], lambda name: print(f"Running {name} as a student would.", flush=True))
+        write_new(place.absolute(), made.files, as_zip=place.suffix.lower() == ".zip")
+        notes += made.notes
+        others = [each.name for each in notebooks_in(root / "notebooks") if f"notebooks/{each.name}" not in made.files]
+        if others and not lessons:
+            notes.append(
+                "\n    ".join(["These notebooks are not the course's, and go only if you name them:", *others])
+            )
     print(f"Wrote {quoted(place)}, with {count(len(paths), 'lesson')}. Students start it with: python3 start.py")
 
 
 def address(url: Annotated[str, typer.Argument(help="The git address at which you publish the course.")]) -> None:
     """Set the address from which each lesson fetches the course on Colab."""
-    from agent_course.workspace.authoring import set_address
+    from agent_course.authoring.lessons import set_address
 
     print(f"{count(set_address(course_root(), url.strip()), 'lesson')} will fetch the course from there on Colab.")

@@ -8,27 +8,26 @@ from typing import Annotated
 import typer
 
 from agent_course._commands import quoted
-from agent_course._text import count, one_line
-from agent_course.cli._errors import refuse
+from agent_course._text import count
+from agent_course.cli._packing import With, packing
 
 
 def export(
     file: Annotated[Path, typer.Argument(metavar="FILE.py", help="It defines make_agent(llm).")],
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder for the project.")],
+    named: With = None,
 ) -> None:
     """Make your agent a project of its own, with a web chat and tests."""
+    from agent_course.authoring.packing import write_new
     from agent_course.export import Project
     from agent_course.settings import load_env
     from agent_course.workspace.own_agent import AgentFile
     from tool_runtime.files import expanded
 
-    load_env()  # So that its keys are known, and can be kept out.
-    try:
+    load_env()  # The agent's file may read its settings.
+    with packing(["export", expanded(file), expanded(folder)], named) as notes:
         with redirect_stdout(sys.stderr):
-            project = Project(AgentFile(file))
-        project.write(expanded(folder).absolute())
-    except OSError as problem:
-        refuse(f"Cannot make the project: {problem}. Check the folder's name, and that you may write there.")
-    for note in dict.fromkeys(project.notes):
-        print(one_line(note, 500))
+            project = Project(AgentFile(file), named or [])
+        write_new(expanded(folder).absolute(), project.files)
+        notes += project.notes
     print(f"Wrote {count(len(project.files), 'file')} to {quoted(folder)}. Its README.md says how to run it.")

@@ -12,7 +12,7 @@ from agent_course.workspace.course import find_notebooks
 def record(
     lessons: Annotated[list[str], typer.Argument(help="Lesson numbers, or paths of notebooks.")],
     to: Annotated[
-        Path | None, typer.Option("--to", metavar="FILE", help="The recording. Default: the one that lessons play.")
+        Path | None, typer.Option("--to", metavar="FILE", help="The recording. Default: your own, which lessons play.")
     ] = None,
     model: Annotated[str | None, typer.Option(help="A real model, such as local or openai.")] = None,
     overwrite: Annotated[

@@ -3,16 +3,17 @@
 import ast
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from agent_course._commands import CHECKOUT
+from agent_course.authoring.imports import files_of, imported
 from agent_course.workspace.own_agent import AgentFileError
-from tool_runtime.files import read_text
+from agent_course.workspace.shipped import installed, listed
+from tool_runtime.files import decode
 from tool_runtime.old_names import MODULES
 
 COPY = "toolkit"  # The package that holds what is copied from the kit.
@@ -26,55 +27,63 @@ _ADVICE = {
 }
 
 
-class Needs:
+class Code:
     """`files` holds each module to copy, by its path in the project, with its imports of the kit renamed."""
 
-    def __init__(self, agent: Path) -> None:
-        self._beside = agent.parent
+    def __init__(self, beside: Path, read: Callable[[Path], bytes]) -> None:
+        self._beside, self._read = beside, read
         self.files: dict[str, str] = {}
-        self.own: dict[Path, ast.AST] = {}
+        self.trees: dict[Path, ast.AST] = {}  # Of each of those modules, by where it is here.
+        self.own: list[Path] = []  # Those that are not the course's.
         self.modules: set[str] = set()  # Of installed packages.
-        self._add_own(agent, "agent.py")
 
-    def _add_own(self, path: Path, name: str) -> None:
+    def add_own(self, path: Path, name: str) -> None:
         if name in self.files:
             return
-        source = re.sub(
-            r"(?m)^(\s*)from agent_course import course_path *$",
-            rf"\1{_COURSE_PATH}",
-            read_text(path).replace("\r\n", "\n"),
-        )
+        source = decode(self._read(path)).replace("\r\n", "\n")
+        source = re.sub(r"(?m)^(\s*)from agent_course import course_path *$", rf"\1{_COURSE_PATH}", source)
         source = re.sub(r"(?<=from )helpers[\w.]+(?= import)", lambda old: MODULES.get(old[0], old[0]), source)
-        self.own[path] = tree = ast.parse(source)
-        self.files[name] = _renamed(source)
+        tree = self._keep(path, name, source)
+        self.own.append(path)
         for module, node in _imports(tree):
             top = module.partition(".")[0]
             if top == "agent_course" or module in MODULES or (top in _KIT and isinstance(node, ast.Import)):
                 raise AgentFileError(f"{path.name}, line {node.lineno}:\n    {ast.unparse(node)}\n{_advice(node)}")
-            if (neighbour := self._beside / f"{top}.py").is_file():
-                self._add_own(neighbour, neighbour.name)
-            elif top not in _KIT and (self._beside / top).is_dir() and top not in _owners():
-                for each in sorted((self._beside / top).rglob("*.py")):
-                    self._add_own(each, each.relative_to(self._beside).as_posix())
-            else:
-                self._add(module)
+        for dotted in imported(tree, name):
+            top = dotted.partition(".")[0]
+            is_ours = top in _KIT or (top in _owners() and not (self._beside / f"{top}.py").is_file())
+            neighbours = [] if is_ours else list(files_of(dotted, self._beside))
+            for each in neighbours:
+                self.add_own(each, each.relative_to(self._beside).as_posix())
+            if not neighbours:
+                self._add(dotted)
 
-    def _add(self, module: str) -> None:
-        top, *rest = module.split(".")
+    def _keep(self, path: Path, name: str, source: str) -> ast.AST:
+        self.files[name] = _renamed(source)
+        try:
+            self.trees[path] = ast.parse(source)
+        except SyntaxError as error:
+            raise AgentFileError(f"{path}, line {error.lineno}: {error.msg}. Fix that line.") from None
+        return self.trees[path]
+
+    def _add(self, dotted: str) -> None:
+        top, *rest = dotted.split(".")
         if top not in _KIT:
-            self.modules |= {module, *_ALSO.get(top, ())} if top not in sys.stdlib_module_names else set()
+            self.modules |= {dotted, *_ALSO.get(top, ())} if top not in sys.stdlib_module_names else set()
             return
         self.files[f"{COPY}/__init__.py"] = (
             '"""Tools copied from agent-course (MIT licence). They are yours to change."""\n'
         )
         self.files[f"{COPY}/{top}/__init__.py"] = ""
-        part = CHECKOUT.joinpath(top, *rest[:1])
-        for path in (
-            (sorted(part.rglob("*.py")) if part.is_dir() else part.parent.glob(f"{part.name}.py")) if rest else ()
-        ):
-            if (name := f"{COPY}/{path.relative_to(CHECKOUT).as_posix()}") not in self.files:
-                self.files[name] = _renamed(source := read_text(path))
-                for inner, _ in _imports(ast.parse(source)):
+        # The course's own files in that part of the kit all go, since some are run and not imported.
+        kit, part = installed(f"{top}/").parent, "/".join([top, *rest[:1], ""])
+        paths = [kit / name for name in listed() if rest and name.startswith(part) and name.endswith(".py")]
+        for path in [*paths, *files_of(dotted, kit)]:
+            name = path.relative_to(kit).as_posix()
+            if f"{COPY}/{name}" not in self.files and path.is_file():
+                tree = self._keep(path, f"{COPY}/{name}", self._read(path).decode("utf-8-sig", "replace"))
+                self.own += [path] * (name not in listed())
+                for inner in imported(tree, name):
                     self._add(inner)
 
     def pins(self) -> dict[str, str]:
@@ -83,7 +92,9 @@ class Needs:
         for module in self.modules:
             owners = _owners().get(module.partition(".")[0], [])
             known = [canonicalize_name(name) for name in owners]
-            likely = [name for name in map(canonicalize_name, (module, module.partition(".")[0])) if name in known]
+            parts = module.split(".")
+            starts = (canonicalize_name(".".join(parts[:length])) for length in range(len(parts), 0, -1))
+            likely = [name for name in starts if name in known]
             names.update(likely[:1] or known)
         return {name: metadata.version(name) for name in names}
 

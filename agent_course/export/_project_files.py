@@ -2,117 +2,115 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from agent_course._redaction import Redactor
-from agent_course.export._imports import COPY, Needs
+from agent_course.authoring.imports import imported
+from agent_course.authoring.needs import Need, Reader
+from agent_course.authoring.packing import Parcel
+from agent_course.export._imports import COPY, Code
 from agent_course.models import scripted_model
-from agent_course.workspace.course import SCHOOL_FILES
-from agent_course.workspace.handout import SAMPLES, checksum
 from agent_course.workspace.own_agent import AgentFile, AgentFileError
-from agent_course.workspace.packing import write_new
+from agent_course.workspace.shipped import installed, listed
+from helpers.tools.advisor import MAKERS
 from tool_runtime.files import read_text
-from tool_runtime.paths import course_path
-from tool_runtime.tables.gradebook import pupils_in
-from tool_runtime.tables.loading import SUFFIXES
+from tool_runtime.paths import COURSE
 
-MAX_DATA_BYTES = 200_000_000
-_TEMPLATES = Path(__file__).with_name("_project")
+QUESTIONS = "questions.jsonl"
+_TEMPLATES = "agent_course/export/_project/"
 _DOTTED = ("env.example", "gitignore")
-_PRIVATE = re.compile(r"(?i)(^|/)(\.|__pycache__/)|\.(env|pem|key|eml|sqlite\d?)$")
+_REPLACEABLE = (QUESTIONS, "README.md")  # The project's own, which a file that --with names may replace.
+# Which of the kit's names read which of its data.
+_DATA = {
+    "data/school": {"school", "providers", "tables", "advisor", "advisor_tools", "class_tools", *MAKERS},
+    "data/samples": {"lookups", "general_tools", "wikipedia", "web_search"},
+}
 
 
 class Project:
-    """`files` is the project, by path. `notes` is what its owner should know."""
+    """`files` is the project, by path. `notes` is what its owner should know. `named` is what `--with` was given."""
 
-    def __init__(self, file: AgentFile) -> None:
+    def __init__(self, file: AgentFile, named: Sequence[Path] = ()) -> None:
         if not hasattr(agent := file.make(scripted_model("")), "channels") or "messages" not in agent.channels:
             raise AgentFileError(
                 f"make_agent in {file.path.name} returns a {type(agent).__name__}. A project needs an agent from "
                 "create_agent, or a graph whose state has messages."
             )
-        self.notes: list[str] = []
-        self._beside, needs = file.path.parent, Needs(file.path)
-        self.files = dict(_templates())
-        if clash := sorted(needs.files.keys() & self.files.keys()):
-            raise AgentFileError(
-                f"The project has a {clash[0]} of its own. Rename yours, and change the line that imports it."
-            )
-        self.files["requirements.txt"] = _requirements(self.files["requirements.txt"].decode(), needs.pins()).encode()
-        own = {name: source.encode() for name, source in needs.files.items()} | dict(self._data(needs))
-        hide = Redactor().hide
-        for name, content in own.items():
-            for number, line in enumerate(content.decode("utf-8", "replace").split("\n"), start=1):
-                if hide(line) != line:
-                    fix = 'Put it in .env, and read it with os.environ["NAME"].'
-                    raise AgentFileError(
-                        f"{name}, line {number}, holds what looks like a key, which is never copied. {fix}"
-                    )
-        self.files |= own
+        self._beside = file.path.parent
+        self._parcel = parcel = Parcel(COURSE, named, self._beside)
+        self._code = code = Code(self._beside, self._read)
+        code.add_own(file.path, "agent.py")
+        for path in parcel.named:
+            is_beside = path.is_relative_to(self._beside) and not path.is_relative_to(COURSE / "data")
+            if path.suffix == ".py" and is_beside and path not in code.trees:
+                code.add_own(path, path.relative_to(self._beside).as_posix())
+        self._add_data(list(map(parcel.spelt_out, self._needs())))
+        own, templates = parcel.files | {name: text.encode() for name, text in code.files.items()}, dict(_templates())
+        if clash := sorted((own.keys() & templates.keys()).difference(_REPLACEABLE)):
+            raise AgentFileError(f"The project has a {clash[0]} of its own. Rename yours, in your code too.")
+        templates["requirements.txt"] = _requirements(templates["requirements.txt"].decode(), code.pins()).encode()
+        for name, content in templates.items():
+            parcel.refuse_keys(name, content, is_ours=True)
+        self.files, self.notes = templates | own, parcel.notes
+        if QUESTIONS not in own and (self._beside / QUESTIONS).is_file():
+            self.notes.append(f"The project has a sample {QUESTIONS}. Yours is copied only if --with names it.")
 
-    def _data(self, needs: Needs) -> Iterator[tuple[str, bytes]]:
-        """The questions beside the file, the kit's data that its tools read, and whatever the student's code names."""
-        wanted = {"questions.jsonl": self._beside / "questions.jsonl"}
-        if f"{COPY}/tool_runtime/paths.py" in needs.files:
-            wanted[f"{COPY}/data/samples"] = course_path("data/samples")
-            names = [f"data/school/{name}" for name in SCHOOL_FILES]
-            wanted |= {f"{COPY}/{name}": course_path(name) for name in names if self._may_copy(name)}
-        for path, tree in needs.own.items():
-            wanted |= dict(self._named(path, tree))
-        size = 0
-        for name, place in wanted.items():
-            for path in [place] if place.is_file() else sorted(filter(Path.is_file, place.rglob("*"))):
-                inside = Path(name, path.relative_to(place)).as_posix()
-                if _PRIVATE.search(inside):
-                    continue
-                if (size := size + path.stat().st_size) > MAX_DATA_BYTES:
-                    raise AgentFileError(
-                        f"With {inside}, the data is over the limit of {MAX_DATA_BYTES // 10**6} MB. Move it."
-                    )
-                if path.suffix.lower() in SUFFIXES and checksum(path) not in SAMPLES.values() and pupils_in(path):
-                    self.notes.append(f"{inside} was copied, and looks like personal data. Think before you share it.")
-                yield inside, path.read_bytes()
+    def _read(self, path: Path) -> bytes:
+        content = self._parcel.code(path)
+        is_kit = any(path.as_posix().endswith(f"/{name}") for name in listed())
+        self._parcel.refuse_keys(path.name, content, is_kit)
+        return content
 
-    def _may_copy(self, name: str) -> bool:
-        if name in SAMPLES and course_path(name).is_file() and checksum(course_path(name)) != SAMPLES[name]:
-            self.notes.append(
-                f"{name} is no longer the fictional sample, so it was not copied unless your code names it."
-            )
-            return False
-        return True
-
-    def _named(self, path: Path, tree: ast.AST) -> Iterator[tuple[str, Path]]:
-        calls = (
-            node for node in ast.walk(tree) if isinstance(node, ast.Call) and ast.unparse(node.func) == "course_path"
-        )
-        in_course = set()
-        for call in calls:
-            text = call.args[0].value if call.args and isinstance(call.args[0], ast.Constant) else None
-            if not isinstance(text, str) or not text.startswith("data/") or ".." in text:
-                raise AgentFileError(
-                    f"{path.name}, line {call.lineno}:\n    {ast.unparse(call)}\nWrite the whole path out, as in "
-                    'course_path("data/handbooks"), so that it can be copied.'
-                )
-            in_course.add(call.args[0])
-            yield f"{COPY}/{text}", course_path(text)
-        for node in (each for each in ast.walk(tree) if isinstance(each, ast.Constant) and each not in in_course):
-            text = node.value
-            if not isinstance(text, str) or not re.fullmatch(r"(?=.*\w)[\w ./\\:~-]{1,200}", text):
+    def _needs(self) -> Iterator[Need]:
+        for path, tree in self._code.trees.items():
+            if path not in self._code.own:  # Of the kit's code, only a line that somebody added can name a file.
+                yield from Reader(COURSE, None).needs(tree, path.name)
                 continue
-            if Path(text).is_absolute() or ".." in Path(text).parts:
-                if (self._beside / text).exists():
-                    fix = "Copy it into the project, and change that line."
-                    self.notes.append(f"{path.name}, line {node.lineno}, names {text}, which was not copied. {fix}")
-            elif not text.endswith(".py") and (self._beside / text).exists():
-                yield Path(text).as_posix(), self._beside / text
+            _require_whole_paths(path, tree)
+            for folder in dict.fromkeys([self._beside, path.parent]):
+                yield from Reader(COURSE, folder).needs(tree, path.name)
+            kit = (dotted.split(".") for dotted in imported(tree) if dotted.startswith(("helpers.", "tool_runtime.")))
+            words = {word for parts in kit for word in parts}
+            for data, readers in _DATA.items():
+                if words & {*readers, "*"}:
+                    yield Need(path.name, COURSE / data, (), by_course_path=True)
 
-    def write(self, folder: Path) -> None:
-        write_new(folder, self.files)
+    def _add_data(self, needs: list[Need]) -> None:
+        """Each file goes where the code will look for it: beside the agent, or where course_path leads."""
+        parcel = self._parcel
+        places = {(path, need.by_course_path) for need in needs for path in need.files}
+        for path in set(parcel.named) - {path for path, _ in places}:
+            is_beside = path.is_relative_to(self._beside)
+            places |= {(path, False)} if is_beside else set()
+            if not is_beside or (path.is_relative_to(COURSE / "data") and f"{COPY}/__init__.py" in self._code.files):
+                places.add((path, True))
+        going = set(self._code.trees)
+        for path, by_course_path in sorted(places):
+            if by_course_path:
+                name = f"{COPY}/{parcel.name(path)}"
+            elif path.is_relative_to(self._beside):
+                name = path.relative_to(self._beside).as_posix()
+            else:
+                fix = "Copy it beside the agent, or open it with course_path."
+                raise AgentFileError(f"A project could not find {parcel.name(path)}, which is above its folder. {fix}")
+            if path not in self._code.trees:
+                parcel.add_data(name, path)
+                going |= {path} if name in parcel.files else set()
+        parcel.require(needs, going)
+
+
+def _require_whole_paths(path: Path, tree: ast.AST) -> None:
+    for node in ast.walk(tree):
+        is_call = isinstance(node, ast.Call) and ast.unparse(node.func) == "course_path"
+        if is_call and not re.match(r"""course_path\(f?["'](?!.*\.\.)\w""", call := ast.unparse(node)):
+            raise AgentFileError(
+                f"{path.name}, line {getattr(node, 'lineno', 1)}:\n    {call}\nWrite the path out, as in "
+                'course_path("data/handbooks"), so that its files can be found.'
+            )
 
 
 def _templates() -> Iterator[tuple[str, bytes]]:
-    for path in sorted(_TEMPLATES.glob("*.txt")):
+    for path in (installed(name) for name in listed() if name.startswith(_TEMPLATES)):
         name = path.name if path.stem == "requirements" else f".{path.stem}" if path.stem in _DOTTED else path.stem
         yield f"tests/{name}" if name.startswith("test_") else name, read_text(path).encode()
 

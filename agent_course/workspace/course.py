@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from agent_course._commands import CHECKOUT, command
 from agent_course._text import one_line
+from agent_course.workspace.shipped import listed
 from tool_runtime.errors import Explained
 from tool_runtime.files import read_text, replacing
 from tool_runtime.paths import FIRST_LESSON, HANDOUT, SHIPPED, nearest_course
@@ -17,37 +18,8 @@ if TYPE_CHECKING:
 
 LABEL = re.compile(r"""\bcheck\(\s*["']([^"'\s]{1,80})["']""")
 
-# What a course folder holds. pyproject.toml packs the same files.
-COURSE_FILES = (
-    ".env.example",
-    ".gitignore",
-    "LICENSE",
-    "README.md",
-    "notebooks/[0-9][0-9]_*.ipynb",
-    "notebooks/solutions/[0-9][0-9]_*.ipynb",
-    "notebooks/capstone.ipynb",
-    "notebooks/solutions/capstone.ipynb",
-    "notebooks/checks/*.py",
-    "notebooks/images/*.svg",
-    "data/questions.jsonl",
-    "data/handbook_questions.jsonl",
-    "data/handbooks/*",
-    "data/*/README.md",
-    "data/samples/*.json",
-    "data/school/*.csv",
-    "data/school/*.txt",
-    "data/recordings/*.jsonl",
-    "data/recordings/lessons/*.jsonl",
-    "data/recordings/Modelfile*",
-    "data/recordings/sources/*.ipynb",
-    "docs/*.md",
-    "docs/images/*.png",
-)
-# The sample school's own files, apart from any that an instructor has put beside them.
-_TABLES = ("students", "earlier_marks", "universities", "contacts", "areas", "courses", "countries", "letters")
-SCHOOL_FILES = ("README.md", "open_day_notice.txt", *(f"{name}.csv" for name in _TABLES))
-# What a handout needs besides, to install itself. hatch_build.py packs the same files.
-KIT_FILES = ("start.py", "colab.py", "pyproject.toml", "requirements.txt", "hatch_build.py", ".devcontainer/*.json")
+# Which of the listed files a course folder holds. The rest are the kit, and what installs it.
+_IN_A_FOLDER = ("notebooks/", "data/", "docs/", ".env.example", ".gitignore", "LICENSE", "README.md")
 READING_COPY = b"# A copy for reading. The lessons import the installed package, so changes here have no effect.\n"
 
 
@@ -85,15 +57,12 @@ def copy_course(folder: Path) -> tuple[list[str], list[str]]:
 
 
 def _course_files() -> Iterator[tuple[str, bytes]]:
-    for pattern in COURSE_FILES:
-        for path in SHIPPED.glob(pattern):
-            if path.name == pattern or not (path.name.startswith(".") or path.match("*-Copy[0-9]*")):
-                yield path.relative_to(SHIPPED).as_posix(), path.read_bytes()
-    for path in CHECKOUT.glob("helpers/**/*.py"):
-        name = path.relative_to(CHECKOUT).as_posix()
+    for name in listed():
+        if name.startswith(_IN_A_FOLDER) and (SHIPPED / name).is_file():
+            yield name, (SHIPPED / name).read_bytes()
         # Python prefers any real package to a folder with no __init__.py, so the copy never hides the installed one.
-        if name != "helpers/__init__.py" and "/." not in name:
-            yield name, READING_COPY + path.read_bytes()
+        elif name.startswith("helpers/") and name != "helpers/__init__.py" and (CHECKOUT / name).is_file():
+            yield name, READING_COPY + (CHECKOUT / name).read_bytes()
 
 
 def _create(path: Path, content: bytes) -> bool:

@@ -24,7 +24,8 @@ def record_lessons(
     named += ["--to", _portable(to)] if to else []
     named += ["--model", re.sub(r"^local:.*[/\\]", "local:", choice.spec)]
     play = "To play back, set COURSE_MODEL=" + ("replay:{}" if to else "recorded")
-    to = to or recorded.folder() / (re.sub(r"[^\w.-]", "_", choice.name) + ".jsonl")
+    # Never the course's own file: these replies may quote real pupils, so a hand-out must be able to leave them out.
+    to = to or recorded.folder() / ("my-" + re.sub(r"[^\w.-]", "_", choice.name) + ".jsonl")
     to = expanded(to)
     take = Take(to, choice.name, shlex.join(["agent-course", "record", *named]), afresh)
     print(f"Recording {choice.label}. The notebooks stay unchanged.")

@@ -1,4 +1,4 @@
-"""`new`, `handout` and `address`, in an instructor's own folder. All names are fictional."""
+"""`new` and `address`, in an instructor's own folder. All names are fictional."""
 
 import json
 import os
@@ -12,12 +12,9 @@ from typer.testing import CliRunner
 from agent_course import check
 from agent_course.cli import _app
 from agent_course.exercises import _finding
-from agent_course.workspace import handout
 from agent_course.workspace.course import copy_course, lessons
 from agent_course.workspace.notebooks import run_notebook
 from tests.support.lessons import ROOT, Ran, committed
-
-KEY = "made-up-for-this-test"
 
 
 @pytest.fixture
@@ -83,61 +80,6 @@ def test_a_wrong_check_fails_its_solution_and_holds_back_the_marks_and_a_broken_
     assert not (course / "grades.csv").exists()
     checks.write_text("# 21.1\ndef (", encoding="utf-8")
     assert "21_lab.py, line 2" in command("handout", "../week", "21", status=2)
-
-
-def test_a_handout_has_the_chosen_lessons_and_nothing_of_the_instructors(course, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    command("new", "lab")
-    lesson = course / "notebooks/lab.ipynb"
-    mention = f"## Recap data/lab/stock.csv data/lab/marks.csv {KEY}"
-    lesson.write_text(lesson.read_text(encoding="utf-8").replace("## Recap", mention), encoding="utf-8")
-    private = {
-        ".env": KEY,
-        ".chat/threads.sqlite": "Zelinda",
-        "notebooks/outbox/a.eml": "Zelinda",
-        "data/diary.txt": "Zelinda",
-        "data/lab/marks.csv": "Nome;Física\nZelinda Prata;80",
-        "data/school/alunos.txt": "Zelinda",
-        "data/school/students.csv": "name,maths\nZelinda Prata,4",
-        "data/recordings/lessons/mine.jsonl": '{"model": "m"}\n{"reply": "Name:\\nZelinda Prata"}\n',
-        "data/lab/stock.csv": "name,count\nflask,3",
-    }
-    for name, text in private.items():
-        (course / name).parent.mkdir(exist_ok=True)
-        (course / name).write_text(text, encoding="utf-8")
-
-    said = command("handout", "../week", "lab", "7")
-    given = files_in(course.parent / "week")
-    assert sorted(name for name in given if name.startswith("notebooks/") and "images" not in name) == [
-        "notebooks/07_real_data.ipynb",
-        "notebooks/checks/07_real_data.py",
-        "notebooks/checks/lab.py",
-        "notebooks/lab.ipynb",
-    ]
-    assert {"start.py", "helpers/__init__.py", "data/lab/stock.csv", "data/recordings/lessons/SmolLM3-3B.jsonl"} <= {
-        *given
-    }
-    assert [name for name, content in given.items() if b"Zelinda" in content or KEY.encode() in content] == []
-    assert (
-        b"solutions/" not in given["notebooks/07_real_data.ipynb"]
-        and b"(08_" not in given["notebooks/07_real_data.ipynb"]
-    )
-    assert all(part in said for part in ("marks.csv was left out", "diary.txt", "fictional sample", "[hidden]"))
-    assert "data/lab/stock.csv is in it" in said and b"](teaching.md" not in b"".join(
-        content for name, content in given.items() if name.startswith("docs/")
-    )
-    assert "already there" in command("handout", "../week", "lab", status=2)
-
-    command("handout", "../real", "lab", "--with-pupils")
-    assert b"Zelinda" in files_in(course.parent / "real")["data/lab/marks.csv"]
-
-
-def test_an_untouched_course_is_handed_out_with_all_its_data(course):
-    assert command("handout", "../week").count("\n") == 1
-    assert {name for name in files_in(course / "data") if "sources/" not in name} == {
-        *files_in(course.parent / "week/data")
-    }
-    assert {name: handout.checksum(ROOT / name) for name in handout.SAMPLES} == handout.SAMPLES
 
 
 def test_the_address_is_set_once_for_every_lesson_and_new_ones(course):

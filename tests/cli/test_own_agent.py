@@ -93,7 +93,7 @@ def test_so_does_one_in_a_tool(command):
         ("from agent_course import load_model", "line 15:\n    from agent_course import load_model"),
         ("import helpers.tools", "from MODULE import NAME"),
         ("from helpers import lookups", "from MODULE import NAME"),
-        ('KEY = "sk-made-up-for-this-test"', "line 15, holds what looks like a key"),
+        ('KEY = "sk-zq7Ab1Cd2Ef3Gh4Ij5"', "line 15, holds what looks like a key"),
     ],
 )
 def test_what_cannot_leave_the_kit_is_named_and_nothing_is_written(command, tmp_path, line, message):
@@ -104,7 +104,7 @@ def test_what_cannot_leave_the_kit_is_named_and_nothing_is_written(command, tmp_
 def test_a_folder_is_never_overwritten_and_no_key_is_copied(command, tmp_path):
     for name in (".env", "stock.txt", "other.txt"):
         (tmp_path / name).write_text("x")
-    command(AGENT + 'FILES = ["stock.txt", ".env"]', "export", "mine.py", "out")
+    command(AGENT + 'FILES = ["stock.txt", ".env"]', "export", "mine.py", "out", "--with", "stock.txt")
     written = {path.name for path in (tmp_path / "out").iterdir()}
     assert {"stock.txt", ".env.example", "langgraph.json"} <= written and not {".env", "other.txt", "toolkit"} & written
     assert "already there" in command(AGENT, "export", "mine.py", "out", status=2)
@@ -114,12 +114,6 @@ def test_a_public_module_that_has_moved_is_copied_from_where_it_is_now(command, 
     command(AGENT + "from helpers.lookups import mode", "export", "mine.py", "out")
     done = subprocess.run([sys.executable, "-c", "from agent import mode; print(mode)"], cwd="out", capture_output=True)
     assert b"function mode" in done.stdout, done.stderr
-
-
-@pytest.mark.parametrize("name", ["pupils.tsv", "MARKS.CSV"])
-def test_a_table_of_pupils_is_copied_with_a_warning(command, tmp_path, name):
-    (tmp_path / name).write_text("Name\tMaths\nIara\t4\n")
-    assert "personal data" in command(AGENT + f"FILE = {name!r}", "export", "mine.py", "out")
 
 
 def test_a_classic_agent_that_runs_out_of_steps_has_not_answered(command):
@@ -150,7 +144,7 @@ def test_an_exported_agent_installs_without_the_kit_passes_its_tests_and_chats(c
     (tmp_path / "questions.jsonl").write_text(
         "\n".join(json.dumps({"question": q, "facts": [f]}) for q, f in questions)
     )
-    command(WITH_THE_KIT, "export", "mine.py", "project")
+    command(WITH_THE_KIT, "export", "mine.py", "project", "--with", "questions.jsonl")
     project = tmp_path / "project"
     ours = re.compile(r"(?m)^\s*(from|import) (agent_course|helpers|tool_runtime)\b")
     assert [path.name for path in project.rglob("*.py") if ours.search(path.read_text("utf-8"))] == []

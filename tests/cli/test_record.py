@@ -10,7 +10,7 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from agent_course import load_model
+from agent_course import load_model, trace
 from agent_course.cli._errors import refusing
 from agent_course.cli._record import record
 from agent_course.models import _recorder
@@ -83,6 +83,15 @@ def test_a_notebook_is_recorded_up_to_its_failing_cell_and_replays(server, tmp_p
     assert not [private for private in (KEY, server.host, str(tmp_path), "Bearer") if private in text]
     assert list(to.parent.iterdir()) == [to]
     assert load_model(f"replay:{to}").invoke("Olá, 世界").content == first["reply"]["content"]
+
+
+def test_by_default_the_replies_go_beside_the_courses_own_and_are_played(server, tmp_path, lesson, monkeypatch):
+    monkeypatch.setattr(recording.recorded, "folder", lambda: tmp_path)
+    lesson(ask)
+    assert run("mine.ipynb", "--model", "openai:SmolLM3-3B").exit_code == 0
+    assert [path.name for path in tmp_path.glob("*.jsonl")] == ["my-SmolLM3-3B.jsonl"]
+    del os.environ["_COURSE_RECORD_TO"]
+    assert trace(load_model("recorded"), "Hello").model.startswith("recording of SmolLM3-3B")
 
 
 def test_only_a_real_model_is_recorded(server, tmp_path, lesson):

@@ -7,6 +7,7 @@ import pytest
 from tests.lessons.test_every_lesson import NOTEBOOKS, assert_clean
 from tests.support.lessons import Ran, committed, ran
 
+FILE = "data/recordings/lessons/SmolLM3-3B.jsonl"
 RECORDED = [name for name in NOTEBOOKS if 'default="recorded"' in "".join(committed(name).code_cells[0]["source"])]
 
 
@@ -27,7 +28,7 @@ def test_every_lesson_and_solution_is_recorded():
 def test_no_cell_has_lost_its_recording(notebook):
     run = ran(notebook, "nobody")
     assert_clean(run)
-    assert list(lost(run)) == [], "Record these again with: python3 start.py record LESSON --model local"
+    assert list(lost(run)) == [], f"Record these again with: python3 start.py record LESSON --model local --to {FILE}"
 
 
 @pytest.mark.parametrize("lesson", [name for name in RECORDED if name.isdecimal()])

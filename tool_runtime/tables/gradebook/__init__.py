@@ -2,7 +2,7 @@
 
 from tool_runtime.tables.gradebook._book import read_book
 from tool_runtime.tables.gradebook._earlier import add_earlier
-from tool_runtime.tables.gradebook._people import pupils_in, read_people
+from tool_runtime.tables.gradebook._people import read_people
 from tool_runtime.tables.gradebook._scales import Scale, chosen_scale
 
-__all__ = ["Scale", "add_earlier", "chosen_scale", "pupils_in", "read_book", "read_people"]
+__all__ = ["Scale", "add_earlier", "chosen_scale", "read_book", "read_people"]

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from tool_runtime.errors import DataError
 from tool_runtime.tables.gradebook._columns import column, role
 from tool_runtime.tables.gradebook._plan import detail_columns
 from tool_runtime.tables.gradebook._sheet import read_sheet
@@ -27,14 +26,3 @@ def read_people(path: Path) -> list[tuple[str, dict[str, str]]]:
             (name, {header[0]: cell.strip() for header, cell in zip(sheet.headers, cells, strict=True) if header})
         )
     return people
-
-
-def pupils_in(path: Path) -> list[str]:
-    """The names in a file, if it is a table of people with their marks or their details."""
-    try:
-        sheet = read_sheet(path)
-        kinds = {column(header, ()).kind for header in sheet.headers}
-        is_personal = kinds & {"marks", "surname", "graduation_year"} or "student" in str(sheet.headers).lower()
-        return [name for name, _ in read_people(path)] if is_personal else []
-    except DataError:
-        return []

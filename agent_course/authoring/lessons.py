@@ -9,10 +9,10 @@ import nbformat
 
 from agent_course.workspace.course import CourseError, labels_in, lessons, notebooks_in, read_notebook
 from agent_course.workspace.notebooks import KERNELSPEC
+from agent_course.workspace.shipped import ADDRESS
 from tool_runtime.files import read_text, write_text
 
 MAX_NAME_CHARS = 60
-_ADDRESS = re.compile(r"(?m)^    address = .*$")
 _DEVICES = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d|solutions")  # Windows has no files by the first of these names.
 FIRST_CELL = """\
 import sys
@@ -61,8 +61,8 @@ def new_lesson(root: Path, title: str) -> list[Path]:
 def _first_cell(root: Path) -> str:
     """As the course's lessons have it, with their address."""
     sources = (cell.source for path in lessons(root)[:1] for cell in read_notebook(path).cells)
-    address = next((found[0] for source in sources if (found := _ADDRESS.search(source))), None)
-    return _ADDRESS.sub(lambda old: address or old[0], FIRST_CELL)
+    address = next((found[0] for source in sources if (found := ADDRESS.search(source))), None)
+    return ADDRESS.sub(lambda old: address or old[0], FIRST_CELL)
 
 
 def _notebook(text: str) -> str:
@@ -86,8 +86,8 @@ def set_address(root: Path, address: str) -> int:
     changed = {}
     for path in notebooks_in(root / "notebooks"):
         for cell in (notebook := read_notebook(path)).cells:
-            if "google.colab" in cell.source and _ADDRESS.search(cell.source):
-                cell.source = _ADDRESS.sub(f'    address = "{address}"', cell.source)
+            if "google.colab" in cell.source and ADDRESS.search(cell.source):
+                cell.source = ADDRESS.sub(f'    address = "{address}"', cell.source)
                 changed[path] = notebook
     for path, notebook in changed.items():
         write_text(path, nbformat.writes(notebook) + "\n")
