@@ -11,7 +11,7 @@ from typing import Any
 
 from tool_runtime.files import read_text
 from tool_runtime.hooks import after_import
-from tool_runtime.paths import SHIPPED
+from tool_runtime.paths import course_path
 
 _ONE_INPUT = (
     "A classic agent sends each tool exactly one string. Give the tool one argument, as in def today(text: str = ''), "
@@ -37,7 +37,7 @@ def install() -> None:
 @cache
 def _moved() -> dict[str, dict[str, str]]:
     """Today's line for each module and name, from the table in the manual."""
-    page = SHIPPED / "docs" / "migrating.md"
+    page = course_path("docs/migrating.md")
     rows = re.findall(r"(?m)^\| `from (\S+) import (.+?)` \|.*\| `(.+)` \|$", read_text(page) if page.exists() else "")
     moved: dict[str, dict[str, str]] = {}
     for module, names, line in rows:

@@ -11,7 +11,6 @@ from typer.testing import CliRunner
 
 from agent_course import _commands, load_model, load_trace
 from agent_course.cli import _app
-from agent_course.grading import _marks
 from agent_course.workspace import doctor as _doctor
 from agent_course.workspace import notebooks as _notebooks
 
@@ -39,9 +38,6 @@ def messages(monkeypatch):
     nbformat.write(nbformat.v4.new_notebook(), "empty.ipynb")
     monkeypatch.setattr(_notebooks._Client, "execute", Mock(side_effect=OSError("no kernel")))
     yield _notebooks.run_notebook("empty.ipynb").error
-    Path("log").write_text('["broken", "ImportError"]', encoding="utf-8")
-    _marks._read_events(Path("log"), marks := _marks.Marks("a.ipynb"), "")
-    yield marks.problems[0]
     for read in (load_trace, lambda name: load_model(f"replay:{name}")):
         with pytest.raises(ValueError) as caught:
             read("empty.ipynb")

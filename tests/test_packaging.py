@@ -192,7 +192,7 @@ def test_an_instructor_goes_from_the_wheel_to_an_import_file(installed, tmp_path
 
     assert (course / "grades.csv").read_text(encoding="utf-8-sig").splitlines() == [
         "Student,ID,SIS User ID,SIS Login ID,Section,Agent course lab",
-        "Points Possible,,,,,1",
-        *(f"{row},{mark}" for row, mark in zip(rows.splitlines(), "1000", strict=True)),
+        "Points Possible,,,,,5",
+        *(f"{row},{mark}" for row, mark in zip(rows.splitlines(), "3000", strict=True)),
     ]
-    assert "The tongs and the funnel" in (course / "pages/class.html").read_text(encoding="utf-8")
+    assert "I expected" in (course / "pages/class.html").read_text(encoding="utf-8")

@@ -1,12 +1,10 @@
 """Read a text file however it was saved, and write one whole or not at all."""
 
 import errno
-import hashlib
 import os
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 from uuid import uuid4
 
@@ -77,29 +75,3 @@ def require_ours(path: Path, kind: str, is_ours: Callable[[str], object]) -> Non
     """Raise NotOurs if writing here would replace something that is not a `kind` of ours."""
     if path.exists() and (text := read_text(path)).strip() and not is_ours(text):
         raise NotOurs(f"{path} holds something other than {kind}, so it was left alone. Choose another name.")
-
-
-def write_report(path: Path, data: bytes) -> Path:
-    """Write a file that people go on to edit, and return where it went: beside any copy that they have changed.
-
-    A hidden note keeps the checksum of what was written, to tell an untouched copy by.
-    """
-    names = (path if n == 1 else path.with_stem(f"{path.stem}-{n}") for n in count(1))
-    place = next(name for name in names if not name.exists() or _is_untouched(name, data))
-    with replacing(place) as draft:
-        draft.write_bytes(data)
-    write_text(_note(place), _checksum(data))
-    return place
-
-
-def _is_untouched(path: Path, new: bytes) -> bool:
-    old = path.read_bytes()
-    return old in (b"", new) or (_note(path).is_file() and read_text(_note(path)) == _checksum(old))
-
-
-def _note(path: Path) -> Path:
-    return path.with_name(f".{path.name}.written")
-
-
-def _checksum(data: bytes) -> str:
-    return f"version 1, sha256 {hashlib.sha256(data).hexdigest()}\n"

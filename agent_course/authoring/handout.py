@@ -2,29 +2,22 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 
-from agent_course.authoring._links import targets, without_dead_links
+from agent_course.authoring._links import without_dead_links
 from agent_course.authoring._trial import refuse_answers, try_lesson
-from agent_course.authoring.imports import files_of, imported, parse
-from agent_course.authoring.needs import Need, Reader
-from agent_course.authoring.packing import Parcel
+from agent_course.authoring.contents import Contents
 from agent_course.exercises import mistakes
 from agent_course.workspace import shipped
 from agent_course.workspace.course import CourseError, find_notebooks, labels_in, notebooks_in, read_notebook
-from agent_course.workspace.shipped import LIST, PACKAGES, installed, listed
-from tool_runtime.files import decode, read_text
+from agent_course.workspace.shipped import LIST, listed
 from tool_runtime.paths import HANDOUT
 
 FORMAT_VERSION = 1
-INSTRUCTORS_PAGES = tuple(f"docs/{name}.md" for name in ("grading", "handouts", "hub", "instructors", "teaching"))
-_NOT_FOR_STUDENTS = (*INSTRUCTORS_PAGES, "README.md", "data/recordings/sources/")
-# What the kit reads, or is installed with, whichever lessons are chosen.
-_KIT_NEEDS = re.compile(r"data/(school|samples|recordings/lessons)/(?!README).*|pyproject\.toml|requirements\.txt")
 _GITIGNORE = b".venv/\n.env\n.env.txt\n__pycache__/\n.ipynb_checkpoints/\n"
 _README = """# Your course on LangChain agents
 
@@ -66,126 +59,23 @@ class Handout:
     """`files` is what students get, by path. `notes` says what stays at home. `on_trial` is told of each slow step."""
 
     def __init__(self, root: Path, lessons: list[Path], named: Sequence[Path], on_trial: Callable[[str], None]) -> None:
-        self._root, self._parcel = root, Parcel(root, named)
+        contents = Contents(root, lessons, named)
+        self._parcel, self._notebooks = contents.parcel, contents.notebooks
         self.files, self.notes = self._parcel.files, self._parcel.notes
-        self._needs: list[Need] = []
-        self._add_kit()
-        notebooks = dict.fromkeys([*lessons, *(path for path in self._parcel.named if path.suffix == ".ipynb")])
-        self._notebooks = {self._parcel.name(path): read_notebook(path) for path in notebooks}
         changed = [name for name, notebook in self._notebooks.items() if not _is_as_shipped(name, notebook)]
-        for name, notebook in self._notebooks.items():
-            if name in changed:
-                refuse_answers(name, notebook)
-            self._add_notebook(name, notebook)
-            for label in labels_in(root / name):
-                self._add_code(*self._checks_of(label, root / name))
-        for path in self._parcel.named:
-            if path.suffix == ".py":
-                self._add_code(self._parcel.name(path), path)
-            elif path.suffix != ".ipynb":
-                self._parcel.add_data(self._parcel.name(path), path)
+        for name in changed:
+            refuse_answers(name, read_notebook(root / name))
         self._add_pages(lessons)
-        self._require(self._needs)
-        if broken := mistakes([label for path in notebooks for label in labels_in(path)]):
+        contents.require(contents.needs)
+        if broken := mistakes([label for name in self._notebooks for label in labels_in(root / name)]):
             raise CourseError(broken[0])
         for name in changed:
             on_trial(name)
             missed, failures = try_lesson(name, self.files, root)
-            self._require(list(map(self._parcel.spelt_out, missed)))
+            contents.require(list(map(self._parcel.spelt_out, missed)))
             self.notes += failures
-        recordings = [path for path in root.glob("data/recordings/**/[!.]*.jsonl") if self._stays(path)]
+        recordings = [path for path in root.glob("data/recordings/**/[!.]*.jsonl") if contents.stays(path)]
         self._parcel.left("Your own recordings stay at home, since no --with names them", recordings)
-
-    def _stays(self, path: Path) -> bool:
-        return self._parcel.name(path) not in self.files and self._parcel.name(path) not in listed()
-
-    def _require(self, needs: list[Need]) -> None:
-        self._parcel.require(needs, (self._root / name for name in self.files))
-
-    def _add_kit(self) -> None:
-        edited = []
-        for name, entry in listed().items():
-            path = self._root / name
-            if "sha256" in entry and not name.startswith(_NOT_FOR_STUDENTS):
-                self._parcel.add_data(name, path)
-                if _KIT_NEEDS.fullmatch(name) and path.is_file():
-                    self._needs.append(Need("every hand-out", path, (path,)))
-                elif name not in self.files and path.is_file() and name != ".gitignore":
-                    edited.append(path)
-            elif not entry and not name.startswith("notebooks/") and installed(name).is_file():
-                self._add_code(name, installed(name))
-        self._parcel.left(
-            "You changed these files of the course, so they stay at home unless --with names them", edited
-        )
-
-    def _add_code(self, name: str, path: Path) -> None:
-        """A file, and all that it imports."""
-        if name in self.files:
-            return
-        self._parcel.add(name, content := self._parcel.code(path), name in listed())
-        if not name.endswith(".py"):
-            return
-        tree = parse(content.decode("utf-8-sig", "replace") if name in listed() else decode(content))
-        if name in listed() and not name.startswith("notebooks/"):
-            # The kit imports nothing from a lesson's folder, and its texts, such as "grades.csv", name nothing there.
-            self._add_imports(imported(tree, name), [])
-            starts: list[Path | None] = [None] * (b"course_path(" in content)
-        else:
-            self._add_imports(imported(tree, name), [self._root / "notebooks", self._root])
-            starts = [*dict.fromkeys([self._root / "notebooks", path.parent])]
-        for start in starts:
-            self._needs += map(self._parcel.spelt_out, Reader(self._root, start).needs(tree, name))
-
-    def _add_imports(self, names: Iterable[str], folders: list[Path]) -> None:
-        for dotted in dict.fromkeys(names):
-            if (package := f"{dotted.partition('.')[0]}/") in PACKAGES:
-                kit = installed(package).parent
-                for path in files_of(dotted, kit):
-                    self._add_code(path.relative_to(kit).as_posix(), path)
-            else:  # The first folder that has it, as in Python.
-                for path in next(filter(None, (list(files_of(dotted, folder)) for folder in folders)), []):
-                    self._add_code(self._parcel.name(path), path)
-
-    def _add_notebook(self, name: str, notebook: NotebookNode) -> None:
-        """Without outputs, which may hold pupils' marks."""
-        reader, made = Reader(self._root, (self._root / name).parent), set()
-        notebook.metadata.pop("widgets", None)
-        for number, cell in enumerate(notebook.cells, 1):
-            where = f"{name}, cell {number}"
-            self._parcel.refuse_keys(where, cell.source.encode("utf-8", "replace"), name in listed())
-            if cell.cell_type == "code":
-                cell.outputs, cell.execution_count = [], None
-                made.update(re.findall(r"\A\s*%%writefile +(\S+)", cell.source))
-                tree = parse(cell.source)
-                needs = list(reader.needs(tree, f"{where},"))
-                if shipped.cell_checksum(cell.source) in shipped.cell_checksums(name):
-                    needs = [need for need in needs if need.by_course_path]  # Its other files are those that it makes.
-                else:
-                    modules = (each for each in imported(tree) if f"{each.partition('.')[0]}.py" not in made)
-                    self._add_imports(modules, [(self._root / name).parent, self._root])
-            else:
-                links = ((need, shown) for text, shown in targets(cell.source) for need in reader.at(text, f"{where},"))
-                needs = [need for need, shown in links if shown or self._is_own_file(need)]
-            self._needs += (self._parcel.spelt_out(need) for need in needs if need.path.name not in made)
-
-    def _is_own_file(self, need: Need) -> bool:
-        """A link to another lesson, or to a page that students do not get, is simply taken out."""
-        is_inside = need.files == (need.path,) and need.path.is_relative_to(self._root)
-        return is_inside and need.path.suffix != ".ipynb" and self._stays(need.path)
-
-    def _checks_of(self, label: str, lesson: Path) -> tuple[str, Path]:
-        """The one file that has the label. A copy of that file, or another that only mentions the label, stays."""
-        folders = (installed("notebooks/checks"), self._root / "notebooks/checks")
-        files = {f"notebooks/checks/{path.name}": path for each in folders for path in each.glob("[!._]*.py")}
-        quoted = rf"""["']{re.escape(label)}["']"""
-        ranked = [
-            (not re.search(rf"\(\s*{quoted}", text), path.stem != lesson.stem, name not in listed(), len(name), name)
-            for name, path in files.items()
-            if re.search(quoted, text := read_text(path))
-        ]
-        if not ranked:
-            raise CourseError(f"{lesson.name} checks {label}, which no file in notebooks/checks/ has. Add it.")
-        return (name := min(ranked)[-1]), files[name]
 
     def _add_pages(self, lessons: list[Path]) -> None:
         """What is written for this hand-out, and the texts that link to its other files."""

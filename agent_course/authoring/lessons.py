@@ -27,7 +27,7 @@ if "google.colab" in sys.modules:  # Only on Colab: fetch the course and install
 
 
 def new_lesson(root: Path, title: str) -> list[Path]:
-    """Write a working lesson, its checks and its solution, and return the three."""
+    """Write a working lesson, its visible and hidden checks and its solution, and return their paths."""
     title = " ".join(title.removesuffix(".ipynb").split())
     if not re.fullmatch(rf"[^\W_][\w -]{{0,{MAX_NAME_CHARS}}}", title) or _DEVICES.fullmatch(title):
         raise CourseError(
@@ -36,26 +36,25 @@ def new_lesson(root: Path, title: str) -> list[Path]:
     name = title.replace(" ", "_")
     label = found[1] if (found := re.match(r"(\d+)[_-]", name)) else name
     folder = root / "notebooks"
-    paths = [folder / f"{name}.ipynb", folder / "checks" / f"{name}.py", folder / "solutions" / f"{name}.ipynb"]
-    for path in paths:
+    paths = {
+        "lesson": folder / f"{name}.ipynb",
+        "checks": folder / "checks" / f"{name}.py",
+        "hidden": folder / "checks" / "hidden" / f"{name}.py",
+        "solution": folder / "solutions" / f"{name}.ipynb",
+    }
+    for path in paths.values():
         if path.parent.is_dir() and path.name.lower() in (each.name.lower() for each in path.parent.iterdir()):
             raise CourseError(f"{path} is already there, and was left alone. Choose another name.")
     for lesson in lessons(root):
         if f"{label}.1" in labels_in(lesson):
             raise CourseError(f"{lesson.name} already has the exercise {label}.1. Choose another number or name.")
 
-    def filled(template: str) -> str:
-        text = read_text(Path(__file__).with_name("_new_lesson") / f"{template}.txt")
-        return Template(text).substitute(
-            title=title.replace("_", " "), name=name, label=label, first_cell=_first_cell(root)
-        )
-
-    for path, text in zip(
-        paths, [_notebook(filled("lesson")), filled("checks"), _notebook(filled("solution"))], strict=True
-    ):
+    values = {"title": title.replace("_", " "), "name": name, "label": label, "first_cell": _first_cell(root)}
+    for template, path in paths.items():
+        text = Template(read_text(Path(__file__).with_name("_new_lesson") / f"{template}.txt")).substitute(values)
         path.parent.mkdir(exist_ok=True)
-        write_text(path, text)
-    return paths
+        write_text(path, _notebook(text) if path.suffix == ".ipynb" else text)
+    return list(paths.values())
 
 
 def _first_cell(root: Path) -> str:

@@ -13,7 +13,7 @@ from agent_course.workspace.course import course_root
 
 
 def new(name: Annotated[str, typer.Argument(help="The lesson's name, such as lab or 21_stock.")]) -> None:
-    """Write a working lesson, its check and its solution, for you to edit."""
+    """Write a working lesson, its checks and its solution, for you to edit."""
     from agent_course.authoring.lessons import new_lesson
 
     root = course_root()
@@ -22,7 +22,7 @@ def new(name: Annotated[str, typer.Argument(help="The lesson's name, such as lab
     except OSError as problem:
         refuse(f"Cannot write {problem.filename}: {problem.strerror}. Check that you may change the course's folder.")
     print("Wrote:", *(f"    {path.relative_to(root).as_posix()}" for path in paths), sep="\n")
-    print(f"Edit them, then try both with: {command(f'run {paths[0].stem} solutions/{paths[0].stem}')}")
+    print(f"Edit them, then try them with: {command(f'run {paths[0].stem} solutions/{paths[0].stem}')}")
 
 
 def handout(

@@ -2,119 +2,138 @@
 
 import os
 import re
-from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from agent_course._text import one_line
+from agent_course._commands import command, quoted
+from agent_course._text import count, one_line
 from agent_course.cli._errors import refuse
-from agent_course.workspace.course import course_root, find_notebooks, labels_in
+from agent_course.cli._packing import packing
+from agent_course.workspace.course import find_notebooks, labels_in
+from tool_runtime.files import expanded
 
 if TYPE_CHECKING:
-    from agent_course.grading import Student
+    from agent_course.grading.results import Results
 
 JOBS = min(os.cpu_count() or 1, 4)
+Place = Annotated[
+    Path,
+    typer.Argument(help="A folder of students' work, your platform's zip, or a sheet of answers that you have marked."),
+]
 Platform = Annotated[
     Literal["canvas", "moodle"] | None,
     typer.Option("--format", case_sensitive=False, help="Write a file that this platform imports."),
 ]
+Named = Annotated[
+    list[Path] | None, typer.Option("--with", metavar="PATH", help="A file or folder that the notebooks may read too.")
+]
 
 
 def grade(
-    folder: Annotated[Path, typer.Argument(help="A folder of students' work, or the zip that your platform gives.")],
+    folder: Place,
     more_lessons: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
-    to: Annotated[Path, typer.Option(metavar="CSV", help="Where to write the results.")] = Path("grades.csv"),
+    to: Annotated[Path | None, typer.Option(metavar="CSV", help="The file to write. Default: grades.csv.")] = None,
     lessons: Annotated[list[str] | None, typer.Option(metavar="LESSON...", help="What the marks are out of.")] = None,
     roster: Annotated[Path | None, typer.Option(metavar="CSV", help="The class list.")] = None,
     platform: Platform = None,
     assignment: Annotated[str, typer.Option(metavar="NAME", help="The title of Canvas's column.")] = "",
-    out_of: Annotated[float | None, typer.Option(metavar="N", min=0.01, help="Scale the marks to import.")] = None,
+    out_of: Annotated[float | None, typer.Option(metavar="N", min=0.01, max=1e6, help="Scale the marks.")] = None,
     feedback: Annotated[Path | None, typer.Option(metavar="DIR", help="Write a page for each student here.")] = None,
     time_limit: Annotated[int, typer.Option(metavar="S", min=1, help="Seconds allowed for each notebook.")] = 300,
     jobs: Annotated[int, typer.Option(metavar="N", min=1, help="Notebooks to run at once.")] = JOBS,
+    named: Named = None,
+    unconfined: Annotated[bool, typer.Option("--unconfined", help="Run students' code with your rights.")] = False,
 ) -> None:
-    """Run students' notebooks and list the exercises passed. This runs their code, with your rights."""
-    from agent_course import grading
+    """Run students' notebooks, each confined to a folder of its own, and write their marks."""
+    from agent_course.grading import sheet
+    from agent_course.grading.results import Output
+    from agent_course.grading.sandbox.worker import Limits
+    from agent_course.grading.whole_class import Request, grade_class
+    from agent_course.grading.writing import require_writable
 
     if more_lessons and not lessons:
         refuse(
             f"Give one folder or zip, in quotes if its name has spaces. For lessons, write --lessons {more_lessons[0]}"
         )
-    course, wanted = course_root(), _labels([*(lessons or ()), *(more_lessons or ())])
-    details = to.with_stem(f"{to.stem}-details") if platform else to
-    for path in (to, details):
-        grading.check_destination(path)
-    listed = grading.Roster(roster)
-    with TemporaryDirectory(prefix="grading-", ignore_cleanup_errors=True) as scratch:
-        finder = grading.Finder(Path(scratch), [path for path in (to, roster, feedback) if path], listed.knows)
-        found = finder.students(folder)
-        if not any(student.files or student.notes for student in found):
-            refuse(f"There are no notebooks (.ipynb) in {folder} or its sub-folders.")
-        students = listed.joined(found)
-        importable = [
-            s for s in students if platform and any(grading.keys_of(s, platform)) and (s.listed or not roster)
-        ]
-        if platform and not importable:
-            refuse(f"Nothing here says how {platform.title()} knows these students. Add --roster, with its class list.")
-        importable = [s for s in importable if s.files or not s.notes]  # A PDF needs a reader, and is no zero.
-        if feedback:
-            with grading.writing(feedback):
-                feedback.mkdir(parents=True, exist_ok=True)
-        _say(finder.notes)
-        _run(students, course, time_limit, jobs, wanted)
+    folder, to, roster, feedback = expanded(folder), *(path and expanded(path) for path in (to, roster, feedback))
+    given: dict[str, Any] = {
+        "to": to,
+        "platform": platform,
+        "assignment": assignment,
+        "out_of": out_of,
+        "feedback": feedback,
+    }
+    given = {name: value for name, value in given.items() if value}
+    if folder.suffix.lower() in sheet.SUFFIXES and not folder.is_dir():
+        results = sheet.read_back(folder)
+        results.output = replace(results.output, **given)
+        require_writable(results.output)
+        return _report(results, marked_on=folder)
 
-    labels = wanted or grading.labels_of(students, course)
-    _say([f"{student.name}: {note}" for student in students for note in student.notes])
-    _say([f"{s.name}: nothing was handed in" for s in students if not (s.files or s.notes)])
-    _wrote(grading.write_csv(grading.table(students, labels), details), details, "a row for each student")
-    broken = grading.broken_checks(students, labels)
-    _say([f"WARNING: these marks may be too low. {mistake}" for mistake in broken])
-    if platform and broken:
-        refuse("No file to import was written. Mend the check, then grade again.")
-    if platform:
-        title = assignment or "Agent course " + " ".join(dict.fromkeys(label.partition(".")[0] for label in labels))
-        top = out_of or len(labels)
-        written = grading.write_csv(grading.for_import(importable, labels, platform, title, top), to)
-        _wrote(written, to, f"{len(importable)} marks out of {top:g} to import into {platform.title()}")
-        is_worksheet = platform == "moodle" and all(grading.keys_of(s, platform)[0] for s in importable)
-        screen = 'the assignment\'s "Upload grading worksheet"' if is_worksheet else "Grades > Import"
-        print(f"Import it at {screen}. If the assignment is not out of {top:g}, grade again with --out-of.")
-        _say([f"{s.name} is not in that file, so enter their mark by hand." for s in students if s not in importable])
-    if feedback:
-        print(f"Wrote a page for each student, and {grading.write_feedback(students, labels, feedback)} for you.")
-
-
-def _labels(names: list[str]) -> list[str]:
-    paths = find_notebooks([name for each in names for name in re.split(", *", each) if name]) if names else []
-    if empty := [path.name for path in paths if not labels_in(path)]:
+    require_writable(output := Output(**given))
+    names = [name for each in [*(lessons or ()), *(more_lessons or ())] for name in re.split(", *", each) if name]
+    chosen = find_notebooks(names) if names else []
+    if empty := [path.name for path in chosen if not labels_in(path)]:
         refuse(f"{empty[0]} has no exercise, so there is nothing to mark. Leave it out of --lessons.")
-    return list(dict.fromkeys(label for path in paths for label in labels_in(path)))
+    options = {"lessons": ",".join(names), "roster": roster, "to": to, "format": platform, "assignment": assignment}
+    options |= {"out-of": out_of, "feedback": feedback, "time-limit": time_limit != Limits.seconds and time_limit}
+    words = [word for name, value in options.items() if value for word in (f"--{name}", str(value))]
+    with packing(["grade", folder, *words, *["--unconfined"] * unconfined], named):
+        request = Request(folder, output, chosen, roster, named or [], Limits(time_limit), jobs, not unconfined)
+        results = grade_class(request, _say)
+    _report(results)
 
 
-def _run(students: "list[Student]", course: Path, seconds: int, jobs: int, wanted: list[str]) -> None:
-    from agent_course.grading import grade_all
+def _report(results: "Results", marked_on: Path | None = None) -> None:
+    from agent_course.grading.sheet import to_mark
+    from agent_course.grading.writing import write_feedback, write_tables
 
-    owners = {path: student for student in students for path in student.files}
-    print(f"Notebooks to run: {len(owners)}, {min(jobs, len(owners))} at a time, with the practice model and no keys.")
-    marks = {}
-    with closing(grade_all([*owners], course, seconds, jobs, wanted)) as graded:
-        for path, earned in graded:
-            marks[path] = earned
-            line = f"{owners[path].name}, {path.name}: {list(earned.verdicts.values()).count('passed')} passed"
-            _say([f"[{len(marks)}/{len(owners)}] {'; '.join([line, *earned.problems])}"])
+    output, students, certain = results.output, results.students, results.certain()
+    places = write_tables(results, has_import=bool(output.platform and not results.faults), has_sheet=not marked_on)
     for student in students:
-        student.marks = [marks[path] for path in student.files]
+        for note in student.notes:
+            _say(f"{student.name}: {note}")
+    _say_who_is_held(results)
+    if places.to_import != output.to:
+        _say("Earlier files were left alone, so the new ones have a number in their names.")
+    _say(f"Wrote {places.table}, with a row for each student.")
+    if output.feedback:
+        _say(f"Wrote a page for each student, and {write_feedback(results, output.feedback)} for you.")
+    if not marked_on and (answers := len([*to_mark(results)])):
+        _say(f"Wrote {places.answers}, with {count(answers, 'answer')} to read. Type your marks in {places.sheet}.")
+        _say(f"Then run: {command(f'grade {quoted(places.sheet)}')}")
+    for fault in results.faults.values():
+        _say(f"WARNING: these marks may be too low. {fault}")
+    if output.platform and results.faults:
+        refuse("No file to import was written. Fix the check, then grade again.")
+    if output.platform:
+        marks = f"{count(len(certain), 'mark')} out of {results.top}"
+        _say(f"Wrote {places.to_import}, with {marks} to import into {output.platform.title()}.")
+    if output.platform and certain:
+        _say_how_to_import(results)
 
 
-def _say(lines: list[str]) -> None:
-    for line in lines:
-        print(one_line(line, 1000))
+def _say_who_is_held(results: "Results") -> None:
+    names: dict[str, list[str]] = {}
+    for student in results.students:
+        for hold in results.holds(student):
+            names.setdefault(hold, []).append(student.name)
+    for hold, whose in names.items():
+        _say(f"Held, for {'; '.join(whose)}: {hold}.")
 
 
-def _wrote(written: Path, to: Path, what: str) -> None:
-    if written != to:
-        print(f"{to} has been changed since it was written, so it was left alone.")
-    print(f"Wrote {written}, with {what}.")
+def _say_how_to_import(results: "Results") -> None:
+    certain = results.certain()
+    if results.output.platform == "moodle" and all(student.keys("moodle")[0] for student in certain):
+        _say('Import it at the assignment\'s "Upload grading worksheet".')
+        _say('For a regrade, tick "Allow updating records that have been modified more recently", or Moodle skips it.')
+    else:
+        _say("Import it at Grades > Import.")
+    _say(f"If the assignment is not out of {results.top}, grade again with --out-of.")
+
+
+def _say(line: str) -> None:
+    print(one_line(line, 1000), flush=True)

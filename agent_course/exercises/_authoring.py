@@ -93,6 +93,8 @@ def attempted(*results: object) -> None:
         raise NotDone
     if any(result is None for result in results):
         raise Hint("Your function returned nothing. End it with return. (print and a list's .sort() both give None.)")
+    if any((result == object()) is True for result in results):
+        raise Hint("Your answer says that it is equal to anything. Give the value itself.")
 
 
 def claims(description: str) -> str:

@@ -10,7 +10,7 @@ from agent_course._commands import CHECKOUT
 from agent_course._short_errors import MISSING
 from agent_course._templates import macros
 from agent_course._text import one_line
-from agent_course.exercises._authoring import Exercise, Hint, NotDone, NotJudged
+from agent_course.exercises._authoring import Exercise, Hint, NotDone, NotJudged, attempted
 from agent_course.exercises._finding import find, mistake_in
 
 RESULT_TYPE = "application/vnd.agent-course.check+json"
@@ -35,6 +35,7 @@ class CheckResult:
     status: Status
     message: str
     answer: str = field(default="", repr=False)  # The text that was not judged.
+    error: Exception | None = field(default=None, repr=False, compare=False)  # What trying the answer raised.
 
     @property
     def passed(self) -> bool:
@@ -66,6 +67,7 @@ def judge(exercise: Exercise, answers: tuple[Any, ...]) -> CheckResult:
     try:
         if any(answer is ... or answer is None for answer in answers):
             raise NotDone
+        attempted(*answers)
         return CheckResult(label, "passed", str(exercise.judge(*answers) or "Well done."))
     except (NotDone, NotImplementedError) as unfinished:
         message = str(unfinished) or "Replace the ... with your answer, then run the cell again."
@@ -75,7 +77,8 @@ def judge(exercise: Exercise, answers: tuple[Any, ...]) -> CheckResult:
     except Hint as hint:
         return CheckResult(label, "failed", str(hint))
     except Exception as error:  # The student's code may raise anything.
-        return CheckResult(label, *_explained(error, inspect.unwrap(exercise.judge).__code__.co_filename))
+        status, message = _explained(error, inspect.unwrap(exercise.judge).__code__.co_filename)
+        return CheckResult(label, status, message, error=error)
 
 
 def _explained(error: Exception, checks: str) -> tuple[Status, str]:

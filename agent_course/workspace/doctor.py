@@ -193,9 +193,9 @@ CHECKS: dict[str, Callable[[], Iterator[Finding]]] = {
 }
 
 
-def examine() -> Iterator[tuple[str, Finding]]:
+def examine(**more: Callable[[], Iterator[Finding]]) -> Iterator[tuple[str, Finding]]:
     """Each check's findings, as they come. A check that crashes is a failure, and the rest still run."""
-    for name, check in CHECKS.items():
+    for name, check in (CHECKS | more).items():
         try:
             findings = list(check())
         except Exception as problem:

@@ -52,7 +52,7 @@ def test_with_no_lesson_named_the_courses_own_go_unrun_and_the_others_are_named(
     said = command(*OUT)
     assert "04_custom_tool_solution.ipynb\n    21_lab.ipynb" in said and "Running" not in said
     left = files_in(download).keys() - files_in().keys()
-    assert {name for name in left if not re.search("/(solutions|sources)/", name)} <= {*handout.INSTRUCTORS_PAGES}
+    assert {name for name in left if not re.search("/(solutions|sources)/", name)} <= {*contents.INSTRUCTORS_PAGES}
     assert files_in().keys() - files_in(download).keys() == {"handout.json"}
     assert json.loads(files_in()["handout.json"])["version"] == 1
     assert "already there" in command(*OUT, status=2)

@@ -1,0 +1,117 @@
+"""What was set: the lessons, their questions and checks, and the files that their notebooks are given."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from agent_course.authoring.contents import Contents
+from agent_course.authoring.imports import parse
+from agent_course.exercises import hidden_files, load, locate
+from agent_course.grading._cells import cells_or_none, labels_of
+from agent_course.grading.results import Question
+from agent_course.workspace.course import labels_in, lessons
+from agent_course.workspace.shipped import PACKAGES, listed
+from tool_runtime.files import read_text
+
+CHECKS = "notebooks/checks/"
+_LEFT_OUT = re.compile(rf"({'|'.join(PACKAGES)}).*|{CHECKS}[^_][^/]*\.py")  # The kit is read where it is installed.
+
+
+@dataclass(frozen=True)
+class Checks:
+    """One set of checks, and all that a notebook may read while it is tried with them."""
+
+    sources: dict[str, str]  # The code of each file of checks.
+    homes: dict[str, list[str]]  # The files that check each exercise.
+    files: dict[str, bytes]
+
+
+class Lesson:
+    def __init__(self, path: Path) -> None:
+        self.path, self.labels, self.cells = path, labels_in(path), cells_or_none(path)
+        self.solution = path.parent / "solutions" / path.name
+
+    def question(self, label: str) -> Question:
+        exercise = locate(label)[1]
+        heading, text = self._wording(label)
+        return Question(label, exercise.points, exercise.is_written, heading, text)
+
+    def _wording(self, label: str) -> tuple[str, str]:
+        """The last heading before the exercise's cell, and what stands between the two."""
+        end = next(n for n, cell in enumerate(self.cells) if label in labels_of([cell]))
+        start = max((n + 1 for n, cell in enumerate(self.cells[:end]) if labels_of([cell])), default=0)
+        shown = []
+        for cell in reversed(self.cells[start:end]):
+            *before, text = [""] if cell.is_code else re.split(r"(?m)^#+ +(.*)\n?", cell.source)
+            shown.append(f"```\n{cell.source}\n```" if cell.is_code else text.strip())
+            if before:
+                return before[-1].strip(), "\n\n".join(reversed(shown))
+        return "", "\n\n".join(reversed(shown[:1]))
+
+    def calls(self) -> dict[str, str]:
+        """The lesson's own check(...) for each exercise."""
+        found = dict.fromkeys(self.labels, "")
+        for node in (node for cell in self.cells if cell.is_code for node in ast.walk(parse(cell.source))):
+            match node:
+                case ast.Call(ast.Name("check"), [ast.Constant(str(label)), *_]) if label in found:
+                    found[label] = ast.unparse(node)
+        return found
+
+
+class Assignment:
+    """`chosen` is what --lessons names. Without it, the assignment is each lesson that anybody handed in."""
+
+    def __init__(self, course: Path, chosen: Sequence[Path], handed_in: Iterable[Path], named: Sequence[Path]) -> None:
+        self.lessons = [Lesson(path) for path in chosen or lessons(course) if labels_in(path)]
+        self._sent = {path: self._lessons_in(path) for path in handed_in}
+        if not chosen:
+            self.lessons = [each for each in self.lessons if any(each in found for found in self._sent.values())]
+        with warnings.catch_warnings(action="ignore"):  # A check may use what LangChain has deprecated.
+            self.questions = list({x: each.question(x) for each in self.lessons for x in each.labels}.values())
+            paths = {question.label: locate(question.label)[0] for question in self.questions}
+            self.visible = Checks(
+                {CHECKS + path.name: read_text(path) for path in paths.values()},
+                {label: [CHECKS + path.name] for label, path in paths.items()},
+                self._files(course, named, {}),
+            )
+            self.hidden = self._hidden(course, named)
+
+    def _hidden(self, course: Path, named: Sequence[Path]) -> Checks:
+        sources, homes = dict[str, str](), dict[str, list[str]]()
+        labels = [question.label for question in self.questions if not question.is_written]
+        for path in hidden_files():
+            name, source = f"{CHECKS}hidden/{path.name}", read_text(path)
+            if any(label in source for label in labels):  # A mistake in another lesson's file does no harm.
+                for label in {each.label for each in load(path, source)}.intersection(labels):
+                    sources[name] = source
+                    homes.setdefault(label, []).append(name)
+        return Checks(sources, homes, self._files(course, named, sources) if sources else {})
+
+    def lessons_of(self, path: Path) -> list[Lesson]:
+        return self._sent[path] if path in self._sent else self._lessons_in(path)
+
+    def _lessons_in(self, path: Path) -> list[Lesson]:
+        """By its checks. A notebook whose checks were all deleted is known by its first cell, or by its name."""
+        cells = cells_or_none(path)
+        if labels := set(labels_of(cells)):
+            return [each for each in self.lessons if labels.intersection(each.labels)]
+        alike = (each for each in self.lessons if cells[:1] == each.cells[:1] or path.name.endswith(each.path.name))
+        return [*alike][:1] if cells else []
+
+    def _files(self, course: Path, named: Sequence[Path], hidden: Mapping[str, str]) -> dict[str, bytes]:
+        """What a hand-out of these lessons has, less its notebooks and checks.
+
+        A file that the code names by itself needs no --with. A folder does, since it may hold more than students got.
+        """
+        contents = Contents(course, [lesson.path for lesson in self.lessons], named)
+        for name, source in hidden.items():
+            contents.follow(name, source)
+        parcel = contents.parcel
+        for need in contents.needs:
+            if need.files == (need.path,) and parcel.name(need.path) not in listed():
+                parcel.add(parcel.name(need.path), parcel.code(need.path))
+        contents.require(contents.needs)
+        return {name: content for name, content in parcel.files.items() if not _LEFT_OUT.fullmatch(name)}
