@@ -28,6 +28,14 @@ def pytest_configure():
 
 
 @pytest.fixture(autouse=True)
+def _seeded(request):
+    """Each test's exercise checks draw the same values on every run."""
+    from agent_course.exercises import draw
+
+    draw.seed(request.node.nodeid)
+
+
+@pytest.fixture(autouse=True)
 def _isolated(request):
     with patch.dict(os.environ):
         if not request.node.get_closest_marker("slow"):

@@ -1,7 +1,8 @@
 import pytest
+from langchain.agents import create_agent
 
 from agent_course import check
-from agent_course.exercises import _check, _finding
+from agent_course.exercises import _check, _finding, draw, fresh_words, numbers_in, try_tool
 
 DOUBLING = """
 from agent_course.exercises import attempted, exercise, expect
@@ -102,3 +103,36 @@ def test_a_notebook_gets_escaped_html_and_a_versioned_record(monkeypatch):
         "message": "4 became <img src=x>.",
         "passed": False,
     }
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("2,200 cents", [2200]),
+        ("It is 7.50.", [7.5]),
+        ("-3 days, or 4-5", [-3, 4, 5]),
+        ("1, 2,3", [1, 2, 3]),
+        (12, [12]),
+        ("none", []),
+    ],
+)
+def test_each_number_in_a_text_is_read_whole(text, numbers):
+    assert numbers_in(text) == numbers
+
+
+def test_fresh_words_differ_and_follow_the_seed():
+    draw.seed(1)
+    words = fresh_words(50, syllables=1)
+    assert len(set(words)) == 50 and {len(word) for word in words} == {3}
+    draw.seed(1)
+    assert fresh_words(50, syllables=1) == words != fresh_words(50, syllables=1)
+    with pytest.raises(ValueError, match="more syllables"):
+        fresh_words(500, syllables=1)
+
+
+def test_a_tool_may_have_more_arguments_if_they_have_defaults():
+    def repeat(text: str, times: int = 2) -> str:
+        """Repeats a text."""
+        return text * times
+
+    assert try_tool(lambda llm: create_agent(llm, [repeat]), ["ab"]) == "abab"

@@ -23,6 +23,7 @@ from agent_course.exercises._finding import hidden_files as hidden_files
 from agent_course.exercises._finding import load as load
 from agent_course.exercises._finding import locate as locate
 from agent_course.exercises._finding import mistakes as mistakes
+from agent_course.exercises._values import fresh_words, numbers_in
 
 __all__ = [
     "Hint",
@@ -34,6 +35,8 @@ __all__ = [
     "draw",
     "exercise",
     "expect",
+    "fresh_words",
+    "numbers_in",
     "try_agent",
     "try_tool",
     "written",
