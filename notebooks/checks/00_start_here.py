@@ -1,14 +1,21 @@
 """Checks for lesson 00, Start here."""
 
 import math
-import re
 from types import SimpleNamespace
 from typing import Any
 
 from langchain_core.tools import BaseTool
 
 from agent_course import scripted_model, trace
-from agent_course.exercises import Hint, NotDone, attempted, exercise, expect
+from agent_course.exercises import (
+    Hint,
+    NotDone,
+    attempted,
+    draw,
+    exercise,
+    expect,
+    numbers_in,
+)
 from helpers.tools import calculator
 
 _SHARE = 23
@@ -35,7 +42,7 @@ def exercise_1(arguments: Any) -> str:
         hint = _WRONG_SHARES.get(round(share, 2), "Check your brackets: * and / are done before +.")
         raise Hint(f"The calculator returned {result}. {hint}")
     expect(
-        {38, 22} <= {float(number) for number in re.findall(r"\d+(?:\.\d+)?", expression)},
+        {38, 22} <= set(numbers_in(expression)),
         "The number is right, but you did some of the arithmetic yourself. Start from the 38 and the 22.",
     )
     return f"The calculator returned {result}. You chose the sum and the tool did it, just as in an agent."
@@ -66,12 +73,15 @@ def exercise_2(toolbox: Any) -> str:
 def exercise_3(has_evidence: Any) -> str:
     expect(callable(has_evidence), "Give check the function itself, with no brackets after its name.")
     cases = [
-        ([True], "one tool call that worked", "That should be True."),
+        ([True], "one tool call that worked", "That is evidence."),
         ([], "no tool calls", "With no calls there is no evidence."),
         ([False], "one tool call that failed", "A call that failed is no evidence: look at call.ok."),
         ([False, True], "a failed call and then one that worked", "One success is enough, so look at every call."),
         ([True, False], "a call that worked and then a failed one", "One success is enough, wherever it comes."),
     ]
+    mixed = [[draw.random() < 0.2 for _ in range(draw.randint(2, 6))] for _ in range(20)]
+    for outcomes in [[False, True, False], *mixed]:
+        cases.append((outcomes, f"calls whose .ok are {outcomes}", "Look at call.ok for every call."))
     for outcomes, story, hint in cases:
         try:
             verdict = has_evidence(_run_with(outcomes))
@@ -80,7 +90,8 @@ def exercise_3(has_evidence: Any) -> str:
         if verdict is ...:
             raise NotDone
         hint = "Make sure that every path ends in return True or return False." if verdict is None else hint
-        expect(verdict is any(outcomes), f"For a run with {story}, you returned {verdict!r}. {hint}")
+        wanted = any(outcomes)
+        expect(verdict is wanted, f"For a run with {story}, I expected {wanted} and got {verdict!r:.80}. {hint}")
     return "It tells an answer with a working tool behind it from one without."
 
 
@@ -108,22 +119,22 @@ def _run_with(outcomes: list[bool]) -> SimpleNamespace:
 )
 def exercise_4(careful_answer: Any) -> str:
     expect(callable(careful_answer), "Pass the function itself, with no brackets after its name.")
-    sums, no_sum = ({"name": "calculator", "args": {"expression": text}} for text in ("91 / 7", "91 / 0"))
+    share, guess, day = draw.sample(range(11, 1000), 3)
+    works, fails = ({"name": "calculator", "args": {"expression": f"{share * 7} / {by}"}} for by in (7, 0))
+    right, dated, sorry = f"Each gets {share}.", f"It is day {day}.", "I could not check that."
     cases: list[tuple[list[Any], str, str]] = [
-        (
-            [sums, "Each gets 13."],
-            "Each gets 13.",
-            "The calculator worked, so return run.answer. Use the llm you are given.",
-        ),
-        (["About 12."], "I could not check that.", "This model used no tool, so its answer is a guess."),
-        ([no_sum, "It is 0."], "I could not check that.", "This model's only call failed. Look at call.ok."),
-        ([{"name": "today"}, "A Monday."], "A Monday.", "This model asked for the date. Give the agent both tools."),
-        ([no_sum, sums, "It is 13."], "It is 13.", "One call that worked is enough, even after one that failed."),
+        ([works, right], right, "The calculator worked, so return run.answer. Use the llm you are given."),
+        ([f"About {guess}."], sorry, "This model used no tool, so its answer is a guess."),
+        ([fails, right], sorry, "This model's only call failed. Look at call.ok."),
+        ([{"name": "today"}, dated], dated, "This model asked for the date. Give the agent both tools."),
+        ([fails, works, right], right, "One call that worked is enough, even after one that failed."),
+        ([works, fails, right], right, "One call that worked is enough, even before one that failed."),
     ]
+    question = f"What do you make of {share * 7}?"
     for replies, wanted, hint in cases:
         with trace() as run:
-            got = careful_answer(scripted_model(*replies), "What do you make of it?")
+            got = careful_answer(scripted_model(*replies), question)
         attempted(got)
         expect(got == wanted, f"I expected {wanted!r}, and you returned {got!r:.80}. {hint}")
-        expect(run.question in ("", "What do you make of it?"), "Ask the agent the question that you are given.")
+        expect(run.question in ("", question), f"The question was {question!r}, and you asked {run.question!r:.80}.")
     return "Your agent answers when it has evidence, and owns up when it has none."

@@ -13,7 +13,17 @@ from langchain_core.messages import ToolMessage
 from langchain_core.tools import Tool
 
 from agent_course import load_model
-from agent_course.exercises import Hint, NotDone, attempted, exercise, expect, try_agent
+from agent_course.exercises import (
+    Hint,
+    NotDone,
+    attempted,
+    draw,
+    exercise,
+    expect,
+    fresh_words,
+    numbers_in,
+    try_agent,
+)
 from helpers.tools import calculator
 
 _OUR_MODEL = "exercise-check"
@@ -39,7 +49,7 @@ def exercise_1(reply: Any) -> str:
     result = calculator.invoke({"expression": wanted})
     expect(not result.startswith("Error:"), "Give just the sum as the Action Input, with nothing after it.")
     expect(math.isclose(float(result.rpartition(" = ")[2]), 84), f"The format is right, but {result}, not 35% of 240.")
-    expect("240" in wanted, "You did the sum yourself. Give the tool the numbers from the question.")
+    expect(240 in numbers_in(wanted), "You did the sum yourself. Give the tool the numbers from the question.")
     return "The parser read your reply, and the next observation would be 84."
 
 
@@ -55,11 +65,12 @@ def exercise_2(observe: Any) -> str:
 
         return Tool(name=name, func=run, description="Changes a text.")
 
-    tools = [recording("shout", str.upper), recording("mirror", lambda text: text[::-1])]
-    for name, wanted in [("shout", "STRESSED"), ("mirror", "desserts")]:
+    text, third, missing = fresh_words(3)
+    tools = [recording("shout", str.upper), recording("mirror", lambda text: text[::-1]), recording(third, str.title)]
+    for name, wanted in [("shout", text.upper()), ("mirror", text[::-1]), (third, text.title())]:
         used.clear()
         try:
-            observation = observe(AgentAction(name, "stressed", ""), tools)
+            observation = observe(AgentAction(name, text, ""), tools)
         except KeyError:
             raise Hint(
                 "Look in the tools you are given, not the lesson's tools_by_name: the check has its own."
@@ -69,13 +80,17 @@ def exercise_2(observe: Any) -> str:
         expect(observation is not None, "Your function returned nothing. Return the observation rather than print it.")
         expect(
             used == [name],
-            f"The step asked for {name}, one of the two tools given, and you ran {', '.join(used) or 'neither'}. "
+            f"The step asked for {name}, one of the tools given, and you ran {', '.join(used) or 'none'}. "
             "Look through all the tools for the one whose name is step.tool, and invoke that one, once.",
         )
-        expect(observation == wanted, f"Give the tool step.tool_input and return its result as it is: {wanted!r}.")
+        expect(
+            observation == wanted,
+            f"I expected {wanted!r}, and you returned {observation!r:.80}. "
+            "Give the tool step.tool_input, and return its result as it is.",
+        )
     used.clear()
     try:
-        message = observe(AgentAction("whisper", "stressed", ""), tools)
+        message = observe(AgentAction(missing, text, ""), tools)
     except (LookupError, StopIteration, ValueError):
         raise Hint("Real tools work, but a made-up name crashes your function. Return a message instead.") from None
     expect(not used, "The step named a tool that does not exist, and you ran another. Run none, and return a message.")
@@ -104,7 +119,7 @@ def exercise_3(make_agent: Any) -> str:
         agent = make_agent(llm)
     except (AttributeError, TypeError, ValueError) as error:
         hint = "Check the order of the arguments: it is now create_agent(llm, tools), with no agent type."
-        raise Hint(f"Building the agent raised {type(error).__name__}. {hint}") from None
+        raise Hint(f"Your function should return an agent, and stopped with {type(error).__name__}. {hint}") from None
     attempted(agent)
     expect(not isinstance(agent, AgentExecutor), "That is still the classic agent. Today's form is create_agent.")
     expect(hasattr(agent, "get_graph"), "Return the agent itself: the thing that create_agent gives you.")
@@ -114,11 +129,15 @@ def exercise_3(make_agent: Any) -> str:
         "Calculator" not in tools, "That is still llm-math, which can make 2^10 into 8. Use the course's calculator."
     )
     expect("wikipedia" in tools, "Your agent cannot look things up. Give it wikipedia too.")
-    state = agent.invoke({"messages": ["What is 2^10?"]}, {"callbacks": [_OnlyOurModel()], "recursion_limit": 25})
-    expect(
-        any(re.search(r"\b1024\b", message.text) for message in state["messages"] if isinstance(message, ToolMessage)),
-        "Asked for 2^10, none of your agent's tools returned 1024. Give it the course's calculator.",
-    )
+    for base, power in [(2, 10), (draw.randint(11, 99), draw.randint(3, 4))]:
+        config = {"callbacks": [_OnlyOurModel()], "recursion_limit": 25, "configurable": {"thread_id": str(base)}}
+        state = agent.invoke({"messages": [f"What is {base}^{power}?"]}, config)
+        results = [message.text for message in state["messages"] if isinstance(message, ToolMessage)]
+        expect(
+            any(base**power in numbers_in(result) for result in results),
+            f"{base}^{power} is {base**power}, and your agent's tools returned {results or 'nothing'!s:.100}. "
+            "Give it the course's calculator.",
+        )
     return "It is in today's form, it can look things up, and its tool made 2^10 into 1024."
 
 
@@ -131,14 +150,22 @@ def exercise_3(make_agent: Any) -> str:
     ],
 )
 def exercise_4(make_agent: Any) -> str:
-    def step(sum_: str) -> str:
-        return f"Action: calculator\nAction Input: {sum_}"
+    prompt = str(try_agent(make_agent, ["Final Answer: Hello."]).model_calls[0].messages[0].content)
+    name = "Calculator" if re.search(r"(?m)^Calculator\b", prompt) else "calculator"  # As the prompt lists it.
 
-    run = try_agent(make_agent, [step("5^3"), "Final Answer: Done."])
-    results = [call.result for call in run.tool_calls]
-    expect(any("125" in each for each in results), f"5^3 gave {results}. Use the calculator from helpers.tools.")
-    run = try_agent(make_agent, ["Thought: hmm.\nAction: calculator", step("2+2"), "Final Answer: 4"])
+    def step(sum_: str) -> str:
+        return f"Action: {name}\nAction Input: {sum_}"
+
+    base, power = draw.randint(11, 99), draw.randint(3, 4)
+    run = try_agent(make_agent, [step(f"{base}^{power}"), "Final Answer: Done."])
+    got = run.tool_calls[0].result if run.tool_calls and run.tool_calls[0].ok else "no result"
+    expect(
+        base**power in numbers_in(got),
+        f"{base}^{power} is {base**power}, and your tool gave {got:.80}. Use the calculator from helpers.tools.",
+    )
+    run = try_agent(make_agent, [f"Thought: hmm.\nAction: {name}", step("2+2"), "Final Answer: 4"])
     expect(run.answer == "4", "A reply with no Action Input ended the run. The error should go back to the model.")
-    rounds = len(try_agent(make_agent, [step(f"{n}+1") for n in range(20)]).tool_calls)
+    run = try_agent(make_agent, [step(f"{n}+1") for n in range(20)])
+    rounds = sum(call.asked_by is not None for call in run.tool_calls)  # A tool may itself call another.
     expect(rounds == 5, f"A model that never answers was allowed {rounds} rounds, and should get five.")
     return "It reads powers rightly, survives a bad reply, and knows when to stop."

@@ -10,7 +10,15 @@ from langchain_core.messages import AIMessage
 from langchain_core.runnables import Runnable, RunnableLambda
 from langchain_core.tools import BaseTool
 
-from agent_course.exercises import Hint, attempted, exercise, expect, try_agent
+from agent_course.exercises import (
+    Hint,
+    attempted,
+    draw,
+    exercise,
+    expect,
+    fresh_words,
+    try_agent,
+)
 from helpers.tools import multiply
 
 
@@ -34,15 +42,23 @@ def exercise_1(tool_class: Any) -> str:
     )
     expect("pass_mark" in fields, "The class has nowhere to keep the pass mark. Add the field pass_mark: float")
     expect(fields["pass_mark"].annotation not in (int, str), "A pass mark can be 7.5, so make its type float.")
-    for pass_mark, mark, wanted, hint in [
+    cases = [
         (6, 9, "pass", 'Return "pass" for a mark that reaches the pass mark.'),
         (6, 2, "fail", 'Return "fail" for a mark below the pass mark.'),
         (6, 6, "pass", "The pass mark itself is a pass: use >=."),
         (7.5, 7, "fail", "Compare with self.pass_mark, not with a fixed number."),
         (4, 4.5, "pass", "Compare with self.pass_mark, not with a fixed number."),
-    ]:
+    ]
+    for _ in range(20):
+        pass_mark, mark = draw.randint(10, 90) / 10, draw.randint(0, 100) / 10
+        cases.append((pass_mark, mark, "pass" if mark >= pass_mark else "fail", "Compare with self.pass_mark."))
+    needed = [name for name, field in fields.items() if field.is_required() and name != "pass_mark"]
+    expect(not needed, f"PassOrFail(pass_mark=6) should be enough, but your class also needs {', '.join(needed)}.")
+    names = list(tool_class(pass_mark=6).args)
+    expect(len(names) == 1, f"After self, _run should take one argument, the mark. It takes {names}.")
+    for pass_mark, mark, wanted, hint in cases:
         try:
-            got = tool_class(pass_mark=pass_mark).invoke({"mark": mark})
+            got = tool_class(pass_mark=pass_mark).invoke({names[0]: mark})
         except NameError as error:
             raise Hint(f"Python says: {error}. Inside _run, a field is reached through self: self.pass_mark.") from None
         attempted(got)
@@ -50,7 +66,7 @@ def exercise_1(tool_class: Any) -> str:
             str(got).strip().lower() == wanted,
             f"With pass_mark={pass_mark}, a mark of {mark} is a {wanted}, and you returned {got!r}. {hint}",
         )
-    return "One class made tools for three schools, and each kept its own pass mark."
+    return "One class made tools for several schools, and each kept its own pass mark."
 
 
 def _boxes(prompt: str) -> dict[str, Any]:
@@ -64,7 +80,8 @@ def _boxes(prompt: str) -> dict[str, Any]:
 
 @exercise("06.2")
 def exercise_2(make_chain: Any) -> str:
-    question, wanted = "Does Helena enjoy chemistry?", {"name": "Helena", "subject": "chemistry"}
+    student, subject = fresh_words(1)[0].title(), draw.choice(["chemistry", "history", "biology", "geography"])
+    question, wanted = f"Does {student} enjoy {subject}?", {"name": student, "subject": subject}
     prompts = []
 
     def scripted_model(prompt: Any) -> AIMessage:
@@ -104,18 +121,27 @@ def exercise_2(make_chain: Any) -> str:
             f"Your note on {name} became its default value. That is trap 2: write Field(description=...).",
         )
         expect(box.get("description"), f"Nothing says what goes in {name}. Add Field(description=...).")
-    expect(got == wanted, f"Your chain gives {type(got).__name__}, not the dictionary. End it with | parser.")
-    return "Your chain sends the question and a form with two notes, and turns the reply into a dictionary."
+    expect(
+        got == wanted,
+        f"Your chain should give {wanted}, and gave {got!r:.80}. End it with | parser, a JsonOutputParser.",
+    )
+    return (
+        "Your chain sends the question and a form with two notes, and turns the reply into a dictionary. "
+        "The check did not judge what the notes say."
+    )
 
 
 @exercise("06.3")
 def exercise_3(invented_numbers: Any) -> str:
+    a, b = draw.sample(range(11, 100), 2)
+    digit = draw.randint(1, 9)
     cases: list[tuple[str, list[str], set[float], str]] = [
-        ("Ana is 17 and has 8.5.", ["Ana"], {17, 8.5}, "Keep each number of the answer that no result holds."),
-        ("Ana has 4.", ["mathematics 4, physics 8"], set(), "Report only numbers of the answer that no result holds."),
-        ("Ana has 4, Bianca 3.", ["Ana: 4", "Bianca: 3"], set(), "Gather the numbers from every result first."),
-        ("She has 9 and leaves in 2029.", ["year 2029"], {9}, "Compare numbers, not text: use numbers_in on both."),
-        ("Ana has 7.", [], {7}, "With no tool calls, nothing supports any number."),
+        (f"Ana is {a} and has {b}.5.", ["Ana"], {a, b + 0.5}, "Keep each number of the answer that no result holds."),
+        (f"Ana has {a}.", [f"art {a}, physics {b}"], set(), "Report only numbers of the answer that no result holds."),
+        (f"Ana has {a}, Eva {b}.", [f"Ana: {a}", f"Eva: {b}"], set(), "Gather the numbers from every result first."),
+        (f"{digit} in 203{digit}.", [f"203{digit}"], {digit}, "Compare numbers, not text: use numbers_in on both."),
+        (f"Ana has {a}.0.", [f"Ana: {a}"], set(), "Compare numbers, not text: use numbers_in on both."),
+        (f"Ana has {b}.", [], {b}, "With no tool calls, nothing supports any number."),
     ]
     for answer, results, wanted, hint in cases:
         calls = [SimpleNamespace(name="student_data", arguments={}, result=text, ok=True) for text in results]
@@ -139,12 +165,14 @@ def exercise_3(invented_numbers: Any) -> str:
     ],
 )
 def exercise_4(make_agent: Any) -> str:
-    replies = [{"name": "multiply", "args": {"a": 12, "b": 11}}, "Done."]
-    run = try_agent(make_agent, replies, multiply, question="How many seats in 12 rows of 11?")
-    expect(not run.error, f"The run ended with: {run.reason:.200}")
-    expect("12 rows" in str(run.model_calls[0].messages), "The question never reaches the model. Look at the prompt.")
+    rows, seats = draw.sample(range(11, 100), 2)
+    question = f"How many seats in {rows} rows of {seats}?"
+    replies = [{"name": "multiply", "args": {"a": rows, "b": seats}}, "Done."]
+    run = try_agent(make_agent, replies, multiply, question=question)
+    expect(not run.error, f"The agent should call its tool and answer, but the run ended early: {run.reason:.200}")
+    expect(question in str(run.model_calls[0].messages), "The question never reaches the model. Look at the prompt.")
     expect(run.model_calls[0].tools, "The model is offered no tool.")
-    expect(run.tool_calls[0].ok, "The model asked for the tool, and the executor does not have it.")
+    expect(run.tool_calls and run.tool_calls[0].ok, "The model asked for the tool, and the executor does not have it.")
     last = run.model_calls[-1].messages[-1]
     expect(last.role == "tool", "The second prompt ends with the question, as if it were new. What should come last?")
     return "The question goes in, the tool runs, and its result comes back in its place."

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from pathlib import Path
+from statistics import StatisticsError
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -10,8 +11,17 @@ import pandas
 from langchain_core.tools import BaseTool
 
 from agent_course import course_path
-from agent_course.exercises import Hint, attempted, exercise, expect, try_agent, try_tool
-from helpers.school import DataError, School
+from agent_course.exercises import (
+    Hint,
+    attempted,
+    draw,
+    exercise,
+    expect,
+    fresh_words,
+    try_agent,
+    try_tool,
+)
+from helpers.school import DataError, School, Student
 
 _SAMPLE = course_path("data/school")
 
@@ -29,7 +39,8 @@ def exercise_1(students_from: Any) -> str:
     longest_first = sorted((student.name for student in students), key=len, reverse=True)
     any_name = re.compile(rf"\b(?:{'|'.join(map(re.escape, longest_first))})\b")
     cities = Counter(student.city for student in students if student.city)
-    for city, _ in cities.most_common(2):
+    largest = [city for city, _ in cities.most_common(2)]
+    for city in largest + draw.sample(sorted(cities.keys() - largest), 6):
         wanted = {student.name for student in students if student.city == city}
         for typed in (city, city.upper(), city.lower()):
             got = students_from.invoke(typed)
@@ -39,24 +50,29 @@ def exercise_1(students_from: Any) -> str:
             expect(named, f"For {typed!r} you named nobody. Compare the city column and the city, both in lower case.")
             expect(named <= wanted, f"Not from {city}: {', '.join(sorted(named - wanted))}. Keep only matching rows.")
             expect(named == wanted, f"{city} has {len(wanted)} students, and you named {len(named)}. Use every row.")
-    got = students_from.invoke("Atlantis")
+    nowhere = fresh_words(1)[0].title()
+    got = students_from.invoke(nowhere)
     expect(
         str(got).startswith("Error:"),
-        f"Nobody lives in Atlantis, and you returned {got!r}. Say so, in a message that starts with 'Error:'.",
+        f"Nobody lives in {nowhere}, and you returned {got!r}. Say so, in a message that starts with 'Error:'.",
     )
     return "Your tool names everyone from a city, and says so when there is nobody."
 
 
 @exercise("07.2")
 def exercise_2(average_mark: Any) -> str:
-    school = _school_with(
-        "name,username,graduation_year,score_mathematics,score_physics,score_biology\n"
-        "Lia,lia,2028,4,6,0\nRui,rui,2029,5,9,8\nEva,eva,2029,9,,7\n"
+    a, b, c = (draw.randint(10, 49) / 10 for _ in range(3))
+    school = School(
+        [
+            Student("Lia", scores={"mathematics": a, "physics": b, "biology": 0}),
+            Student("Rui", scores={"mathematics": a + 1, "physics": b + 3, "biology": c}),
+            Student("Eva", scores={"mathematics": a + 5, "biology": 2 * c}),
+        ]
     )
-    for subject, marks, wanted, hint in [
-        ("mathematics", "4, 5 and 9", 6, "Add up the marks of the school you are given, and divide by their number."),
-        ("physics", "6, 9 and a blank", 7.5, "A blank is not a zero: leave that student out of the count as well."),
-        ("biology", "0, 8 and 7", 5, "A zero is a real mark. Test with: if subject in student.scores"),
+    for subject, wanted, hint in [
+        ("mathematics", a + 2, "Add up the marks of the school you are given, and divide by their number."),
+        ("physics", b + 1.5, "A blank is not a zero: leave that student out of the count as well."),
+        ("biology", c, "A zero is a real mark. Test with: if subject in student.scores"),
     ]:
         try:
             got = average_mark(school, subject)
@@ -67,15 +83,17 @@ def exercise_2(average_mark: Any) -> str:
             isinstance(got, int | float) or subject != "mathematics",
             f"Return the average as a number. You returned {got!r}.",
         )
+        marks = ", ".join(f"{s.scores[subject]:g}" if subject in s.scores else "a blank" for s in school.students)
         expect(
             isinstance(got, int | float) and abs(got - wanted) < 0.01,
-            f"The {subject} marks are {marks}, which average {wanted}. You returned {got!r}. {hint}",
+            f"The {subject} marks are {marks}, which average {wanted:g}. You returned {got!r}. {hint}",
         )
+    unknown = fresh_words(1)[0]
     try:
-        got = average_mark(school, "juggling")
-    except ZeroDivisionError:
-        raise Hint("Nobody has a mark in juggling, so you divided by zero. Look for an empty list first.") from None
-    expect(str(got).startswith("Error:"), f"Nobody has a mark in juggling, and you returned {got!r}. Use 'Error: ...'.")
+        got = average_mark(school, unknown)
+    except (ZeroDivisionError, StatisticsError):
+        raise Hint(f"Nobody has a mark in {unknown}, so you divided by zero. Look for an empty list first.") from None
+    expect(str(got).startswith("Error:"), f"Nobody has a mark in {unknown}, and you returned {got!r}. Use 'Error:'.")
     return "Your average skips a blank, counts a zero, and says when there is nothing to average."
 
 
@@ -108,23 +126,31 @@ def exercise_3(mended: Any) -> str:
     ],
 )
 def exercise_4(make_agent: Any) -> str:
-    table = pandas.DataFrame(
-        {
-            "name": ["Noa", "Ivo", "Ivo", "Eva"],
-            "allergy": ["peanuts", "milk", "eggs", None],
-            "address": [f"{n} Secret Lane" for n in range(4)],
-        }
-    )
-    got = try_tool(make_agent, ["NOA"], table)
-    expect("peanuts" in got, f"Noa is allergic to peanuts. For 'NOA' the model was told {got!r:.80}.")
+    words = fresh_words(8)
+    known, shared, blank, unknown = (word.title() for word in words[:4])
+    allergy, *others = (f"{word} nuts" for word in words[4:])
+    rows = [(known, allergy), (f"{known}a", others[0]), (shared, others[1]), (shared, others[2]), (blank, None)]
+    draw.shuffle(rows)
+    table = pandas.DataFrame(rows, columns=["name", "allergy"]).assign(address="Secret Lane")
+    sent = ""
+    for typed in (known.upper(), known.lower()):
+        got = try_tool(make_agent, [typed], table.copy())
+        expect(
+            allergy in got.lower(),
+            f"{known} is allergic to {allergy}. For {typed!r} the model was told {got!r:.80}. "
+            "Compare whole names, in lower case.",
+        )
+        sent += got
     for name, hint in [
-        ("Rui", "There is no Rui."),
-        ("Ivo", "There are two."),
-        ("Eva", "Hers is blank, which is unknown."),
+        (unknown, "Nobody has that name."),
+        (shared, "There are two students with that name."),
+        (blank, "That student's allergy is blank, which means unknown."),
     ]:
-        said = try_tool(make_agent, [name], table)
-        expect(said.startswith("Error:"), f"For {name} the model was told {said!r:.80}. {hint}")
-        got += said
-    got += str(try_agent(make_agent, ["Hello."], table).model_calls[0].messages)
-    expect("Secret" not in got and "milk" not in got, "The model is sent more than it needs. Return one cell.")
+        got = try_tool(make_agent, [name], table.copy())
+        expect(got.startswith("Error:"), f"For {name} I expected an 'Error:', and got {got!r:.80}. {hint}")
+        sent += got
+    first = try_agent(make_agent, ["Hello."], table.copy()).model_calls[0]
+    sent += f"{first.messages} {first.tools}"
+    for private in ("Secret Lane", *others):
+        expect(private not in sent, f"The model is sent more than it needs, such as {private!r}. Return one cell.")
     return "The canteen gets its answer, and nobody's address."

@@ -1,9 +1,19 @@
 """Checks for lesson 10, Recommendations and plans."""
 
+from copy import deepcopy
 from typing import Any
 
 from agent_course import course_path
-from agent_course.exercises import Hint, attempted, exercise, expect, try_tool
+from agent_course.exercises import (
+    Hint,
+    attempted,
+    draw,
+    exercise,
+    expect,
+    fresh_words,
+    numbers_in,
+    try_tool,
+)
 from helpers.school import School, Student
 from helpers.tools import advisor_tools
 
@@ -17,6 +27,12 @@ def exercise_1(fair_score: Any) -> str:
         ({"marks": 1, "place": 0, "favourite": None}, usual, 75, "A 0 is evidence and counts: test with `is None`."),
         ({"cost": None, "city": 0.5, "size": 1}, {"size": 1, "cost": 6, "city": 4}, 60, "Use the weights given."),
     ]
+    for _ in range(3):
+        one, other, missing = fresh_words(3)
+        weight, a, b = draw.randint(1, 9), draw.randint(0, 10), draw.randint(0, 10)
+        weights = {one: weight, missing: draw.randint(1, 9), other: 10 - weight}  # The known ones add up to 10.
+        wanted_score = weight * a + (10 - weight) * b
+        cases.append(({one: a / 10, other: b / 10, missing: None}, weights, wanted_score, "Use the factors given."))
     for parts, weights, wanted, hint in cases:
         try:
             got = fair_score(dict(parts), dict(weights))
@@ -33,12 +49,17 @@ def exercise_1(fair_score: Any) -> str:
 @exercise("10.2")
 def exercise_2(study_plan: Any) -> str:
     scores = {"history": 6.0, "physics": 7.0, "art": 3.0, "biology": 8.0, "music": 1.0}
+    new = fresh_words(4)
+    scores |= {subject: draw.randint(1, 5) for subject in new}
+    gaps = dict(zip(new, [4, 3, 2, 1], strict=True))
+    drawn = {subject: scores[subject] + gaps[subject] for subject in draw.sample(new, 4)}
     for entry_marks, wanted, hint in [
         ({"history": 7.0, "biology": 5.0}, ["history"], "List the names of the subjects below their entry marks."),
         ({"history": 7.0, "biology": 8.0}, ["history"], "A mark that equals the entry mark is enough."),
-        ({"history": 7.0, "physics": 9.5, "art": 3.5}, ["physics", "history", "art"], "Sort by gap, biggest first."),
+        ({"history": 7.0, "physics": 9.5, "art": 4.5}, ["physics", "art", "history"], "Sort by gap, biggest first."),
         ({"chemistry": 9.0, "art": 4.0}, ["art"], "No mark is not a mark of 0. Leave that subject out."),
         ({"biology": 6.0}, [], "With no gaps, return an empty list."),
+        (drawn, new, "Sort by gap, biggest first."),
     ]:
         try:
             got = study_plan(dict(scores), dict(entry_marks))
@@ -46,7 +67,11 @@ def exercise_2(study_plan: Any) -> str:
             raise Hint(f"{missing} is in only one of the dictionaries. Use the subjects that are in both.") from None
         if wanted:
             attempted(got)
-        expect(got == wanted, f"With marks {scores} and entry marks {entry_marks}, expect {wanted}, not {got}. {hint}")
+        marks = {subject: scores[subject] for subject in entry_marks if subject in scores}
+        expect(
+            got == wanted,
+            f"With marks {marks} and entry marks {entry_marks}, I expected {wanted} and got {got}. {hint}",
+        )
     return "Your plan puts the biggest gap first, and claims no gap that it cannot see."
 
 
@@ -79,21 +104,34 @@ def exercise_3(arguments: Any) -> str:
     ],
 )
 def exercise_4(make_agent: Any) -> str:
-    rows = [("Acorn", 300, "drama", 0), ("Cedar", 2000, "physics", 9.25), ("Birch", 900, "drama", 8.75)]
+    easy, hard, middling, richest, strong, borderline, unmarked = (word.title() for word in fresh_words(7))
+    amounts = sorted(draw.sample(range(100, 5000, 50), 4))
+    just_enough, high_mark = draw.randint(60, 75) / 10, draw.randint(90, 99) / 10
+    rows = [
+        (easy, amounts[0], "drama", 0),
+        (richest, amounts[3], "physics", 5),
+        (hard, amounts[1], "drama", 8),
+        (middling, amounts[2], "drama", just_enough),
+    ]
     offers = [dict(zip(("name", "amount", "subject", "needs"), row, strict=True)) for row in rows]
-    marks: dict[str, dict[str, float]] = {
-        "Noa": {"drama": 8.75, "physics": 9},
-        "Ivo": {"drama": 9.5, "physics": 9.75},
-        "Eva": {"physics": 4},
-    }
-    school = School([Student(name, scores=scores) for name, scores in marks.items()])
-    for name, wanted, reason, hint in [
-        ("Ivo", ["Cedar"], "9.75", "He qualifies for all three, and Cedar is worth most."),
-        ("Noa", ["Birch"], "8.75", "She has exactly the mark that Birch needs, which is enough."),
-        ("Eva", [], "", "She has no mark in drama, and a missing mark is not a zero."),
+    school = School(
+        [
+            Student(strong, scores={"drama": 8.5, "physics": high_mark}),
+            Student(borderline, scores={"drama": just_enough, "physics": 4.5}),
+            Student(unmarked, scores={"physics": 4}),
+        ]
+    )
+    for name, wanted, mark, hint in [
+        (strong, [richest], high_mark, "This student qualifies for all four, so name the one that is worth most."),
+        (borderline, [middling], just_enough, "This student has exactly the mark that it needs, which is enough."),
+        (unmarked, [], None, "This student has no mark in drama, and a missing mark is not a zero."),
     ]:
-        got = try_tool(make_agent, [name], school, offers)
-        named = [row[0] for row in rows if row[0] in got]
-        expect(named == wanted and got.strip(), f"For {name} the model was told of {named}, not {wanted}. {hint}")
-        expect(reason in got, f"That is the right one for {name}. Now give the reason: the mark of {reason}.")
+        got = try_tool(make_agent, [name], school, deepcopy(offers))
+        named = [row[0] for row in rows if row[0].lower() in got.lower()]
+        expect(named == wanted, f"For {name} the model should be told of {wanted}, and was told of {named}. {hint}")
+        expect(got.strip() not in ("", "null"), f"For {name} the model was told nothing. Say that there is none.")
+        expect(
+            mark is None or mark in numbers_in(got),
+            f"That is the right one for {name}, but {got!r:.100} lacks the reason: the student's mark of {mark}.",
+        )
     return "The tool decides, the same way every time, and says why."

@@ -7,7 +7,14 @@ from langchain_core.tools import tool
 from langgraph.graph import END, StateGraph
 
 from agent_course import scripted_model, trace
-from agent_course.exercises import Hint, attempted, exercise, expect
+from agent_course.exercises import (
+    Hint,
+    attempted,
+    draw,
+    exercise,
+    expect,
+    fresh_words,
+)
 
 
 def _asks(*ids: str) -> AIMessage:
@@ -20,22 +27,22 @@ def _answer(call_id: str) -> ToolMessage:
 
 @exercise("11.1")
 def exercise_1(unanswered: Any) -> str:
+    a, b, c = sorted(f"call_{word}" for word in fresh_words(3))
     cases: list[tuple[list[Any], list[str], str]] = [
-        ([_asks("a")], ["a"], 'Collect call["id"] for each call in a message\'s tool_calls.'),
-        ([_asks("a"), _answer("a")], [], "Leave out each id that is a tool message's tool_call_id."),
-        ([_asks("a", "b", "c"), _answer("b")], ["a", "c"], "One reply can hold several calls. Match them by id."),
-        (
-            [_asks("a"), HumanMessage("Next"), _asks("b"), _answer("b")],
-            ["a"],
-            "Look at every reply, not only the last.",
-        ),
+        ([_asks(a)], [a], 'Collect call["id"] for each call in a message\'s tool_calls.'),
+        ([_asks(a), _answer(a)], [], "Leave out each id that is a tool message's tool_call_id."),
+        ([_asks(a, b, c), _answer(b)], [a, c], "One reply can hold several calls. Match them by id."),
+        ([_asks(a), HumanMessage("Next"), _asks(b), _answer(b)], [a], "Look at every reply, not only the last."),
         ([AIMessage("Hello")], [], "A reply with no calls leaves nothing to answer."),
     ]
     for messages, wanted, hint in cases:
         try:
             got = unanswered([HumanMessage("Go"), *messages])
         except AttributeError as error:
-            raise Hint(f'{error}. Test each message\'s .type first. A call is a dictionary: use call["id"].') from None
+            raise Hint(
+                f"Your function should return {wanted}, and stopped because {error}. "
+                'Test each message\'s .type first. A call is a dictionary: use call["id"].'
+            ) from None
         if wanted:  # Otherwise None may only mean that one path has no return.
             attempted(got)
         expect(isinstance(got, list | set | tuple), f"Return a list of ids. You returned {got!r}.")
@@ -51,18 +58,25 @@ def exercise_2(careful_router: Any) -> str:
         return [HumanMessage("Go"), *(message for each in rounds for message in each)]
 
     attempted(careful_router({"messages": turn(1)}) or careful_router({"messages": turn(3)}))
-    for messages, wanted, hint in [
+    cases = [
         (turn(1), "call_llm", 'That was after one reply. Count only messages whose type is "ai".'),
         (turn(2), "call_llm", 'Two replies are under the limit. Count only messages whose type is "ai".'),
         (turn(3), END, "The model has replied three times to this question, so it is time to stop."),
         (turn(4), END, "Four replies are over the limit too. Compare with >=."),
         (turn(3) + turn(2), "call_llm", 'A new question gets a new count. Start again at each "human" message.'),
         (turn(1) + turn(3), END, "The latest question has had its three replies."),
-    ]:
+    ]
+    for _ in range(20):
+        earlier = [message for _ in range(draw.randint(1, 3)) for message in turn(draw.randint(1, 4))]
+        replies = draw.randint(1, 4)
+        hint = f'The model has replied {replies} time(s) since the last "human" message.'
+        cases.append((earlier + turn(replies), END if replies >= 3 else "call_llm", hint))
+    for messages, wanted, hint in cases:
         got = careful_router({"messages": messages})
         expect(got is not None, 'You returned nothing. Every path needs a return: END or "call_llm".')
         expect(got in ("call_llm", END), f'Return "call_llm" or END (no quotes round END). You returned {got!r}.')
-        expect(got == wanted, f"You returned {'END' if got == END else repr(got)}. {hint}")
+        shown = {END: "END", "call_llm": '"call_llm"'}
+        expect(got == wanted, f"I expected {shown[wanted]}, and you returned {shown[got]}. {hint}")
     return "Your router stops after three replies, and counts afresh for each question."
 
 
@@ -106,20 +120,25 @@ def exercise_3(make_agent: Any) -> str:
 
     run, _ = run_with()
     expect(run.stopped != "step_limit", "Your agent never stops. Go to END when a reply has no tool calls.")
-    expect(not run.error, f"A question that needs no tool ended with: {run.reason}")
+    expect(not run.error, f"A question that needs no tool should get an answer. The run ended early: {run.reason:.200}")
     expect(run.answer == "Done.", "Call the llm that make_agent is given, and return its reply in the messages.")
     expect("halve" in str(run.model_calls[0].tools), "The model was not told of its tools. Use llm.bind_tools(tools).")
 
-    run, results = run_with(halving(12), halving(6))
-    expect(not run.error, f"Running a tool ended with: {run.reason}. Look it up among the tools that you are given.")
+    a, b = (str(number) for number in draw.sample(range(10, 1000), 2))
+    both = [halving(2 * int(a)), halving(2 * int(b))]
+    run, results = run_with(*both)
+    expect(not run.error, f"Look each tool up among those that you are given. The run ended early: {run.reason:.200}")
     expect(len(run.model_calls) == 3, "Go to the tools when a reply has calls, and add an edge back to the model.")
     expect(run.model_calls[-1].messages[0]["role"] != "tool", "The model saw only the last message. Use add_messages.")
-    expect(results == ["6", "3"], f"The model should read 6 and 3, and read {results}. Use the tools you are given.")
+    expect(results == [a, b], f"The model should read {[a, b]}, and read {results}. Use the tools you are given.")
 
-    _, results = run_with([halving(8), halving(20)])
-    expect(sorted(results) == ["10", "4"], f"One reply made two calls, and got back {results}. Answer every call.")
+    _, results = run_with(both)
+    expect(sorted(results) == sorted([a, b]), f"One reply made two calls, and got back {results}. Answer every call.")
 
-    for call, trouble in [(halving(7), "A tool raised an error"), ({"name": "fly"}, "The model invented a tool")]:
+    for call, trouble in [
+        (halving(7), "A tool raised an error"),
+        ({"name": fresh_words(1)[0]}, "The model invented a tool"),
+    ]:
         run, results = run_with(call)
         expect(
             run.answer == "Done." and len(results) == 1 and results[0].strip(),

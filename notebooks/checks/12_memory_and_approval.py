@@ -8,7 +8,15 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
 from agent_course import scripted_model
-from agent_course.exercises import Hint, attempted, exercise, expect, try_agent
+from agent_course.exercises import (
+    Hint,
+    attempted,
+    draw,
+    exercise,
+    expect,
+    fresh_words,
+    try_agent,
+)
 from helpers.agents import build_agent
 
 
@@ -38,8 +46,8 @@ def exercise_1(gate: Any) -> str:
 
 @exercise("12.2")
 def exercise_2(review: Any) -> str:
-    addresses = ["lia@example.org", "rui@example.org", "eva@example.org"]
-    for known in (addresses[1:], addresses[:1]):
+    addresses = [f"{word}@example.org" for word in fresh_words(draw.randint(3, 6))]
+    for known in (addresses[1:], addresses[:1], draw.sample(addresses, 2)):
         calls = [{"name": "save_email", "args": {"to": to, "subject": "Hello", "body": "Hello."}} for to in addresses]
         command = review(calls, list(known))
         attempted(command)
@@ -47,13 +55,16 @@ def exercise_2(review: Any) -> str:
             isinstance(command, Command) and isinstance(command.resume, dict) and command.resume.get("decisions")
         )
         expect(isinstance(decisions, list), 'Return Command(resume={"decisions": [...]}), with your list inside.')
-        expect(len(decisions) == 3, f"3 calls wait, and you decided {len(decisions)}. Give one decision for each call.")
+        expect(
+            len(decisions) == len(calls),
+            f"{len(calls)} calls wait, and you decided {len(decisions)}. Give one decision for each call.",
+        )
         for to, decision in zip(addresses, decisions, strict=True):
             expect(isinstance(decision, dict), 'Each decision is a dictionary, such as {"type": "approve"}.')
             wanted = "approve" if to in known else "reject"
             expect(
                 decision.get("type") == wanted,
-                f'With known={known}, the "type" for {to} should be "{wanted}". '
+                f'With known={known}, the "type" for {to} should be "{wanted}", and is {decision.get("type")!r}. '
                 'Test call["args"]["to"], and keep the order of the calls.',
             )
             expect(to in known or to in str(decision.get("message")), f'Name {to} in the rejection\'s "message".')
@@ -63,7 +74,8 @@ def exercise_2(review: Any) -> str:
 @exercise("12.3")
 def exercise_3(book_visit: Any) -> str:
     diary: list[Any] = []
-    visits = [("Lia", "USP"), ("Lia", "UFRJ"), ("Rui", "USP")]
+    student, classmate, here, there = (word.title() for word in fresh_words(4))
+    visits = [(student, here), (student, there), (classmate, here)]
     for count, visit in enumerate(visits, start=1):
         said = book_visit(diary, *visit)
         if not diary:
@@ -78,6 +90,9 @@ def exercise_3(book_visit: Any) -> str:
         said = book_visit(diary, *visit)
         expect(diary == visits, f"Booking {visit} twice changed the diary. Look for the pair before you append.")
         expect("already" in str(said).lower(), 'After a repeat, tell the model that the visit is "already" booked.')
+    diary = [(classmate, there)]
+    book_visit(diary, classmate, there)
+    expect(len(diary) == 1, f"The diary came with that visit in it, and now holds {diary}. Look in the diary itself.")
     return "A repeat books nothing, and a different visit still gets through."
 
 
@@ -90,19 +105,30 @@ def exercise_3(book_visit: Any) -> str:
     ],
 )
 def exercise_4(make_agent: Any) -> str:
+    labels = [each["function"] for each in try_agent(make_agent, ["Hello."], []).model_calls[0].tools]
+    expect(len(labels) == 1, f"The agent should have one tool, and has {len(labels)}.")
+    name, arguments = labels[0]["name"], list(labels[0]["parameters"].get("properties", {}))
+    expect(len(arguments) == 1, f"The tool should take one argument, the amount, and takes {arguments}.")
+
     def ask_for(amount: float) -> tuple[Any, list[float]]:
         paid: list[float] = []
-        return try_agent(make_agent, [{"name": "refund", "args": {"amount": amount}}, "Done."], paid), paid
+        return try_agent(make_agent, [{"name": name, "args": {arguments[0]: amount}}, "Done."], paid), paid
 
-    run, paid = ask_for(50)
-    expect(run.stopped == "answered" and paid == [50], f"50 should be paid at once. It {run.stopped}, and paid {paid}.")
-    for reply, wanted in [(True, [50.5]), (False, [])]:
-        run, paid = ask_for(50.5)
-        expect(run.stopped == "paused" and not paid, f"50.5 should wait, unpaid. It {run.stopped}, and paid {paid}.")
-        try:
-            run = run.resume(reply)
-        except ValueError:
-            raise Hint("The run paused, and cannot be resumed. Give the agent a checkpointer.") from None
-        expect(paid == wanted, f"After the reply {reply}, the payments should be {wanted}, and are {paid}.")
-    expect(run.tool_calls[-1].result != "Paid.", "Nothing was paid, but the model is told that it was.")
+    for small in (50, draw.randint(1, 49)):
+        run, paid = ask_for(small)
+        seen = f"The run's state is {run.stopped!r}, and the payments are {paid}."
+        expect(run.stopped == "answered" and paid == [small], f"{small} should be paid at once. {seen}")
+    for large in (50.5, draw.randint(51, 999)):
+        told = []
+        for reply, wanted in [(True, [large]), (False, [])]:
+            run, paid = ask_for(large)
+            seen = f"The run's state is {run.stopped!r}, and the payments are {paid}."
+            expect(run.stopped == "paused" and not paid, f"{large} should wait, unpaid. {seen}")
+            try:
+                run = run.resume(reply)
+            except ValueError:
+                raise Hint("The run paused, and cannot be resumed. Give the agent a checkpointer.") from None
+            expect(paid == wanted, f"After the reply {reply}, the payments should be {wanted}, and are {paid}.")
+            told.append(run.tool_calls[-1].result)
+        expect(told[0] != told[1], f"The model is told {told[0]!r:.80} whether you paid or not. Say when you did not.")
     return "Small refunds go through, large ones wait, and none is paid twice."

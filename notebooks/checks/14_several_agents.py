@@ -1,6 +1,5 @@
 """Checks for lesson 14, Several agents."""
 
-import re
 from math import isclose
 from types import SimpleNamespace
 from typing import Any
@@ -8,18 +7,21 @@ from typing import Any
 from langchain_core.tools import BaseTool
 
 from agent_course import scripted_model, trace
-from agent_course.exercises import Hint, attempted, claims, exercise, expect, try_agent
+from agent_course.exercises import Hint, attempted, draw, exercise, expect, fresh_words, try_agent, written
 from helpers.agents import build_agent
 from helpers.tools import multiply
 
 
 @exercise("14.1")
 def exercise_1(as_tool: Any) -> str:
-    answer, question = "That makes forty-two.", "What is 6 times 7?"
-    agent = build_agent(scripted_model({"name": "multiply", "args": {"a": 6, "b": 7}}, answer), [multiply])
-    made = as_tool(agent, "sums", "Does sums.")
+    a, b = draw.sample(range(11, 100), 2)
+    answer, question = f"That makes {a * b}.", f"What is {a} times {b}?"
+    agent = build_agent(scripted_model({"name": "multiply", "args": {"a": a, "b": b}}, answer), [multiply])
+    name = fresh_words(1)[0]
+    description = f"Asks {name} to do sums."
+    attempted(made := as_tool(agent, name, description))
     expect(isinstance(made, BaseTool), "as_tool should return the tool. Keep the @tool line and `return ask`.")
-    expect((made.name, made.description) == ("sums", "Does sums."), "Use the name and description that you are given.")
+    expect((made.name, made.description) == (name, description), "Use the name and description that you are given.")
     with trace() as run:
         got = made.invoke(question)
     attempted(got)
@@ -30,23 +32,12 @@ def exercise_1(as_tool: Any) -> str:
     return "Your tool hands the question over, and brings back only the answer."
 
 
-@exercise("14.2")
-def exercise_2(description: Any) -> str:
-    attempted(description)
-    expect(isinstance(description, str) and description.strip(), "Write the description as text, between quotes.")
-    said = claims(description)
-    expect(
-        re.search(r"librar|bibliote|图书", said),
-        "'When does the library open?' might not reach your specialist. Say that it knows about the library.",
-    )
-    taken = re.search(
-        r"\b(marks?|grades?|professors?|universit\w+|everything|anything)\b(?! (about|on|in|to do|related))", said
-    )
-    expect(not taken, f"Your specialist would be sent questions on {taken and taken[0]}, which is a colleague's work.")
-    return (
-        "Your description names the library, and claims none of a colleague's work. "
-        "A rule cannot tell how a real supervisor would read it, so try it in the team."
-    )
+written(
+    "14.2",
+    points=0,
+    compare_with="Ask about the school library: which books a student can borrow, and when it is open. "
+    "It knows nothing about marks or professors.",
+)
 
 
 def _run(*counts: tuple[int | None, int | None]) -> Any:
@@ -55,22 +46,30 @@ def _run(*counts: tuple[int | None, int | None]) -> Any:
 
 @exercise("14.3")
 def exercise_3(cost: Any) -> str:
-    got = cost(_run((300_000, 20_000), (700_000, 80_000), (500_000, 0)), 2.5, 10)
-    expect(got is not None, "Every count was known, and you returned None. Test with `is None`, and return the total.")
-    attempted(got)
-    expect(isinstance(got, int | float), f"Return the cost as a number. You returned {got!r}.")
-    expect(not isclose(got, 4_750_000), "The prices are for a million tokens, so divide by 1_000_000.")
-    expect(
-        isclose(got, 4.75),
-        f"1,500,000 tokens in at 2.5 and 100,000 out at 10 cost 4.75, and you returned {got}. "
-        "Add up every call, with price_in for input_tokens and price_out for output_tokens.",
-    )
+    # These are in steps of 20,000 tokens and whole prices, so that rounding to cents changes nothing.
+    drawn = [(draw.randint(1, 90) * 20_000, draw.randint(1, 9) * 20_000) for _ in range(draw.randint(2, 5))]
+    for counts, price_in, price_out in [
+        ([(300_000, 20_000), (700_000, 80_000), (500_000, 0)], 2.5, 10),
+        (drawn, draw.randint(1, 5), draw.randint(6, 20)),
+    ]:
+        got = cost(_run(*counts), price_in, price_out)
+        expect(got is not None, "Every count was known, and you returned None. Test with `is None`: 0 is a count.")
+        attempted(got)
+        expect(isinstance(got, int | float), f"Return the cost as a number. You returned {got!r}.")
+        tokens_in, tokens_out = map(sum, zip(*counts, strict=True))
+        wanted = (tokens_in * price_in + tokens_out * price_out) / 1_000_000
+        seen = (
+            f"{tokens_in:,} tokens in at {price_in} and {tokens_out:,} out at {price_out} cost {wanted:g}, not {got}."
+        )
+        expect(not isclose(got, wanted * 1_000_000), f"{seen} The prices are for a million, so divide by 1_000_000.")
+        expect(isclose(got, wanted), f"{seen} Add up every call, with each kind of token at its own price.")
     hint = "One count was None, so the cost is unknown. Test both counts of each call, and return None."
     for unknown in [(None, 5), (5, None)]:
         try:
-            expect(cost(_run((5, 5), unknown), 2, 10) is None, hint)
+            got = cost(_run((5, 5), unknown, (5, 5)), 2, 10)
         except TypeError:
-            raise Hint(hint) from None
+            raise Hint(f"Your function tried to calculate with None. {hint}") from None
+        expect(got is None, f"You returned {got!r}. {hint}")
     return "You price every call, and do not pass off an unknown cost as a low one."
 
 
@@ -83,15 +82,25 @@ def exercise_3(cost: Any) -> str:
     ],
 )
 def exercise_4(make_agent: Any) -> str:
-    ask, work = (
-        {"name": "ask_librarian", "args": {"question": "Fines?"}},
-        {"name": "multiply", "args": {"a": 4, "b": 6}},
+    labels = [each["function"] for each in try_agent(make_agent, ["Hello."], [multiply]).model_calls[0].tools]
+    offered = [label["name"] for label in labels]
+    expect(offered == ["ask_librarian"], f"The supervisor is offered {offered}. It needs only ask_librarian.")
+    days, cents = draw.sample(range(11, 100), 2)
+    question, answer = f"What is the fine for {days} days?", f"The fine is {days * cents}."
+    ask = {"name": "ask_librarian", "args": dict.fromkeys(labels[0]["parameters"].get("required", ()), question)}
+    work = {"name": "multiply", "args": {"a": days, "b": cents}}
+    run = try_agent(make_agent, [ask, work, answer, "Done."], [multiply])
+    got = run.tool_calls[0].result
+    expect(
+        answer in got and not got.startswith("Error:"),
+        f"The librarian answered {answer!r}, and the supervisor was told {got!r:.80}.",
     )
-    run = try_agent(make_agent, [ask, work, "The fine is 24.", "Done."], [multiply])
-    offered = [each["function"]["name"] for each in run.model_calls[0].tools]
-    expect(offered == ["ask_librarian"], f"The supervisor is offered {offered}. It needs only the librarian.")
-    results = [call.result for call in run.tool_calls]
-    expect(results[0] == "The fine is 24." and "24" in results[-1], f"A librarian who finishes gave {results}.")
+    expect(question in str(run.model_calls[1].messages), "The librarian never got the question. Pass it on.")
+    used = [call.name for call in run.tool_calls if call.ok]
+    expect("multiply" in used, "The librarian could not use the library's tools. It should keep them.")
     got = try_agent(make_agent, [ask, work, work, work, "Sorry."], [multiply]).tool_calls[0].result
-    expect(got.startswith("Error:"), f"The librarian ran out of steps, and the supervisor was told {got!r:.80}.")
+    expect(
+        got.startswith("Error:"),
+        f"The librarian ran out of steps. The supervisor should get an 'Error:', and was told {got!r:.80}.",
+    )
     return "The supervisor delegates, and can tell an answer from a failure."

@@ -8,32 +8,37 @@ from langchain_core.tools import tool
 
 from agent_course import course_path, scripted_model
 from agent_course.evaluation import evaluate, interval
-from agent_course.exercises import Hint, attempted, exercise, expect, try_tool
+from agent_course.exercises import (
+    Hint,
+    attempted,
+    draw,
+    exercise,
+    expect,
+    fresh_words,
+    try_tool,
+)
 from helpers.agents import build_agent
 from helpers.school import School
 
 
 @exercise("15.1")
 def exercise_1(unsteady: Any) -> str:
-    history = {
-        "always right": [True, True, True],
-        "always wrong": [False, False, False],
-        "right at first": [True, True, False],
-        "right at last": [False, True, True],
-        "wrong in the middle": [True, False, True],
-    }
+    steady = [[True, True, True], [False, False, False]]
+    mixed = [[True, True, False], [False, True, True], [True, False, True], [False, True, False]]
+    runs = draw.sample(steady + mixed, 6)
+    history = {f"Who is {word.title()}?": marks for word, marks in zip(fresh_words(6), runs, strict=True)}
     got = unsteady([SimpleNamespace(question=q, passed=marks[n]) for n in range(3) for q, marks in history.items()])
     attempted(got)
     expect(
         isinstance(got, set | frozenset | list | tuple) and all(isinstance(item, str) for item in got),
-        "Return a set of the questions themselves: collect result.question.",
+        f"Return a set of the questions themselves: collect result.question. You returned {got!r:.80}.",
     )
-    expect("always wrong" not in got, "You included a question that always fails. It must also have passed once.")
-    expect("always right" not in got, "You included a question that always passes. It must also have failed once.")
-    for question, marks in history.items():
-        if len(set(marks)) == 2:
-            expect(question in got, f"You missed a question whose runs went {marks}. Look at every run of it.")
-    expect(len(got) == 3, "Name each question once. A set does that for you.")
+    included = [marks for question, marks in history.items() if question in got]
+    expect([False] * 3 not in included, "You included a question that always fails. It must also have passed once.")
+    expect([True] * 3 not in included, "You included a question that always passes. It must also have failed once.")
+    for marks in mixed:
+        expect(marks in included, f"You missed a question whose runs went {marks}. Look at every run of it.")
+    expect(len(got) == len(mixed), f"I expected {len(mixed)} questions, and got {len(got)}. Name each once, in a set.")
     return "You found the questions that pass only sometimes, and left out those that never change."
 
 
@@ -66,7 +71,7 @@ def exercise_2(row: Any) -> str:
 
 @exercise("15.3")
 def exercise_3(questions_needed: Any) -> str:
-    for target in (0.9, 0.5, 0.97):
+    for target in (0.9, 0.5, 0.97, *(thousandths / 1000 for thousandths in draw.sample(range(800, 990), 3))):
         got = questions_needed(target)
         attempted(got)
         expect(isinstance(got, int), f"Return a whole number of questions. You returned {got!r}.")
@@ -78,7 +83,7 @@ def exercise_3(questions_needed: Any) -> str:
             "Keep counting while interval(total, total)[0] is below the target.",
         )
         fewest = next(total for total in count(1) if interval(total, total)[0] >= target)
-        expect(got == fewest, f"For {target} you returned {got}, and fewer would do. Stop at the first that is enough.")
+        expect(got == fewest, f"For {target} you returned {got}, and fewer would do: {fewest} is enough.")
     return "You can now say how many questions a claim needs, before you pay for them."
 
 
@@ -91,8 +96,14 @@ def exercise_3(questions_needed: Any) -> str:
     ],
 )
 def exercise_4(make_agent: Any) -> str:
-    cases = {7: "pass", 5: "pass", 4.96: "fail", 0: "fail", 10: "pass", 10.5: "Error:", -0.5: "Error:"}
-    wrong = [mark for mark, wanted in cases.items() if not try_tool(make_agent, [mark]).startswith(wanted)]
-    place = "at the pass mark" if {5, 4.96} & {*wrong} else "at the ends of the range"
-    expect(not wrong, f"It passes {len(cases) - len(wrong)} of my {len(cases)} questions. Try marks {place}.")
+    middle, ends = "Try marks at the pass mark.", "Try marks at the ends of the range."
+    cases = [(5, middle), (4.96, middle), (0, ends), (10, ends), (10.04, ends), (-0.04, ends)]
+    cases += [(draw.randint(-300, 1300) / 100, "The rule holds for every mark.") for _ in range(7)]
+    for mark, hint in cases:
+        wanted = "Error:" if not 0 <= mark <= 10 else "pass" if mark >= 5 else "fail"
+        got = try_tool(make_agent, [mark])
+        expect(
+            got.lower().startswith(wanted.lower()),
+            f"For a mark of {mark} I expected {wanted!r}, and the model was told {got!r:.80}. {hint}",
+        )
     return "It passes at every edge of the rule, and not only in the easy middle."

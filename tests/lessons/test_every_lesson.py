@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import nbformat
 import pytest
 
-from agent_course.exercises._finding import exercises
+from agent_course.exercises._finding import exercises, find
 from tests.support.lessons import LOOPBACK_ONLY, ROOT, Ran, committed, lessons, path_of, ran
 from tests.support.unruly_server import MANNERS
 
@@ -55,7 +55,7 @@ def test_every_starter_says_not_done_yet(lesson, who):
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_every_solution_passes(lesson):
     assert_clean(run := ran(f"solutions/{lesson}"))
-    assert run.checks == dict.fromkeys(labels(lesson), "passed")
+    assert run.checks == {label: "not_judged" if find(label).is_written else "passed" for label in labels(lesson)}
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ import pytest
 from langchain_core.tools import StructuredTool
 
 from agent_course import check
-from tests.support.lessons import ran
+from tests.support.lessons import answers_in, ran, solution_of
 
 DATE = r"\d{4}-\d\d-\d\d"
 COUNTS = "Counts the words in a text."
@@ -71,20 +71,15 @@ MISTAKES = [
     ("04.1", lambda text: str(len(text.split())), "@tool"),
     ("04.1", counter(len), "not the characters"),
     ("04.1", counter(lambda text: len(text.split(" "))), "double spaces"),
-    ("04.1", counter(lambda text: len(text.split()), "My first tool."), "docstring"),
-    ("04.1", counter(lambda text: len(text.split()), "Translates words into French."), "docstring"),
     ("04.1", StructuredTool.from_function(prints, description=COUNTS), "returned nothing"),
-    ("04.2", "Takes kilometres and returns miles.", "only that direction"),
-    ("04.2", "Does the conversion.", "Name the unit"),
-    ("04.2", "Converts any unit to any other unit.", "Name the unit"),
-    ("04.2", "Converts a distance to kilometres (km).", "unit that goes in"),
-    ("04.2", "Converts kilometres to miles.", "only that direction"),
-    ("04.2", "Converts miles.", "unit that comes out"),
-    ("04.2", "Converts miles, kilometres, km, gallons and litres.", "Claim only"),
+    ("04.1", counter(lambda text: len(text.split()), "Counts the letters in a word."), "counting letters"),
+    ("04.1", counter(lambda text: len(text.split()), "Gives the no. of characters."), "counting letters"),
+    ("04.1", counter(lambda text: list(range(100))), "has 4 words"),
+    ("04.2", 1.609, "as text"),
     ("04.3", day_counter(lambda start, end: (start - end).days), "negative"),
     ("04.3", day_counter(lambda start, end: end.day - start.day), "67 days"),
     ("04.3", day_counter(error=None), "inside try"),
-    ("04.3", day_counter(error="Error: bad date"), "Give the format"),
+    ("04.3", day_counter(error="Error: write DD/MM/YYYY."), "your tool refuses it"),
 ]
 
 
@@ -95,6 +90,10 @@ MISTAKES = [
         "Calculates the number of words in a text.",
         "Returns the number of words in a text.",
         "Word counter.",
+        "Returns the no. of words in the text.",
+        "Counts words, not letters.",
+        "Says how long a text is. It does not count characters.",
+        "Counts the words, which are runs of letters.",
         "Tells you how many words there are.",
     ],
 )
@@ -109,11 +108,70 @@ def test_any_plain_description_of_the_word_counter_passes(description):
         "Converts miles to km. Not for km to miles.",
         "Converts miles to kilometers.",
         "Turns miles into kilometres.",
+        "Use this to express miles in kilometres.",
+        "Miles in, kilometres out.",
+        "Takes a distance in miles and returns it in kilometres.",
+        "Given a distance in miles, returns kilometres.",
+        "Converts to km from miles.",
+        "Input: miles. Output: km.",
+        "Converte milhas em quilômetros.",
+        "将英里转换为公里。",
     ],
 )
-def test_any_description_that_names_both_units_passes(description):
+def test_any_description_that_can_only_mean_miles_to_km_passes(description):
     assert check("04.2", description)
 
 
 def test_an_error_may_show_the_format_by_an_example():
     assert check("04.3", day_counter(error="Error: I cannot read that date. Write it like 2030-01-31."))
+
+
+@pytest.mark.parametrize(
+    "description",
+    [
+        "Kilometres in, miles out.",
+        "Takes kilometres and returns miles.",
+        "Converts kilometres to miles.",
+        "Converts to miles from km.",
+        "Returns the number of miles in km.",
+        "Converts miles to km and back.",
+        "Converts miles to km. Converts km to miles.",
+        "Does not convert miles to km.",
+        "Converts miles, kilometres, km, gallons and litres.",
+        "Converts a distance to kilometres (km).",
+        "Converts miles.",
+        "Does the conversion.",
+        "miles kilometres banana",
+        "Tell it how far you ran in miles, and it says how far that is in kilometres.",  # Right, but beyond a rule.
+    ],
+)
+def test_any_other_description_of_the_converter_goes_to_a_person(description):
+    result = check("04.2", description)
+    assert (result.status, result.answer) == ("not_judged", description) and "Compare" in result.message
+
+
+def test_a_docstring_that_claims_both_words_and_letters_goes_to_a_person():
+    assert check("04.1", counter(lambda text: len(text.split()), "Counts words and letters.")).status == "not_judged"
+
+
+def test_an_error_that_shows_no_format_goes_to_a_person():
+    assert check("04.3", day_counter(error="Error: bad date")).status == "not_judged"
+
+
+@pytest.mark.parametrize(
+    ("description", "status"),
+    [
+        ("Tells you which day (Monday, Tuesday, ...) a date falls on. Write the date as YYYY-MM-DD.", "passed"),
+        ("Names the day. Use YYYY-MM-DD, not DD/MM/YYYY.", "passed"),
+        ("Names the day of an ISO 8601 date.", "passed"),
+        ("Names the day of a date such as 2030-01-31.", "passed"),
+        ("Diz o dia da semana. Escreva AAAA-MM-DD.", "passed"),
+        ("Write the date as DD/MM/YYYY.", "failed"),
+        ("Write the date as %d %m %Y.", "failed"),
+        ("Write the date as YYYY-MM-DD or DD/MM/YYYY.", "not_judged"),
+        ("Says on which day of the week a date falls.", "not_judged"),
+    ],
+)
+def test_a_date_format_is_tried_on_the_tool(description, status):
+    solution = re.sub('"""Says on which day.*"""', repr(description), solution_of("04.4"))
+    assert check("04.4", *answers_in(solution, "04.4")).status == status

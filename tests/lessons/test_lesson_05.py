@@ -63,7 +63,7 @@ MISTAKES = [
     ("05.1", Tool("leap", calendar.isleap, LEAP), "turns it into a number"),
     ("05.1", Tool("leap", lambda text: str(calendar.isleap(int(text))), LEAP), "Catch it"),
     ("05.1", Tool("leap", careful(lambda year: year % 4 == 0), LEAP), "1900"),
-    ("05.1", Tool("leap", careful(calendar.isleap), "A handy tool."), "description"),
+    ("05.1", Tool("leap", careful(calendar.isleap), ""), "description"),
     ("05.2", 3, "after the last tool"),
     ("05.2", 5, "steps to spare"),
     ("05.2", "4", "without quotes"),

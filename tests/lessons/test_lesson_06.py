@@ -51,6 +51,15 @@ def judge(passes=lambda tool, mark: mark >= tool.pass_mark, **changes):
     return create_model("PassOrFail", __base__=Body, **{k: v for k, v in (fields | changes).items() if v})
 
 
+class ScoreJudge(BaseTool):
+    name: str = "judge"
+    description: str = "Judges a score."
+    pass_mark: float
+
+    def _run(self, score: float) -> str:
+        return "fail" if score < self.pass_mark else "pass"
+
+
 def chain_maker(text="{format_instructions}\n{question}", parse=True, **changes):
     fields = {"name": (str, Field(description="Who")), "subject": (str, Field(description="Which subject"))}
     parser = JsonOutputParser(
@@ -98,6 +107,7 @@ MISTAKES = [
     ("exercise", "answer"),
     [
         ("06.1", judge(pass_mark=(float, 5))),
+        ("06.1", ScoreJudge),
         ("06.2", chain_maker("Read this: {question}\n{format_instructions}")),
         ("06.3", lambda run: set(numbers(run.answer)) - set(numbers(results(run)))),
     ],

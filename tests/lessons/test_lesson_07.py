@@ -9,6 +9,7 @@ from helpers.school import School
 from tests.support.lessons import NOTEBOOKS, committed, ran
 from tool_runtime.paths import DATA
 
+SCHOOL = School.load(DATA / "school")
 HEADER = "name,username,graduation_year,score_mathematics,score_physics\n"
 
 
@@ -68,7 +69,7 @@ def test_the_finished_tool_forgives_an_accent_but_never_guesses_a_person():
 
 def finder(same=lambda a, b: a.lower() == b.lower(), show=", ".join, nobody="Error: nobody lives there."):
     def students_from(city: str) -> str:
-        names = [student.name for student in School.load(DATA / "school").students if same(student.city, city)]
+        names = [student.name for student in SCHOOL.students if same(student.city, city)]
         return show(names) if names else nobody
 
     return StructuredTool.from_function(students_from, description="Names the students from a city.")

@@ -6,6 +6,8 @@ from helpers.school import NotFound, School
 from tests.support.lessons import ran
 from tool_runtime.paths import DATA
 
+SCHOOL = School.load(DATA / "school")
+
 
 def test_the_artifact_is_a_record_and_the_agent_gets_its_numbers():
     assert "For your program: Profile\nAna's humanities: 8.5" in ran("08").output_of("message.artifact")
@@ -57,7 +59,7 @@ def top(classmates, subject):
 def graduation(direct=True, catches=NotFound, year=None):
     def run(name: str) -> str:
         try:
-            student = School.load(DATA / "school").student(name)
+            student = SCHOOL.student(name)
         except catches as problem:
             return f"Error: {problem}"
         return f"{student.name} graduates in {year or student.graduation_year}."

@@ -6,6 +6,8 @@ from tests.support.lessons import ran
 from tool_runtime.folding import fold
 from tool_runtime.paths import DATA
 
+SCHOOL = School.load(DATA / "school")
+
 
 def test_each_step_of_matching_finds_more_names():
     assert ran("09").output_of("typed in by_name").count("True") == 1
@@ -51,7 +53,7 @@ def adapter(order=("student", "partner", "subject"), error="Error: write student
         parts = [part.strip() for part in text.split(",")]
         if error and len(parts) != 3:
             return error
-        real = next(each for each in advisor_tools(School.load(DATA / "school")) if each.name == "study_partner")
+        real = next(each for each in advisor_tools(SCHOOL) if each.name == "study_partner")
         return real.invoke(dict(zip(order, parts, strict=True)))
 
     return pair_up
@@ -68,5 +70,5 @@ MISTAKES = [
     ("09.2", lambda names, limit: f"{names[:limit]} and {len(names) - limit} more", "Nothing was left out"),
     ("09.3", adapter(order=("partner", "student", "subject")), "in that order"),
     ("09.3", adapter(error=None), "Count the parts"),
-    ("09.3", adapter(error="Error: bad input"), "Show it"),
+    ("09.3", adapter(error="Error:"), "what to write"),
 ]

@@ -53,6 +53,7 @@ MISTAKES = [
     ("10.2", lambda has, needs: [s for s in needs if has[s] < needs[s]], "biggest first"),
     ("10.2", lambda has, needs: [s for s in has if has[s] < needs[s]], "in both"),
     ("10.2", lambda has, needs: list(has).sort(), "returned nothing"),
+    ("10.2", lambda has, needs: sorted(by_gap(has, needs), key=needs.get, reverse=True), "biggest first"),
     ("10.2", by_gap, "not a mark of 0"),
     ("10.3", {"name": "Marcos"}, "arguments are called"),
     ("10.3", {"student": "Marcos"}, "still includes"),

@@ -90,6 +90,6 @@ def test_an_empty_server_is_told_where_to_start_and_an_async_tool_passes():
     @server.tool
     async def entrance_exam(university: str) -> str:
         """Gives the exam."""
-        return "Error: unknown." if university == "Hogwarts" else SCHOOL.university(university).exam
+        return {each.name: each.exam for each in SCHOOL.universities}.get(university, "Error: unknown.")
 
     assert check("13.3", server)

@@ -62,13 +62,6 @@ MISTAKES = [
     ("14.1", wrapper(pick=str), "last message only"),
     ("14.1", wrapper(asked=lambda question: "question"), "never got the question"),
     ("14.2", 3, "as text"),
-    ("14.2", "A helpful specialist.", "might not reach"),
-    ("14.2", "Which books to borrow.", "When does the library open?"),
-    (
-        "14.2",
-        "Ask about anything: library, books, borrow, open, students, marks, professor, contact.",
-        "a colleague's work",
-    ),
     ("14.3", lambda *given: pricer()(*given) // 1, "cost 4.75"),
     ("14.3", pricer(per=1), "divide by"),
     ("14.3", pricer(calls=slice(1)), "every call"),
@@ -79,8 +72,8 @@ MISTAKES = [
 
 
 @pytest.mark.parametrize(
-    "description",
-    ["Knows the school library, its books and opening hours.", "Answers questions about books and the library."],
+    "description", ["Knows the school's books.", "library books borrow open banana banana banana banana"]
 )
-def test_a_plain_description_in_other_words_passes(description):
-    assert check("14.2", description)
+def test_a_description_is_not_judged_and_gets_one_to_compare_with(description):
+    result = check("14.2", description)
+    assert result.status == "not_judged" and "Compare yours" in result.message

@@ -1,4 +1,7 @@
-from tests.support.lessons import ran
+import pytest
+
+from agent_course import check
+from tests.support.lessons import answers_in, ran, solution_of
 
 
 def test_trimming_loses_the_budget_and_the_room():
@@ -16,3 +19,10 @@ MISTAKES = [
     ("18.1", lambda messages, most: messages[-most:], "next human message"),
     ("18.2", lambda price, saving: price // saving, "round up"),
 ]
+
+
+@pytest.mark.parametrize("runtime", ["ToolRuntime[Visitor]", "ToolRuntime[object]", "ToolRuntime"])
+def test_each_way_to_declare_the_runtime_passes_with_no_warning(runtime, recwarn):
+    result = check("18.3", *answers_in(solution_of("18.3").replace("ToolRuntime[Visitor]", runtime), "18.3"))
+    assert result.passed and [str(each.message) for each in recwarn] == []
+    assert ("without the brackets" in result.message) == (runtime == "ToolRuntime")

@@ -21,7 +21,15 @@ def test_the_critic_reads_a_plan_however_it_is_laid_out(plan, found):
     assert names["faults"](plan, BRIEF) == found
 
 
+def precision(verdicts, truths):
+    called_bad = [truth for verdict, truth in zip(verdicts, truths, strict=True) if not verdict]
+    if all(truths):
+        return None
+    return called_bad.count(False) / len(called_bad) if called_bad else 0
+
+
 MISTAKES = [
     ("19.1", lambda needs, done: {step for step in needs if set(needs[step]) <= done}, "not run again"),
     ("19.2", lambda verdicts, truths: sum(map(bool.__eq__, verdicts, truths)) / len(truths), "always says yes"),
+    ("19.2", precision, "by all the bad cases"),
 ]

@@ -84,7 +84,7 @@ class Ran:
 
     @property
     def checks(self) -> dict[str, str]:
-        """Each exercise's label and its last verdict: "passed", "failed" or "not_done"."""
+        """Each exercise's label and its last verdict: "passed", "failed", "not_done" or "not_judged"."""
         records = [output["data"][RESULT_TYPE] for output in self.outputs if RESULT_TYPE in output.get("data", {})]
         return {record["exercise"]: record["status"] for record in records}
 
@@ -111,6 +111,21 @@ def path_of(lesson: str) -> Path:
 def committed(lesson: str) -> Ran:
     """A lesson as it is stored, with the outputs that a reader sees before running it."""
     return Ran(json.loads(path_of(lesson).read_text(encoding="utf-8"))["cells"], [], [])
+
+
+def solution_of(label: str) -> str:
+    """The code of the solutions' notebook, after its call to setup and up to the cell that checks this exercise."""
+    cells = ["".join(cell["source"]) for cell in committed(f"solutions/{label.partition('.')[0]}").code_cells]
+    last = next(number for number, cell in enumerate(cells) if f'check("{label}"' in cell)
+    return re.sub(r"(?m)^setup\(.*", "", "\n".join(cells[: last + 1]))
+
+
+def answers_in(source: str, label: str) -> tuple:
+    """What this code passes to check for the exercise. No check is run."""
+    given = {}
+    names = {"__name__": "__main__", "keep": lambda label, *answers: given.update({label: answers})}
+    exec(re.sub(r"(?m)^check\(", "keep(", source), names)
+    return given[label]
 
 
 def ran(lesson: str, who: str = "practice") -> Ran:
