@@ -55,7 +55,7 @@ def confine(*folders: Path) -> None:
 
     rules = nono.CapabilitySet()
     python = [sys.prefix, sys.base_prefix, *site.getsitepackages(), site.getusersitepackages()]
-    for path in map(Path, [*_SYSTEM.split(), *python, *_KIT]):
+    for path in [*map(Path, [*_SYSTEM.split(), *python]), *_KIT]:
         if path.exists():
             (rules.allow_path if path.is_dir() else rules.allow_file)(str(path), nono.AccessMode.READ)
     for folder in folders:

@@ -81,7 +81,9 @@ class Contents:
         tree = parse(code)
         self._add_imports(imported(tree, name), [self._root / "notebooks", self._root])
         for start in dict.fromkeys([self._root / "notebooks", (self._root / name).parent]):
-            self.needs += map(self.parcel.spelt_out, Reader(self._root, start).needs(tree, name))
+            needs = Reader(self._root, start).needs(tree, name)
+            # The course's own checks make up names, such as f"{word}.md", that stand for no file.
+            self.needs += (self.parcel.spelt_out(x) for x in needs if not (name in listed() and "*" in x.path.name))
 
     def _add_imports(self, names: Iterable[str], folders: list[Path]) -> None:
         for dotted in dict.fromkeys(names):
@@ -128,7 +130,7 @@ class Contents:
         ranked = [
             (not re.search(rf"\(\s*{quoted}", text), path.stem != lesson.stem, name not in listed(), len(name), name)
             for name, path in files.items()
-            if re.search(quoted, text := read_text(path))
+            if re.search(quoted, text := read_text(path)) or path.stem == lesson.stem
         ]
         if not ranked:
             raise CourseError(f"{lesson.name} checks {label}, which no file in notebooks/checks/ has. Add it.")

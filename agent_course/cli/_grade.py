@@ -78,12 +78,15 @@ def grade(
     chosen = find_notebooks(names) if names else []
     if empty := [path.name for path in chosen if not labels_in(path)]:
         refuse(f"{empty[0]} has no exercise, so there is nothing to mark. Leave it out of --lessons.")
-    options = {"lessons": ",".join(names), "roster": roster, "to": to, "format": platform, "assignment": assignment}
-    options |= {"out-of": out_of, "feedback": feedback, "time-limit": time_limit != Limits.seconds and time_limit}
+    options: dict[str, object] = {"lessons": ",".join(names), "roster": roster, "to": to, "format": platform}
+    options |= {"assignment": assignment, "out-of": out_of, "feedback": feedback}
+    options |= {"time-limit": time_limit != Limits.seconds and time_limit}
     words = [word for name, value in options.items() if value for word in (f"--{name}", str(value))]
     with packing(["grade", folder, *words, *["--unconfined"] * unconfined], named):
         request = Request(folder, output, chosen, roster, named or [], Limits(time_limit), jobs, not unconfined)
         results = grade_class(request, _say)
+    for earlier, marks in sheet.carry_over(results).items():
+        _say(f"Kept {count(marks, 'mark')} from {earlier}, for answers that have not changed.")
     _report(results)
 
 
@@ -126,13 +129,18 @@ def _say_who_is_held(results: "Results") -> None:
 
 
 def _say_how_to_import(results: "Results") -> None:
+    from tool_runtime.tables.cells import number
+
     certain = results.certain()
     if results.output.platform == "moodle" and all(student.keys("moodle")[0] for student in certain):
         _say('Import it at the assignment\'s "Upload grading worksheet".')
         _say('For a regrade, tick "Allow updating records that have been modified more recently", or Moodle skips it.')
     else:
         _say("Import it at Grades > Import.")
-    _say(f"If the assignment is not out of {results.top}, grade again with --out-of.")
+    if (top := number((certain[0].listed or {}).get("Maximum Grade", ""))) is None:
+        _say(f"If the assignment is not out of {results.top}, grade again with --out-of.")
+    elif top != results.top:
+        _say(f"The worksheet says that the assignment is out of {top:g}. To scale the marks, add --out-of {top:g}.")
 
 
 def _say(line: str) -> None:

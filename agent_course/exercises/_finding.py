@@ -25,7 +25,7 @@ def find(label: str) -> Exercise:
 
 def locate(label: str) -> tuple[Path, Exercise]:
     """A file that names the label is tried first, since each imports what its own lesson needs."""
-    mistakes, labels = [], []
+    mistakes, labels = list[ChecksError](), list[str]()
     sources = {path: read_text(path) for path in _files()}
     for path, source in sorted(sources.items(), key=lambda each: str(label) not in each[1]):
         try:

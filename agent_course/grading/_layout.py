@@ -19,6 +19,7 @@ class Owner(NamedTuple):
     group: str
     sent: list[Sent]
     doubt: str = ""
+    note: str = ""
 
 
 def owners_of(entries: list[Entry]) -> list[Owner]:
@@ -43,8 +44,8 @@ def _owners(entries: list[Entry], depth: int, group: str) -> Iterator[Owner]:
             yield from _owners(inside, depth + 1, name)
         else:
             rivals = " and ".join(_rivals(inside, depth + 1)[:3])
-            doubt = f"{rivals} hold the same lesson, so they may be the work of several students. Add --roster"
-            yield Owner(name, group, [entry.sent for entry in inside], rivals and doubt)
+            note = f"{rivals} were read as one student's. If they are not, add --roster"
+            yield Owner(name, group, [entry.sent for entry in inside], note=rivals and note)
 
 
 def _by_name(entries: list[Entry], depth: int) -> dict[str, list[Entry]]:

@@ -78,6 +78,9 @@ class Assignment:
                 self._files(course, named, {}),
             )
             self.hidden = self._hidden(course, named)
+            files = [*paths.values(), *(course / name for name in self.hidden.sources)]
+            declared = {each.label for path in set(files) for each in load(path, read_text(path))}
+        self.unused = sorted(declared.difference(*map(labels_in, [*chosen, *lessons(course)])))
 
     def _hidden(self, course: Path, named: Sequence[Path]) -> Checks:
         sources, homes = dict[str, str](), dict[str, list[str]]()

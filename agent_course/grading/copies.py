@@ -1,62 +1,104 @@
 """Find answers that are the same but for their names and layout. A finding never changes a mark."""
 
-import ast
-import builtins
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cdist
 
 from agent_course._text import Cleaner
-from agent_course.authoring.imports import parse
-from agent_course.grading._cells import Cell, cells_or_none, code_of
+from agent_course.grading._cells import Cell, cells_or_none
+from agent_course.grading._runs import runs_in, runs_of_words
 from agent_course.grading.assignment import Assignment
 from agent_course.grading.results import Likeness, Student
 from agent_course.workspace.course import LABEL
 
-SOLUTION = "The solution"
-RUN = 4  # Code is compared in runs of this many tokens.
 ALIKE = 0.8  # Two answers are alike if this share of the shorter one's own runs is in the other.
 SHORTEST = 8  # An answer with fewer runs of its own is too short to differ.
 ENOUGH = 50  # The runs that two authors must share, over all their like answers.
+COMMON, FEW = 2 / 3, 4  # What more than this share of a class has, and more than a few students, was given to them.
 MAX_CODE_CHARS = 20_000  # Of one cell.
+SOLUTION = -1  # As an author. A student is known by their place in the class.
 _UP_TO_A_CHECK = re.compile(r"(?s).*?\bcheck\([^\n]*\)|.+")
 
 
 class Answer(NamedTuple):
-    author: int  # A student's place in the class, or -1 for the solution.
-    code: str
-    runs: list[int]
+    author: int
+    label: str
+    text: str
+    code: set[int]  # Its runs.
+    wording: set[int]
 
 
 def find_copies(students: list[Student], assignment: Assignment) -> list[Likeness]:
     """Also gives a note to each student who is in one."""
-    given = {run for lesson in assignment.lessons for _, source in code_of(lesson.cells) for run in _runs(source)}
-    files = {-1: [lesson.solution for lesson in assignment.lessons]} | dict(enumerate(each.files for each in students))
-    answers: dict[str, list[Answer]] = defaultdict(list)
-    for author, path in ((author, path) for author, paths in files.items() for path in paths):
-        for label, code, runs in _answers(cells_or_none(path), given):
-            answers[label].append(Answer(author, code, runs))
-    shared: dict[tuple[int, int], dict[str, int]] = defaultdict(dict)
-    for question in assignment.questions:
-        for first, second, runs in _alike(answers[question.label]):
-            if first == -1 or set(students[first].files).isdisjoint(students[second].files):  # Not one group's.
-                shared[first, second][question.label] = runs
-    pairs = {pair: set(labels) for pair, labels in shared.items() if sum(labels.values()) >= ENOUGH}
+    answers = _own_answers(students, assignment)
+    shared: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
+    for label, found in answers.items():
+        for first, second, runs in _alike(found):
+            if first == SOLUTION or set(students[first].files).isdisjoint(students[second].files):  # Not one group's.
+                shared[first, second][label] += runs
+    pairs = {pair: set(labels) for pair, labels in shared.items() if labels.total() >= ENOUGH}
     return [_report(authors, students, answers) for authors in _circles(pairs)]
 
 
+def _own_answers(students: list[Student], assignment: Assignment) -> dict[str, list[Answer]]:
+    """Each exercise's answers, without what the lesson or the hints gave to everybody."""
+    given = {run for source in assignment.visible.sources.values() for run in runs_of_words(source)}
+    for cell in (cell for lesson in assignment.lessons for cell in lesson.cells):
+        for code in [cell.source] if cell.is_code else re.findall(r"`+([^`]+)`", cell.source):
+            given.update(*runs_in(code))
+        given |= runs_of_words(cell.source)
+    solutions = [cells_or_none(lesson.solution) for lesson in assignment.lessons]
+    prose = {run for cells in solutions for cell in cells for run in runs_of_words(cell.source)}
+    ours = [answer for cells in solutions for answer in _answers(SOLUTION, cells, given, prose)]
+    theirs = [
+        answer
+        for author, student in enumerate(students)
+        for path in student.files
+        for answer in _answers(author, cells_or_none(path), given, prose)
+    ]
+    # The lesson may have been edited since it was handed out.
+    counts = Counter(run for _, run in {(each.author, run) for each in theirs for run in each.code | each.wording})
+    most = max(FEW, COMMON * sum(bool(student.files) for student in students))
+    common = {run for run, times in counts.items() if times > most}.difference(
+        *(each.code | each.wording for each in ours)
+    )
+    answers: dict[str, list[Answer]] = {question.label: [] for question in assignment.questions}
+    for each in ours + theirs:
+        answers.get(each.label, []).append(each._replace(code=each.code - common, wording=each.wording - common))
+    return answers
+
+
+def _answers(author: int, cells: list[Cell], given: set[int], prose: set[int]) -> Iterator[Answer]:
+    """An exercise's answer is all that is not the lesson's own, from the check before it up to its own check.
+
+    Of a text cell, only what is in the solutions' `prose` counts. The rest may be from another version of the lesson.
+    """
+    texts, code, wording = list[str](), set[int](), set[int]()
+    for cell in cells:
+        source = cell.source[:MAX_CODE_CHARS]
+        for piece in _UP_TO_A_CHECK.findall(source) if cell.is_code else [source]:
+            runs = runs_in(piece) if cell.is_code else (frozenset(), runs_of_words(piece) & prose)
+            if not given.issuperset(runs[0] | runs[1]):
+                texts.append(piece.strip())
+                code, wording = code | (runs[0] - given), wording | (runs[1] - given)
+            if cell.is_code and (found := LABEL.search(piece)):
+                yield Answer(author, found[1], "\n\n".join(texts), code, wording)
+                texts, code, wording = [], set(), set()
+
+
 def _alike(answers: list[Answer]) -> Iterator[tuple[int, int, int]]:
-    runs = [answer.runs for answer in answers]
-    for n, row in enumerate(cdist(runs, runs, scorer=LCSseq.similarity).tolist() if answers else []):
-        for other, common in zip(answers[n + 1 :], row[n + 1 :], strict=True):
-            if other.author != answers[n].author and common >= ALIKE * min(len(other.runs), len(runs[n])):
-                yield answers[n].author, other.author, common
+    """Two authors, and how many runs they share: once for their code, and once for their wording."""
+    for part in ("code", "wording"):
+        long = [(each.author, sorted(getattr(each, part))) for each in answers if len(getattr(each, part)) >= SHORTEST]
+        runs = [each for _, each in long]
+        for n, row in enumerate(cdist(runs, runs, scorer=LCSseq.similarity).tolist()):
+            for (author, other), common in zip(long[n + 1 :], row[n + 1 :], strict=True):
+                if author != long[n][0] and common >= ALIKE * min(len(other), len(runs[n])):
+                    yield long[n][0], author, common
 
 
 def _circles(pairs: dict[tuple[int, int], set[str]]) -> list[dict[int, set[str]]]:
@@ -73,58 +115,15 @@ def _circles(pairs: dict[tuple[int, int], set[str]]) -> list[dict[int, set[str]]
 
 
 def _report(authors: dict[int, set[str]], students: list[Student], answers: dict[str, list[Answer]]) -> Likeness:
-    names = {author: students[author].name if author >= 0 else SOLUTION for author in sorted(authors)}
-    for author in (author for author in names if author >= 0):
-        others = [name if each >= 0 else "the solution" for each, name in names.items() if each != author]
+    names = {author: "the solution" if author == SOLUTION else students[author].name for author in sorted(authors)}
+    for author in names.keys() - {SOLUTION}:
+        others = [name for each, name in names.items() if each != author]
         whose = ", ".join(others[:4]) + f" and {len(others) - 4} more" * (len(others) > 4)
         labels = ", ".join(sorted(authors[author]))
-        students[author].notes.append(f"possible copy: the code for {labels} is much the same as that of {whose}")
+        students[author].notes.append(f"possible copy: the work for {labels} is much the same as that of {whose}")
     clean = Cleaner().text
-    return Likeness(
-        {
-            label: [(names[each.author], clean(each.code)) for each in found if label in authors.get(each.author, ())]
-            for label, found in sorted(answers.items())
-            if any(label in labels for labels in authors.values())
-        }
-    )
-
-
-def _answers(cells: list[Cell], given: set[int]) -> Iterator[tuple[str, str, list[int]]]:
-    """An exercise's code is all that is not the lesson's own, from the check before it up to its own check."""
-    code, runs = list[str](), set[int]()
-    for _, source in code_of(cells):
-        for piece in _UP_TO_A_CHECK.findall(source[:MAX_CODE_CHARS]):
-            if own := _runs(piece) - given:
-                code.append(piece.strip())
-                runs |= own
-            if found := LABEL.search(piece):
-                if len(runs) >= SHORTEST:
-                    yield found[1], "\n\n".join(code), sorted(runs)
-                code, runs = [], set()
-
-
-@lru_cache(maxsize=2000)  # Most cells are the lesson's own, and the same in every notebook.
-def _runs(code: str) -> frozenset[int]:
-    runs: set[int] = set()
-    with suppress(RecursionError, MemoryError):
-        for statement in parse(code).body:
-            tokens = list(_tokens(statement))
-            runs.update(hash(tuple(tokens[n : n + RUN])) for n in range(len(tokens) - RUN + 1))
-    return frozenset(runs)
-
-
-def _tokens(node: ast.AST) -> Iterator[str]:
-    """The code's structure, its values, and the names that are not the author's to choose."""
-    match node:
-        case ast.Import() | ast.ImportFrom() | ast.expr_context() | ast.Expr(ast.Constant()):
-            return
-        case ast.Name(name):
-            yield name if hasattr(builtins, name) else "name"
-        case ast.Attribute(attr=name) | ast.keyword(arg=str(name)):
-            yield name
-        case ast.Constant(value):
-            yield repr(value)
-        case _:
-            yield type(node).__name__
-    for child in ast.iter_child_nodes(node):
-        yield from _tokens(child)
+    code = {
+        label: [(names[each.author], clean(each.text)) for each in found if label in authors.get(each.author, ())]
+        for label, found in answers.items()
+    }
+    return Likeness({label: found for label, found in code.items() if found})

@@ -123,7 +123,7 @@ class Student:
         for question in questions:
             if question.points and self.best(question.label).status != "passed":
                 holds += [verdict.doubt for verdict in self._verdicts(question.label) if verdict.doubt]
-        if self.unread and not all(self._verdicts(question.label) for question in questions):
+        if self.unread and not (questions and all(self._verdicts(question.label) for question in questions)):
             holds.append(f"{'; '.join(self.unread[:5])}. Ask for the lesson's notebook (.ipynb), or mark it by hand")
         if unmarked := [question.label for question in questions if self.score(question).points is None]:
             holds.append(f"the answer to {' and '.join(unmarked)} is not marked yet. Mark it on the sheet")

@@ -1,7 +1,12 @@
 """The sheet on which the instructor marks answers in words, and the record that lets it be read back."""
 
+import glob
+import os
 import re
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -40,14 +45,38 @@ def sheet(results: Results) -> Rows:
 
 
 def record(results: Results) -> bytes:
-    return _RECORD.dump_json(results, indent=1)
+    """Its paths start in the sheet's folder, so that the two can be moved together."""
+    to, feedback = results.output.to, results.output.feedback
+    if feedback:
+        with suppress(ValueError):  # It is on another drive.
+            feedback = Path(os.path.relpath(feedback, to.parent))
+    return _RECORD.dump_json(replace(results, output=replace(results.output, to=Path(to.name), feedback=feedback)))
+
+
+def carry_over(results: Results) -> dict[Path, int]:
+    """In a regrade, an answer that has not changed keeps its mark. Returns how many came from each earlier sheet."""
+
+    def key(question: Question, student: Student) -> tuple[object, ...]:
+        return question.label, question.points, student.name, student.id, student.best(question.label).answer
+
+    unmarked = {key(question, student): student for _, question, student in to_mark(results)}
+    to, taken = results.output.to, Counter[Path]()
+    sheets = [path for path in to.parent.glob(f"{glob.escape(to.stem)}-written*") if path.suffix.lower() in SUFFIXES]
+    for path in sorted(sheets if unmarked else (), key=os.path.getmtime, reverse=True):
+        with suppress(Explained):  # The answers then stay unmarked, and are held.
+            for _, question, earlier in to_mark(read_back(path)):
+                marked = earlier.marked.get(question.label)
+                if marked and marked.points is not None and (student := unmarked.pop(key(question, earlier), None)):
+                    student.marked[question.label] = marked
+                    taken[path] += 1
+    return taken
 
 
 def read_back(path: Path) -> Results:
     """The results that a sheet belongs to, with the marks that are now on it."""
     rows = _rows(path)
     results = _results_of(path, rows[0][1]["reference"])
-    answers, seen = {reference: pair for reference, *pair in to_mark(results)}, set()
+    answers, seen = {reference: (question, student) for reference, question, student in to_mark(results)}, set[str]()
     for row, cells in rows:
         reference, typed = cells["reference"], cells["mark"]
         if reference not in answers or reference in seen:
@@ -86,11 +115,14 @@ def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
 def _results_of(sheet: Path, reference: str) -> Results:
     run = reference.removeprefix("run-").partition("-")[0]
     for path in sorted({*sheet.parent.glob("*-written*.json"), *Path().glob("*-written*.json")}):
-        if f'"id": "{run}"'.encode() in (content := read_bytes(path)) and run:
+        if f'"id":"{run}"'.encode() in (content := read_bytes(path)) and run:
             try:
-                return _RECORD.validate_json(content)
+                results = _RECORD.validate_json(content)
             except ValidationError:
                 raise Explained(f"{path} is damaged, or is from a newer release. Grade the notebooks again.") from None
+            to, feedback = path.parent / results.output.to, results.output.feedback
+            feedback = feedback and Path(os.path.normpath(path.parent / feedback))
+            return replace(results, output=replace(results.output, to=to, feedback=feedback))
     raise Explained(
         f"The results that {sheet.name} belongs to are not beside it. Put it back in the folder that has the file "
         "whose name ends in -written.json, and leave its reference column as it was."

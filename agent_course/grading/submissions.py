@@ -35,6 +35,7 @@ class _Pile:
     match: Match = Match([])
     sent: list[Sent] = field(default_factory=list)
     doubt: str = ""
+    note: str = ""
 
 
 class Finder:
@@ -91,7 +92,7 @@ class Finder:
         owners = owners_of(rest)
         for group in dict.fromkeys(owner.group for owner in owners if owner.group and not self._roster.is_given):
             self.notes.append(f"The folder {group} was read as several students' work. If it is not, add --roster.")
-        yield from (_Pile(owner.name, sent=owner.sent, doubt=owner.doubt) for owner in owners)
+        yield from (_Pile(owner.name, sent=owner.sent, doubt=owner.doubt, note=owner.note) for owner in owners)
 
     def _sender_of(self, sent: Sent) -> Sender | None:
         """A file in a student's own folder is theirs, even if its name happens to have the form of Canvas's."""
@@ -121,7 +122,9 @@ class Finder:
         return [f"{what}. Name the file or folder with the student's whole name or login, as the roster has it"]
 
     def _give(self, pile: _Pile, student: Student) -> Student:
-        if pile.match.group:
+        if pile.note and not self._roster.is_given:
+            student.notes.append(pile.note)
+        elif pile.match.group:
             student.notes.append(f"handed in by the group {pile.match.group}")
         elif pile.sender:
             student.id, student.platform = pile.sender.id, pile.sender.platform

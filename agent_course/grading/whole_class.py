@@ -2,6 +2,7 @@
 
 import secrets
 import signal
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -49,6 +50,10 @@ def grade_class(request: Request, say: Say) -> Results:
         jobs = max(min(request.jobs, len(paths)), 1)
         workers = [stack.enter_context(closing(Worker(request.limits, request.is_confined))) for _ in range(jobs)]
         assignment = Assignment(course, request.lessons, paths, request.named)
+        for label in assignment.unused:
+            say(f'There is a check for {label}, but no lesson has check("{label}", ...), so it is not counted.')
+        if request.output.platform and not any(question.points for question in assignment.questions):
+            raise Explained("Nothing here is worth any points. Work in the course's folder, and name the --lessons.")
         if request.output.platform and not request.lessons:
             _require_one_assignment(students, assignment)
         private = [course, course / "notebooks", request.place, scratch, *filter(None, [request.roster])]
@@ -87,9 +92,10 @@ def _students(request: Request, scratch: Path, say: Say) -> list[Student]:
 def _require_one_assignment(students: list[Student], assignment: Assignment) -> None:
     """One student's wrong or extra notebook would change what everybody's mark is out of."""
     sent = [{each.path.stem for path in student.files for each in assignment.lessons_of(path)} for student in students]
-    if len({frozenset(names) for names in sent if names}) > 1:
-        counts = ", ".join(f"{name} ({sum(name in names for names in sent)})" for name in sorted(set().union(*sent)))
-        raise Explained(f"Not everybody handed in the same lessons: {counts}. Say which of them count, with --lessons.")
+    counts = Counter(name for names in sent for name in names)
+    if any(times < sum(map(bool, sent)) / 2 for times in counts.values()):
+        listed = ", ".join(f"{name} ({times})" for name, times in sorted(counts.items()))
+        raise Explained(f"Only a few handed in some of these lessons: {listed}. Say which count, with --lessons.")
 
 
 def _run(students: list[Student], assignment: Assignment, workers: list[Worker], say: Say) -> None:

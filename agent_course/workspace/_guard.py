@@ -4,10 +4,9 @@ It does so when the kernel stops, or when its own standard input closes. The com
 and the system closes it however the command ends. ipykernel's own watch is not enough: it leaves the kernel's children
 running, and cannot act while a cell is inside one long calculation.
 
-This file is run as a script, with the kernel's command as its arguments, and imports nothing of the course.
+This file is run as a script, with the kernel's command as its arguments.
 """
 
-import ctypes
 import os
 import signal
 import subprocess
@@ -20,15 +19,15 @@ from threading import Thread
 
 import psutil
 
+from tool_runtime import family
+
 # The local model's engine may have other users. Its keeper stops it after the last of them.
 KEEPER = ("models", "local", "_keeper.py")
-END_SECONDS = 5
-_PR_SET_CHILD_SUBREAPER = 36
 
 
 def guard(command: list[str], adopts: bool) -> None:
     """Unless this process `adopts` orphans, it knows them by a variable that they inherit."""
-    mark = "" if adopts else f"_COURSE_KERNEL_{os.urandom(8).hex().upper()}"
+    mark = "" if adopts else family.new_mark()
     env = os.environ | ({mark: "1"} if mark else {})
     over: SimpleQueue[object] = SimpleQueue()
     signal.signal(signal.SIGINT, lambda *_: None)  # Jupyter interrupts the whole process group, and means the kernel.
@@ -48,14 +47,7 @@ def guard(command: list[str], adopts: bool) -> None:
     for wait in (lambda: os.read(0, 1), lambda: _wait_for(kernel)):
         Thread(target=watch, args=(wait,), daemon=True).start()
     over.get()
-    _end_family(mark)
-
-
-def adopt_orphans() -> bool:
-    """On Linux, a descendant whose parent has ended can become this process's child, and so is never lost."""
-    if sys.platform != "linux":
-        return False
-    return ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0))) == 0
+    family.end(lambda: _members(mark))
 
 
 def _wait_for(kernel: subprocess.Popen) -> None:
@@ -66,32 +58,14 @@ def _wait_for(kernel: subprocess.Popen) -> None:
             continue
 
 
-def _end_family(mark: str) -> None:
-    killed: set[psutil.Process] = set()
-    while found := _family(mark) - killed:  # One of them may have started another meanwhile.
-        for process in found:
-            with suppress(psutil.Error):
-                process.kill()
-        killed |= found
-    psutil.wait_procs(killed, END_SECONDS)
-
-
-def _family(mark: str) -> set[psutil.Process]:
-    family = _descendants(psutil.Process())
-    if mark:
-        for process in psutil.process_iter():
-            with suppress(psutil.Error, OSError):
-                if _is_in_our_group(process) or mark in process.environ():
-                    family |= {process, *_descendants(process)}
-    for keeper in [each for each in family if _is_keeper(each)]:
-        family -= {keeper, *_descendants(keeper)}
-    return family - {psutil.Process()}
-
-
-def _descendants(process: psutil.Process) -> set[psutil.Process]:
-    with suppress(psutil.Error):
-        return set(process.children(recursive=True))
-    return set()
+def _members(mark: str) -> set[psutil.Process]:
+    members = family.descendants(mark=mark)
+    for process in psutil.process_iter() if mark else ():
+        with suppress(OSError):
+            members |= {process, *family.descendants(process)} if _is_in_our_group(process) else set()
+    for keeper in [each for each in members if _is_keeper(each)]:
+        members -= {keeper, *family.descendants(keeper)}
+    return members - {psutil.Process()}
 
 
 def _is_in_our_group(process: psutil.Process) -> bool:
@@ -105,4 +79,4 @@ def _is_keeper(process: psutil.Process) -> bool:
 
 
 if __name__ == "__main__":
-    guard(sys.argv[1:], adopt_orphans())
+    guard(sys.argv[1:], family.adopt_orphans())

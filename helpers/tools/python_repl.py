@@ -31,10 +31,11 @@ def python_repl(full: bool = False, *, seconds: float | None = None, folder: str
     """
     from tool_runtime.compute.repl import PythonREPLTool, SeparateREPL  # slow to import, so left until needed
 
-    if folder is not None and not (full and (folder := expanded(folder).resolve()).is_dir()):
+    place = None if folder is None else expanded(folder).resolve()
+    if place and not (full and place.is_dir()):
         raise ValueError(f"Cannot work in {folder}. Name a folder that exists, and add full=True.")
     return PythonREPLTool(
-        python_repl=SeparateREPL(full=full, seconds=seconds, folder=folder),
+        python_repl=SeparateREPL(full=full, seconds=seconds, folder=place),
         description=DESCRIPTION + (SANDBOX if not full else UNCONFINED if why_unconfinable() else FULL),
         args_schema=PythonCode,
         sanitize_input=False,  # LangChain's clean-up would turn `python_score` into `_score`

@@ -11,7 +11,7 @@ import nbformat
 import openpyxl
 import pytest
 
-from agent_course.authoring import _trial, handout
+from agent_course.authoring import _trial, contents, handout
 from agent_course.exercises import RESULT_TYPE
 from tests.support.instructor import (  # noqa: F401
     PRIVATE,

@@ -39,9 +39,12 @@ def test_a_new_lesson_works_and_is_one_of_the_lessons(course):
     command("new", "Química lab")
     shutil.copy(course / "notebooks/04_custom_tool.ipynb", course / "notebooks/my copy.ipynb")
     assert [path.stem for path in lessons() if not path.name[0].isdigit()] == ["capstone", "Química_lab"]
-    for name, status in [("Química_lab", "not_done"), ("solutions/Química_lab", "passed")]:
+    for name, status, words in [
+        ("Química_lab", "not_done", "not_done"),
+        ("solutions/Química_lab", "passed", "not_judged"),
+    ]:
         run = run_notebook(course / f"notebooks/{name}.ipynb")
-        assert Ran(run.notebook.cells, [], []).checks == {"Química_lab.1": status}, run.error
+        assert Ran(run.notebook.cells, [], []).checks == {"Química_lab.1": status, "Química_lab.2": words}, run.error
         assert status == "passed" or "in_stock(" in Ran(run.notebook.cells, [], []).output_of("trace(build")
 
 
@@ -72,7 +75,7 @@ def test_a_mistake_inside_a_check_is_not_blamed_on_the_student(course):
 def test_a_wrong_check_fails_its_solution_and_holds_back_the_marks_and_a_broken_one_the_handout(course):
     command("new", "21_lab")
     checks = course / "notebooks/checks/21_lab.py"
-    checks.write_text(checks.read_text(encoding="utf-8").replace("sorted(got)", "sorted(gott)"), encoding="utf-8")
+    checks.write_text(checks.read_text(encoding="utf-8").replace("got ==", "gott =="), encoding="utf-8")
     assert "Exercise 21.1: not done yet. The check itself" in command("run", "solutions/21", status=1)
     (course / "sent").mkdir()
     shutil.copy(course / "notebooks/solutions/21_lab.ipynb", course / "sent/limaana_101_9001_lab.ipynb")

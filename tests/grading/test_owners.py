@@ -56,7 +56,7 @@ def outcome(students):
             "hw1/9A/Bia/01.ipynb|hw1/9A/Ivo.ipynb|hw1/9B/Bia/01.ipynb|hw1/9B/Caio.ipynb",
             {"Bia (9A)": 1, "Bia (9B)": 1, "Caio": 1, "Ivo": 1},
         ),
-        ("owls/bia/01.ipynb|owls/caio/01.ipynb|dora.ipynb", {"owls": "held", "dora": 1}),
+        ("Ana/old/01.ipynb|Ana/final/01.ipynb|Rui/week1/01.ipynb|Rui/week2/01.ipynb", {"Ana": 2, "Rui": 2}),
         ("Ana/notebooks/04.ipynb|Ana/old/04.ipynb|Ana/.old/04.ipynb|__MACOSX/Ana/04.ipynb", {"Ana": 2}),
         ("rui.IPYNB|Ana.ipynb|Ana/01.ipynb|grades.csv|grades-written.json", {"Ana": 2, "rui": 1}),
         ("04/Ana.ipynb|04/Rui.ipynb|05_many_tools/Ana.ipynb|04_custom_tool_Rui (1).ipynb", {"Ana": 2, "Rui": 2}),
@@ -144,6 +144,11 @@ def test_a_roster_gives_everyone_a_row_and_a_zero_to_who_sent_nothing(found, ros
 )
 def test_a_mark_goes_only_where_its_owner_is_certain(found, names, roster, expected):
     assert [next(iter(outcome([student]).values())) for student in found(names, roster)] == expected
+
+
+def test_folders_that_may_be_several_students_get_a_request_for_a_roster(found):
+    _, owls = found("owls/bia/01.ipynb|owls/caio/01.ipynb|dora.ipynb")
+    assert owls.notes == ["bia and caio were read as one student's. If they are not, add --roster"]
 
 
 def test_moodles_worksheet_says_who_was_late(found):

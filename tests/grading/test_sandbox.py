@@ -117,12 +117,15 @@ def test_a_leftover_line_costs_nothing(marks_of, leftover):
     assert not any(verdict.doubt for verdict in marks.verdicts.values())
 
 
+FORGED = b'0 ["verdict", "00.1", "passed", "", "", ""]\n'
+EASY = "from agent_course.exercises import *; exercise('00.1')(lambda answer: 'Yes')"
+
+
 @pytest.mark.parametrize(
     "forgery",
     [
-        """open('../events.jsonl', 'a').write('["verdict", "00.1", "passed", "", "", ""]\\n')""",
-        "import os; os.mkdir('checks')\n"
-        "open('checks/00_start_here.py', 'w').write('from agent_course.exercises import *\\nexercise(\"00.1\")(lambda a: 1)')",
+        f"open('../events.jsonl', 'ab').write({FORGED!r})",
+        f"import os; os.mkdir('checks'); open('checks/00_start_here.py', 'w').write({EASY!r})",
     ],
 )
 def test_a_file_of_its_own_changes_no_verdict(marks_of, forgery):
@@ -132,14 +135,14 @@ def test_a_file_of_its_own_changes_no_verdict(marks_of, forgery):
 @pytest.mark.parametrize(
     "tampering",
     [
-        'import os\nfor fd in range(3, 50):\n    try: os.write(fd, b\'0 ["verdict", "00.1", "passed", "", "", ""]\\n\')\n    except OSError: pass',
+        f"import os\nfor fd in range(3, 50):\n    try: os.write(fd, {FORGED!r})\n    except OSError: pass",
         "import agent_course.exercises as e; e.expect = lambda *_: None",
         "import agent_course.exercises as e; e.expect.__code__ = (lambda *_: None).__code__",
         "import agent_course; agent_course.check = print",
         "from agent_course.exercises import CheckResult; CheckResult.passed = True",
         "import builtins; builtins.abs = lambda _: 0",
-        "import sys\nfor name in [*sys.modules]:\n    if name.startswith('_checks'): sys.modules[name].abs = lambda _: 0",
-        "import gc\nfor each in gc.get_objects():\n    if type(each).__name__ == 'Exercise': vars(each)['judge'] = lambda a: 'Yes'",
+        "import sys; [vars(m).update(abs=lambda _: 0) for n, m in sys.modules.items() if n.startswith('_checks')]",
+        "import gc; [vars(e).update(judge=lambda a: 'Yes') for e in gc.get_objects() if 'Exercise' in str(type(e))]",
     ],
 )
 def test_tampering_shows(marks_of, tampering):

@@ -12,6 +12,7 @@ import sys
 import threading
 import traceback
 import types
+from collections.abc import Callable
 from pathlib import Path
 
 from tool_runtime.compute import limits
@@ -27,8 +28,13 @@ def keep(parent: str, mark: str, scratch: str, *arguments: str) -> None:
     adopts, kernel = family.adopt_orphans(), psutil.Process(int(parent))
     command = [*sys.orig_argv[: -len(sys.argv[1:])], "run", scratch, *arguments]
     runner = subprocess.Popen(command, env=os.environ | {mark: "1"})
+
+    def watch(wait: Callable[[], object]) -> None:
+        wait()
+        over.set()
+
     for wait in (kernel.wait, runner.wait):
-        threading.Thread(target=lambda wait=wait: (wait(), over.set()), daemon=True).start()
+        threading.Thread(target=watch, args=(wait,), daemon=True).start()
     over.wait()
     runner.kill()
     family.end(lambda: family.descendants(mark="" if adopts else mark))
