@@ -69,7 +69,9 @@ def written(label: str, *, points: float = 1, compare_with: str = "") -> None:
         if not str(answer).strip(" \t\r\n.…"):
             raise NotDone
         then = "Your instructor will mark it." if points else "No program can judge an answer in words."
-        raise NotJudged(f"{then} Compare yours with this one: {compare_with}" if compare_with else then, str(answer))
+        raise NotJudged(
+            f"{then} Compare yours with this one: {compare_with}" if compare_with else then, str(answer).strip()
+        )
 
     declared.append(Exercise(label, judge, points, is_written=True))
 

@@ -1,5 +1,6 @@
 """A page for each student, and the instructor's pages: the whole class, and the answers to mark."""
 
+import re
 from collections import Counter, defaultdict
 
 from markdown_it import MarkdownIt
@@ -12,6 +13,7 @@ from tool_runtime.folding import words
 
 CLASS_PAGE = "class.html"
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["link", "image", "autolink"])
+_VALUES = re.compile(r"\{.*?}|\[.*?]|'.*?'|[\d.]+")  # One hint has other values for each student.
 _DEVICES = ("con", "prn", "aux", "nul", "com", "lpt")  # Windows has no files by these names.
 
 
@@ -44,7 +46,10 @@ def _asked(results: Results) -> dict[str, Markup]:
 def _tally(question: Question, students: list[Student]) -> tuple[Question, int, Counter[str], list[tuple[str, int]]]:
     scores = [student.score(question) for student in students]
     counts = Counter(score.result or "not done" for score in scores)
-    hints = Counter(score.reason for score in scores if score.result == "failed").most_common(5)
+    alike = defaultdict(list)
+    for score in (score for score in scores if score.result == "failed"):
+        alike[_VALUES.sub("", score.reason)].append(score.reason)
+    hints = [(found[0], len(found)) for found in sorted(alike.values(), key=len, reverse=True)[:5]]
     return question, counts["passed"] + counts["marked"], counts, hints
 
 

@@ -75,7 +75,7 @@ def carry_over(results: Results) -> dict[Path, int]:
 def read_back(path: Path) -> Results:
     """The results that a sheet belongs to, with the marks that are now on it."""
     rows = _rows(path)
-    results = _results_of(path, rows[0][1]["reference"])
+    results = _results_of(path, max((cells["reference"] for _, cells in rows), key=lambda text: text[:4] == "run-"))
     answers, seen = {reference: (question, student) for reference, question, student in to_mark(results)}, set[str]()
     for row, cells in rows:
         reference, typed = cells["reference"], cells["mark"]
