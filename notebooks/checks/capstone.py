@@ -188,7 +188,7 @@ def a_question_set(make_agent: Any, questions: Any) -> str:
         raise Hint(str(problem)) from None
     expect(len(rows) >= 20, f"There are {len(rows)} different questions. Write at least 20.")
     used = {name for row in rows for choices in row.tools or () for name in choices}
-    expect(used >= tools.keys(), f"No question expects {', '.join(tools.keys() - used)}.")
+    expect(used >= tools.keys(), f"No question expects {', '.join(sorted(tools.keys() - used))}.")
     with_facts, with_absent = sum(bool(row.facts) for row in rows), sum(bool(row.absent) for row in rows)
     expect(with_facts >= 12, f'At least 12 need "facts" that a right answer holds, and {with_facts} have them.')
     expect(with_absent >= 3, f'Three that your data cannot answer need "absent", and {with_absent} have it.')

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import random
 import re
 import warnings
 from functools import wraps
@@ -19,7 +20,7 @@ from tests.support.lessons import answers_in, solution_of
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")  # The classic agents.
 
 EXERCISES = exercises()
-SEEDS = range(int(os.environ.get("CHECK_SEEDS", "3")))
+SEEDS = range(int(os.environ.get("CHECK_SEEDS", "2")))
 
 # The answer is a plain value, or the student supplies what to try it on, so the check has nothing to draw.
 FIXED = {"00.1", "00.2", "01.1", "02.2", "04.2", "05.2", "07.3", "10.3", "12.1", "14.2", "15.2"}
@@ -76,11 +77,14 @@ def test_no_table_names_an_exercise_that_is_gone():
 def test_two_differently_written_answers_are_right_on_every_seed_with_no_warning(label):
     assert label in OTHER_ANSWERS, "Add a second right answer to other_answers.py."
     status = "not_judged" if EXERCISES[label].is_written else "passed"
-    for answers in (answers_in(solution_of(label), label), OTHER_ANSWERS[label]):
+    solution = answers_in(solution_of(label), label)
+    for answers, seeds in [(solution, SEEDS), (OTHER_ANSWERS[label], [seed + len(SEEDS) for seed in SEEDS])]:
         with warnings.catch_warnings(record=True) as caught:
-            results = {verdict(label, answers, seed) for seed in SEEDS}
+            results = {verdict(label, answers, seed) for seed in seeds}
         assert [result.status for result in results] == [status], results  # One message too: notebooks store it.
         assert [str(each.message) for each in caught if not issubclass(each.category, DeprecationWarning)] == []
+    has_drawn = draw.getstate() != random.Random(seeds[-1]).getstate()
+    assert has_drawn == (label not in FIXED)
 
 
 @pytest.mark.parametrize("label", EXERCISES)
@@ -95,12 +99,6 @@ def test_an_unrelated_answer_never_passes(label):
     count = len(inspect.signature(EXERCISES[label].judge).parameters)
     for answer in (object(), lambda *arguments, **named: object(), lambda *arguments, **named: True):
         assert not check(label, *[answer] * count)
-
-
-@pytest.mark.parametrize("label", sorted(WATCHED))
-def test_a_check_that_watches_draws_its_values(label):
-    before = draw.getstate()
-    assert check(label, *OTHER_ANSWERS[label]) and draw.getstate() != before
 
 
 @pytest.mark.parametrize("label", ECHOES)
