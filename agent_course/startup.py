@@ -5,10 +5,11 @@ import os
 import sys
 import warnings
 
-from agent_course import _live, _old_tutorials, _short_errors
-from agent_course._templates import macros
 from agent_course.models import providers
+from agent_course.notebook import errors, live
+from agent_course.patches import old_tutorials
 from agent_course.settings import ModelChoice, SettingsError, env_problems, guard_uploads
+from agent_course.templates import macros
 from tool_runtime import lookups
 
 # The classic API that the lessons teach on purpose. Any other deprecation still shows.
@@ -28,8 +29,8 @@ def setup(*, quiet: bool = False, default: str = "practice") -> None:
 
     `default` answers when there is neither a COURSE_MODEL nor a key.
     """
-    if shell := _live.notebook():
-        _short_errors.load_ipython_extension(shell)
+    if shell := live.notebook():
+        errors.load_ipython_extension(shell)
     providers.set_default(default)
     choice = providers.choose_model()
     mode = prepare(choice)
@@ -43,7 +44,7 @@ def prepare(choice: ModelChoice) -> str:
 
     guard_uploads()
     _silence_classic_warnings()
-    _old_tutorials.install()
+    old_tutorials.install()
     lookups.install("live" if providers.PROVIDERS[choice.kind].live_lookups else "offline")
     debug.install()
     try:
@@ -82,7 +83,7 @@ def _banner(choice: ModelChoice, mode: str) -> list[tuple[str, str]]:
 
 def _show(rows: list[tuple[str, str]]) -> None:
     text = "\n".join(["Ready.", *(f"{heading}: {line}" for heading, line in rows)])
-    if not _live.notebook():
+    if not live.notebook():
         encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
         print(text.encode(encoding, "replace").decode(encoding))
         return

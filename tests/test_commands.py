@@ -2,15 +2,15 @@
 
 import shlex
 import sys
-from pathlib import Path
 from unittest.mock import Mock
 
 import nbformat
 import pytest
 from typer.testing import CliRunner
 
-from agent_course import _commands, load_model, load_trace
+from agent_course import load_model, load_trace
 from agent_course.cli import _app
+from agent_course.text import commands
 from agent_course.workspace import doctor as _doctor
 from agent_course.workspace import notebooks as _notebooks
 
@@ -20,7 +20,7 @@ def home(tmp_path, monkeypatch):
     """The folder that holds the package. It has no start.py, as after `pip install`."""
     folder = tmp_path / "my course"
     folder.mkdir()
-    monkeypatch.setattr(_commands, "CHECKOUT", folder)
+    monkeypatch.setattr(commands, "CHECKOUT", folder)
     monkeypatch.chdir(tmp_path)
     return folder
 
@@ -29,7 +29,7 @@ def home(tmp_path, monkeypatch):
 def checkout(home, monkeypatch):
     (home / "start.py").touch()
     (home / "pyproject.toml").touch()
-    monkeypatch.setattr(_commands, "sys", Mock(prefix=str(home / ".venv"), platform="linux"))
+    monkeypatch.setattr(commands, "sys", Mock(prefix=str(home / ".venv"), platform="linux"))
     return home
 
 
@@ -73,10 +73,10 @@ def test_init_names_the_command_that_works_in_the_new_folder(checkout, monkeypat
 
 
 def test_a_checkout_in_an_environment_of_ones_own_names_the_installed_command(checkout):
-    _commands.sys.prefix = sys.prefix
-    assert _commands.command("doctor") == "agent-course doctor"
+    commands.sys.prefix = sys.prefix
+    assert commands.command("doctor") == "agent-course doctor"
 
 
 def test_windows_has_its_own_launcher_and_quotes(checkout):
-    _commands.sys.platform = "win32"
-    assert _commands.command("doctor") == f'py "{checkout / "start.py"}" doctor'
+    commands.sys.platform = "win32"
+    assert commands.command("doctor") == f'py "{checkout / "start.py"}" doctor'

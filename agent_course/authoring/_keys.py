@@ -10,9 +10,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from agent_course._env_file import parse
-from agent_course._redaction import key_in, secrets_in, spellings
 from agent_course.settings import load_env
+from agent_course.settings.env_file import parse
+from agent_course.text.redaction import key_in, secrets_in, spellings
 from tool_runtime.files import MAX_BYTES, read_text
 
 MAX_NESTING = 3  # A workbook in a zip in a zip.

@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 import nbformat
 from nbformat import NotebookNode
 
-from agent_course._redaction import secrets_in
 from agent_course.authoring.needs import Need, Reader
 from agent_course.authoring.packing import write_new
 from agent_course.exercises import RESULT_TYPE
+from agent_course.text.redaction import secrets_in
 from agent_course.workspace.course import CourseError
 from agent_course.workspace.notebooks import run_notebook
 

@@ -5,7 +5,6 @@ import sys
 
 import typer
 
-from agent_course._commands import command
 from agent_course.cli._ask import ask
 from agent_course.cli._author import address, handout, new
 from agent_course.cli._chat import chat
@@ -20,6 +19,7 @@ from agent_course.cli._record import record
 from agent_course.cli._run import run
 from agent_course.cli._serve import serve
 from agent_course.cli._use import use
+from agent_course.text.commands import command
 
 __all__ = ["main"]
 

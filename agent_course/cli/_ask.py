@@ -10,10 +10,10 @@ from uuid import uuid4
 
 import typer
 
-from agent_course._commands import command
-from agent_course._text import MAX_QUESTION_CHARS, Cleaner
 from agent_course.cli._agent import AgentOption, DataOption, ModelOption, ToolsOption, agents_for, doubts
 from agent_course.cli._errors import refuse
+from agent_course.text import MAX_QUESTION_CHARS, Cleaner
+from agent_course.text.commands import command
 
 if TYPE_CHECKING:
     from agent_course.tracing import Run

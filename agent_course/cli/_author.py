@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from agent_course._commands import command, quoted
-from agent_course._text import count
 from agent_course.cli._errors import refuse
 from agent_course.cli._packing import With, packing
+from agent_course.text import count
+from agent_course.text.commands import command, quoted
 from agent_course.workspace.course import course_root
 
 

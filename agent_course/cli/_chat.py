@@ -25,7 +25,7 @@ def chat(
         if not (0 < len(thread) <= MAX_THREAD_CHARS and thread.isprintable()):
             refuse(f"A thread's name is 1 to {MAX_THREAD_CHARS} printable characters, as in: --thread homework")
     agents = agents_for(model, data, tools, agent)
-    from agent_course.workspace.chat import converse
+    from agent_course.chat.conversation import converse
 
     all_answered = converse(agents.streaming_graph(tools), thread, agents.label, doubts(model), agents.own)
     raise typer.Exit(0 if all_answered or sys.stdin.isatty() else 1)

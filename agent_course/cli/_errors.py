@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 import typer
 
-from agent_course._redaction import Redactor
+from agent_course.text.redaction import Redactor
 from tool_runtime.errors import Explained
 
 

@@ -10,9 +10,9 @@ from typing import Annotated
 
 import typer
 
-from agent_course._text import Cleaner, visible
 from agent_course.cli._agent import AgentOption, DataOption, ModelOption, agents_for, doubts
 from agent_course.cli._errors import refuse
+from agent_course.text import Cleaner, visible
 from tool_runtime.errors import Explained
 from tool_runtime.paths import DATA
 

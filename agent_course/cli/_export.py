@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from agent_course._commands import quoted
-from agent_course._text import count
 from agent_course.cli._packing import With, packing
+from agent_course.text import count
+from agent_course.text.commands import quoted
 
 
 def export(

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from agent_course._commands import command, quoted
-from agent_course._text import count, one_line
 from agent_course.cli._errors import refuse
 from agent_course.cli._packing import packing
+from agent_course.text import count, one_line
+from agent_course.text.commands import command, quoted
 from agent_course.workspace.course import find_notebooks, labels_in
 from tool_runtime.files import expanded
 

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from agent_course._commands import command, quoted
-from agent_course._text import count
 from agent_course.cli._errors import refuse
+from agent_course.text import count
+from agent_course.text.commands import command, quoted
 from agent_course.workspace.course import copy_course
 from tool_runtime.files import expanded
 

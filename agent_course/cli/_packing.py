@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from agent_course._commands import quoted
-from agent_course._text import visible
 from agent_course.cli._errors import refuse
+from agent_course.text import visible
+from agent_course.text.commands import quoted
 
 With = Annotated[
     list[Path] | None,

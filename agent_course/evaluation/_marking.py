@@ -7,11 +7,11 @@ from uuid import uuid4
 
 import openai
 
-from agent_course._redaction import REDACTED, Redactor
 from agent_course.evaluation._facts import Choices, missing
 from agent_course.evaluation._questions import Question, read_questions
 from agent_course.evaluation._report import Report, Result
 from agent_course.models.local.store import LocalError
+from agent_course.text.redaction import REDACTED, Redactor
 from agent_course.tracing import Run, trace
 
 MAX_REPEAT = 100

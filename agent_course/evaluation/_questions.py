@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from agent_course._text import MAX_QUESTION_CHARS
 from agent_course.evaluation._facts import Choices, words
+from agent_course.text import MAX_QUESTION_CHARS
 from tool_runtime.errors import Explained
 from tool_runtime.files import expanded, read_text
 

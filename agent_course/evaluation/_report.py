@@ -5,8 +5,8 @@ from math import sqrt
 from textwrap import indent
 from typing import Any
 
-from agent_course._templates import macros
-from agent_course._text import count, one_line
+from agent_course.templates import macros
+from agent_course.text import count, one_line
 from agent_course.tracing import Run
 from agent_course.tracing.views.html import fragment
 

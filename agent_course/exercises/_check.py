@@ -6,12 +6,12 @@ import traceback
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from agent_course._commands import CHECKOUT
-from agent_course._short_errors import MISSING
-from agent_course._templates import macros
-from agent_course._text import one_line
 from agent_course.exercises._authoring import Exercise, Hint, NotDone, NotJudged, attempted
 from agent_course.exercises._finding import find, mistake_in
+from agent_course.notebook.errors import MISSING
+from agent_course.templates import macros
+from agent_course.text import one_line
+from agent_course.text.commands import CHECKOUT
 
 RESULT_TYPE = "application/vnd.agent-course.check+json"
 RESULT_VERSION = 1

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from agent_course._templates import macros
 from agent_course.grading.results import Question, Results, Student
 from agent_course.grading.sheet import to_mark
+from agent_course.templates import macros
 from tool_runtime.folding import words
 
 CLASS_PAGE = "class.html"

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cdist
 
-from agent_course._text import Cleaner
 from agent_course.grading._cells import Cell, cells_or_none
 from agent_course.grading._runs import runs_in, runs_of_words
 from agent_course.grading.assignment import Assignment
 from agent_course.grading.results import Likeness, Student
+from agent_course.text import Cleaner
 from agent_course.workspace.course import LABEL
 
 ALIKE = 0.8  # Two answers are alike if this share of the shorter one's own runs is in the other.

@@ -7,13 +7,13 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-from agent_course._text import Cleaner
 from agent_course.exercises import MISTAKE
 from agent_course.grading._cells import Cell, Unreadable, cells_of, code_of, labels_of
 from agent_course.grading.assignment import Assignment, Checks, Lesson
 from agent_course.grading.results import Marks, Student, Verdict
 from agent_course.grading.sandbox.job import MAX_ANSWER_CHARS, Job
 from agent_course.grading.sandbox.worker import Worker
+from agent_course.text import Cleaner
 
 BY_HAND = "Read it, and enter the mark by hand"
 PARTLY = "It passes the check in your notebook, but not the further cases that are tried in grading."

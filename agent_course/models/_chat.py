@@ -13,9 +13,9 @@ from langchain_core.messages.tool import tool_call_chunk
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from langchain_core.outputs.chat_generation import merge_chat_generation_chunks
 
-from agent_course._messages import fault_in
-from agent_course._text import Cleaner, one_line
 from agent_course.models.failures import FAILURES, in_a_notebook
+from agent_course.models.messages import fault_in
+from agent_course.text import Cleaner, one_line
 
 _log = logging.getLogger("agent_course.replies")
 # with_structured_output raises this one from its parser, after the model has returned.

@@ -2,9 +2,9 @@
 
 import httpx2
 
-from agent_course._messages import LOOP_NOTICE
 from agent_course.models._conversation import read_conversation
 from agent_course.models._transports import Exchange, Layer, _json_object, _respond
+from agent_course.models.messages import LOOP_NOTICE
 
 MAX_REPEATS = 25
 

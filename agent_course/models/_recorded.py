@@ -4,11 +4,11 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from agent_course import _live
-from agent_course._messages import ANSWERED_BY
 from agent_course.models._provider import PRACTICE_LABEL
 from agent_course.models._recording import Held, by_request, identity, request_of
 from agent_course.models._transports import Body
+from agent_course.models.messages import ANSWERED_BY
+from agent_course.notebook import live
 from agent_course.practice import complete
 
 _authors: Counter[str] = Counter()  # Of the replies in the cell that is running.
@@ -20,7 +20,7 @@ class Recorded:
         for path in reversed(paths):
             self._held |= by_request(path)
         self._played: Counter[str] = Counter()
-        if shell := _live.notebook():
+        if shell := live.notebook():
             shell.events.register("post_run_cell", _name_the_authors)  # IPython registers a function only once.
 
     def answer(self, body: Body) -> Body:
@@ -42,4 +42,4 @@ def _name_the_authors(cell: Any) -> None:
     _authors.clear()
     if authors and not type(getattr(cell, "result", None)).__module__.startswith("agent_course.tracing"):
         text = f"Replies in this cell: {authors}."
-        _live.notebook().display_pub.publish({"text/html": _live.aside(text), "text/plain": text})
+        live.notebook().display_pub.publish({"text/html": live.aside(text), "text/plain": text})

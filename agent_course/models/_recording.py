@@ -9,10 +9,10 @@ from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agent_course._commands import command
-from agent_course._redaction import Redactor
 from agent_course.models._transports import Body
 from agent_course.settings import SettingsError
+from agent_course.text.commands import command
+from agent_course.text.redaction import Redactor
 from tool_runtime.files import read_text
 
 FORMAT = "agent-course recording"

@@ -11,10 +11,10 @@ from typing import Any
 
 import httpx2
 
-from agent_course._redaction import HIDDEN, Redactor, spellings
 from agent_course.models._mending import StreamMender, mend_completion
 from agent_course.models._transports import Body, Transport, _json_object, _respond, is_stream, with_body
 from agent_course.models.failures import kind_of_reply
+from agent_course.text.redaction import HIDDEN, Redactor, spellings
 
 _SHORTEST_REAL_KEY = 20  # In an ordinary reply, a shorter secret may be just a word.
 _AN_ERROR = re.compile(r'"error"\s*:(?!\s*null)')

@@ -13,8 +13,6 @@ from pathlib import Path
 
 from openai import OpenAIError
 
-from agent_course._failure_log import note_failure
-from agent_course._redaction import Redactor
 from agent_course.models._conversation import NOTE, Conversation, move_of, read_conversation
 from agent_course.models._recording import (
     RecordingError,
@@ -27,6 +25,8 @@ from agent_course.models._recording import (
     request_of,
 )
 from agent_course.models._transports import Body
+from agent_course.models.failure_log import note_failure
+from agent_course.text.redaction import Redactor
 
 MAX_LISTED = 12
 # What depends on Python's version: 3.13 dedents docstrings, and 3.14 drops "typing." from printed signatures.

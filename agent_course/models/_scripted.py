@@ -5,9 +5,9 @@ from typing import Any
 
 from langchain_openai import ChatOpenAI
 
-from agent_course._messages import REPLY_FORMS, written_reply
 from agent_course.models._transports import Body, InProcess
 from agent_course.models.loading import estimated_tokens, wiring
+from agent_course.models.messages import REPLY_FORMS, written_reply
 
 LABEL = "scripted replies (written out beforehand, not a language model)"
 

@@ -10,10 +10,10 @@ import httpx2
 import openai
 from langchain_core.exceptions import ContextOverflowError, IncompleteStreamError
 
-from agent_course._failure_log import note_failure
-from agent_course._redaction import Redactor
 from agent_course.models._provider import SHORTEN, TO_NO_MODEL, Provider
+from agent_course.models.failure_log import note_failure
 from agent_course.settings import DEFAULT_MODEL, ModelChoice, SettingsError
+from agent_course.text.redaction import Redactor
 
 MAX_QUOTED_CHARS = 300
 FAILURES = (openai.OpenAIError, httpx2.HTTPError, IncompleteStreamError, json.JSONDecodeError)

@@ -6,8 +6,8 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, convert_to_messages
 
-from agent_course._messages import fresh, messages_in, written_reply
-from agent_course._text import opening
+from agent_course.models.messages import fresh, messages_in, written_reply
+from agent_course.text import opening
 from agent_course.tracing._record import Record
 from agent_course.tracing._steps import Message, ModelCall, Step, ToolCall, each_step
 from tool_runtime.errors import Explained

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from agent_course._text import Cleaner
+from agent_course.text import Cleaner
 from agent_course.tracing import _unsupported, debug
 from agent_course.tracing._steps import ModelCall, Step, ToolCall
 

@@ -13,8 +13,8 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import AIMessage, ChatMessage, ToolMessage
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 
-from agent_course._messages import ANSWERED_BY, as_dict, fault_in, messages_in, requests_in
-from agent_course._text import Cleaner
+from agent_course.models.messages import ANSWERED_BY, as_dict, fault_in, messages_in, requests_in
+from agent_course.text import Cleaner
 from agent_course.tracing._steps import Message, ModelCall, Step, ToolCall
 
 EDITED, REUSED = "course_edited", "course_reused"  # Metadata by which what_if() marks a call.

@@ -8,7 +8,7 @@ from uuid import uuid4
 from langchain_core.messages import BaseMessage, SystemMessage, ToolMessage
 from langchain_core.outputs import ChatGeneration, LLMResult
 
-from agent_course._messages import as_dict, fresh
+from agent_course.models.messages import as_dict, fresh
 from agent_course.tracing import _edits
 from agent_course.tracing._edits import Edit, EditError
 from agent_course.tracing._record import Record

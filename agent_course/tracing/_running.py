@@ -14,9 +14,9 @@ from langchain_core.messages import BaseMessage, convert_to_messages
 from langchain_core.tracers.context import register_configure_hook
 from langgraph.types import Command
 
-from agent_course import _live
-from agent_course._messages import BAD_ARGUMENTS, EMPTY, LIMIT_NOTICES, LOOP_NOTICE, messages_in, requests_in
-from agent_course._short_errors import MISSING
+from agent_course.models.messages import BAD_ARGUMENTS, EMPTY, LIMIT_NOTICES, LOOP_NOTICE, messages_in, requests_in
+from agent_course.notebook import live
+from agent_course.notebook.errors import MISSING
 from agent_course.tracing._origin import QUESTION_KEYS, Origin, at_latest, input_for
 from agent_course.tracing._record import Record
 from agent_course.tracing._recorder import Recorder
@@ -81,10 +81,10 @@ def recording(kind: type[R], question: Any) -> Iterator[tuple[R, Recorder]]:
             _update(run, recorder)
             return str(html.fragment(replace(run, seconds=round(run.seconds, 0))))
 
-    shell = None if _active.get() else _live.notebook()
+    shell = None if _active.get() else live.notebook()
     token = _active.set(recorder)
     try:
-        with _live.showing(shell, so_far) if shell else nullcontext():
+        with live.showing(shell, so_far) if shell else nullcontext():
             yield run, recorder
     except BaseException as error:
         run.error = error

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 from pydantic_core import from_json
 
-from agent_course._commands import command
+from agent_course.text.commands import command
 from agent_course.tracing._record import FORMAT_VERSION
 from agent_course.tracing._run import MAX_FILE_BYTES, Run
 from agent_course.tracing._steps import Message, ModelCall, Step, ToolCall

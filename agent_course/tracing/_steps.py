@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from agent_course._text import count, one_line
+from agent_course.text import count, one_line
 
 
 class Message(dict[str, Any]):

@@ -7,7 +7,7 @@ from typing import Any, overload
 
 from langchain_core.outputs import LLMResult
 
-from agent_course._messages import fresh
+from agent_course.models.messages import fresh
 from agent_course.tracing._origin import Origin, input_for, is_agent
 from agent_course.tracing._run import Run
 from agent_course.tracing._running import NOTHING, ainvoke, invoke, recording

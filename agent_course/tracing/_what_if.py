@@ -10,7 +10,7 @@ from langchain_core.runnables.history import RunnableWithMessageHistory
 from langgraph.pregel import Pregel
 from langgraph.types import Command
 
-from agent_course._messages import fresh
+from agent_course.models.messages import fresh
 from agent_course.tracing import _edits, _hooks
 from agent_course.tracing._edits import Edit, EditError
 from agent_course.tracing._origin import Origin, at_latest, input_for, is_agent, saver_of, unwrapped

@@ -11,7 +11,7 @@ from langchain_core.globals import get_debug, set_debug
 from langchain_core.messages import get_buffer_string
 from langchain_core.tracers.stdout import FunctionCallbackHandler
 
-from agent_course._text import visible
+from agent_course.text import visible
 
 NOTICE = (
     "Note: langchain.debug works here because this course connects it. Today's spelling is set_debug(True), "

@@ -4,10 +4,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from agent_course._text import visible
 from agent_course.models.loading import connect
 from agent_course.settings import ModelChoice
 from agent_course.startup import prepare
+from agent_course.text import visible
 from agent_course.workspace.own_agent import AgentFile
 from helpers.agents.build import INSTRUCTIONS, build_agent
 from helpers.agents.graph import build_graph

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agent_course._commands import CHECKOUT, command
-from agent_course._text import one_line
+from agent_course.text import one_line
+from agent_course.text.commands import CHECKOUT, command
 from agent_course.workspace.shipped import listed
 from tool_runtime.errors import Explained
 from tool_runtime.files import read_text, replacing

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
-from agent_course._commands import reinstall
-from agent_course._redaction import Redactor
-from agent_course._text import count, visible
 from agent_course.settings import ModelChoice, SettingsError, env_problems, load_env
+from agent_course.text import count, visible
+from agent_course.text.commands import reinstall
+from agent_course.text.redaction import Redactor
 from agent_course.workspace.course import CHECKOUT, CourseError, course_root, first_lesson, lessons, read_notebook
 
 PROBE_SECONDS = 90

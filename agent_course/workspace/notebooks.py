@@ -22,10 +22,10 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
-from agent_course import _failure_log
-from agent_course._commands import command
-from agent_course._redaction import Redactor
 from agent_course.exercises import RESULT_TYPE
+from agent_course.models import failure_log
+from agent_course.text.commands import command
+from agent_course.text.redaction import Redactor
 from agent_course.workspace.course import CourseError, read_notebook
 from agent_course.workspace.kernel import CourseKernels, GuardedProvisioner
 from tool_runtime.files import read_text, write_text
@@ -125,7 +125,7 @@ def run_notebook(
     log = Path(scratch.name, "failures")
     try:
         # What cells print arrives as messages. The process's own streams hold only the kernel's chatter.
-        env = {**(os.environ if env is None else env), _failure_log.VARIABLE: str(log)}
+        env = {**(os.environ if env is None else env), failure_log.VARIABLE: str(log)}
         client.execute(cwd=str(path.parent), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=env)
     except _ModelFailed as problem:
         failure = f"{place} had a request to the model fail. {str(problem)[:MAX_ERROR_CHARS]}"

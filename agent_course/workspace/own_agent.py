@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from agent_course._text import one_line
+from agent_course.text import one_line
 from tool_runtime.errors import Explained
 from tool_runtime.files import expanded, read_text
 

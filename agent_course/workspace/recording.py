@@ -6,11 +6,11 @@ import shlex
 import tempfile
 from pathlib import Path
 
-from agent_course._commands import command
-from agent_course._text import count
 from agent_course.models.providers import recorded
 from agent_course.models.takes import ANOTHER_MODEL, Take
 from agent_course.settings import ModelChoice
+from agent_course.text import count
+from agent_course.text.commands import command
 from agent_course.workspace.notebooks import REAL_MODEL_SECONDS, run_notebook
 from tool_runtime.errors import Explained
 from tool_runtime.files import expanded

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from agent_course._commands import CHECKOUT
+from agent_course.text.commands import CHECKOUT
 from tool_runtime.errors import Explained
 from tool_runtime.paths import SHIPPED
 

@@ -5,10 +5,10 @@ import os
 from contextlib import chdir
 from pathlib import Path
 
-from agent_course._env_file import KEY, unquoted
-from agent_course._text import one_line
 from agent_course.models.providers import PROVIDERS, choose, split
 from agent_course.settings import ModelChoice, Settings, SettingsError, load_env, save_settings
+from agent_course.settings.env_file import KEY, unquoted
+from agent_course.text import one_line
 from agent_course.workspace.course import CourseError, course_root
 from tool_runtime.files import expanded
 

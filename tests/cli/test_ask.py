@@ -6,8 +6,8 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
-from agent_course._text import MAX_QUESTION_CHARS
 from agent_course.cli import _app
+from agent_course.text import MAX_QUESTION_CHARS
 from tests.support.strict_server import LoopbackServer, StrictServer
 from tool_runtime import lookups
 

@@ -9,14 +9,14 @@ import threading
 from contextlib import closing, contextmanager
 
 import pytest
+from agent_course.XX_text import MAX_QUESTION_CHARS
 from rich.console import Console
 from typer.testing import CliRunner
 
 from agent_course import scripted_model
-from agent_course._text import MAX_QUESTION_CHARS
+from agent_course.chat import store as chat_store
+from agent_course.chat._screen import Reply, Screen
 from agent_course.cli import _app
-from agent_course.workspace import _chat_store
-from agent_course.workspace._chat_screen import Reply, Screen
 from tests.support.strict_server import KEY, StrictServer
 
 FIRST, FOLLOW_UP = "What is 6 times 7?", "and that times 2?"
@@ -127,7 +127,7 @@ def test_without_a_thread_it_remembers_until_you_leave_and_keeps_nothing(word, s
 
 def test_the_usual_file_is_in_a_folder_that_git_ignores(tmp_path, monkeypatch):
     monkeypatch.delenv("COURSE_CHAT_FILE")
-    monkeypatch.setattr(_chat_store, "course_root", lambda: tmp_path)
+    monkeypatch.setattr(chat_store, "course_root", lambda: tmp_path)
     in_thread("a", FIRST, f"My key is {KEY}")
     assert (tmp_path / ".chat/.gitignore").read_text(encoding="utf-8") == "*\n"
     kept = (tmp_path / ".chat/threads.sqlite").read_bytes()
@@ -135,9 +135,9 @@ def test_the_usual_file_is_in_a_folder_that_git_ignores(tmp_path, monkeypatch):
 
 
 def test_only_the_latest_turns_are_sent(monkeypatch):
-    monkeypatch.setattr(_chat_store, "MAX_TURNS", 2)
+    monkeypatch.setattr(chat_store, "MAX_TURNS", 2)
     in_thread("a", "one", "two", "three")
-    memory = _chat_store.Memory("a")
+    memory = chat_store.Memory("a")
     assert [turn[0].text for turn in memory.turns] == ["two", "three"]
     memory.add(memory.turns[0])
     assert [turn[0].text for turn in memory.turns] == ["three", "two"]
@@ -160,7 +160,7 @@ def test_a_thread_that_outgrows_the_model_goes_on_with_its_latest_turns(store):
         resumed = in_thread("a", FOLLOW_UP)
     assert (result.exit_code, resumed.exit_code, server.refusals) == (0, 0, [])
     assert "Trying with 1 earlier turn." in result.stderr and "336 * 2 = 672" in resumed.stdout
-    assert result.stdout.count("  Tool ") == 4 and len(_chat_store.Memory("a").turns) == 5
+    assert result.stdout.count("  Tool ") == 4 and len(chat_store.Memory("a").turns) == 5
 
 
 def test_a_question_too_big_for_the_model_costs_no_earlier_turn():

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from agent_course import _commands
 from agent_course.cli import _app
+from agent_course.text import commands
 from agent_course.workspace import course as _course
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -27,7 +27,7 @@ def contents(folder):
 def course(tmp_path):
     folder = tmp_path.resolve() / "new" / "meu curso \u00e9"
     done = command("init", folder)
-    assert done.exit_code == 0 and _commands.command("lab", folder) in done.output and "Kept" not in done.output
+    assert done.exit_code == 0 and commands.command("lab", folder) in done.output and "Kept" not in done.output
     return folder
 
 
@@ -105,7 +105,7 @@ def test_with_no_course_nearby_an_installed_package_says_to_run_init(tmp_path, m
     monkeypatch.setattr(_course, "CHECKOUT", tmp_path / "site-packages")
     monkeypatch.chdir(tmp_path)
     done = command(*arguments)
-    assert done.exit_code == 2 and _commands.command("init") in done.output
+    assert done.exit_code == 2 and commands.command("init") in done.output
 
 
 def test_a_file_that_was_cut_short_is_completed_and_a_shortened_table_is_kept(tmp_path):

@@ -11,9 +11,9 @@ from langchain_core.messages import messages_to_dict
 from typer.testing import CliRunner
 
 from agent_course import check, load_model, load_trace
+from agent_course.chat.store import Memory
 from agent_course.cli import _app
 from agent_course.evaluation._questions import read_questions
-from agent_course.workspace._chat_store import Memory
 from helpers.providers import load_database, sql_tool
 from tool_runtime.lookups import _samples
 

@@ -60,7 +60,7 @@ def test_each_command_takes_its_flags_and_needs_no_new_one(command):
 
 
 def chat_file():
-    from agent_course.workspace._chat_store import Memory
+    from agent_course.chat.store import Memory
 
     return Memory("any").path.name
 

@@ -6,7 +6,8 @@ import pytest
 from langchain.agents import create_agent
 from langchain_core.tools import tool
 
-from agent_course import _live, trace
+from agent_course import trace
+from agent_course.notebook import live
 from agent_course.workspace.notebooks import _Client, run_notebook
 
 CELL = '''
@@ -31,17 +32,17 @@ trace(build_agent(load_model("practice"), [nap]), "Take a nap.")
 def shown(monkeypatch):
     sent = []
     publisher = SimpleNamespace(publish=lambda data, update=False, **_: sent.append((data, update)))
-    monkeypatch.setattr(_live, "notebook", lambda: SimpleNamespace(display_pub=publisher))
+    monkeypatch.setattr(live, "notebook", lambda: SimpleNamespace(display_pub=publisher))
     return sent
 
 
 def test_a_quick_run_shows_nothing(scripted, shown, monkeypatch):
-    monkeypatch.setattr(_live, "DELAY_SECONDS", 600)
+    monkeypatch.setattr(live, "DELAY_SECONDS", 600)
     assert trace(scripted("Hi"), "Hello").answer == "Hi" and shown == []
 
 
 def test_steps_show_while_parallel_tools_work_and_are_then_removed(scripted, shown, monkeypatch):
-    monkeypatch.setattr(_live, "DELAY_SECONDS", 0)
+    monkeypatch.setattr(live, "DELAY_SECONDS", 0)
 
     @tool
     def watch(n: int) -> bool:

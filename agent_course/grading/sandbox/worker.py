@@ -15,8 +15,8 @@ from typing import Any
 
 import psutil
 
-from agent_course._commands import CHECKOUT
 from agent_course.grading.sandbox.job import COURSE, EVENTS, JOB, Job, read_events
+from agent_course.text.commands import CHECKOUT
 from agent_course.workspace.shipped import PACKAGES
 from tool_runtime import family
 from tool_runtime.paths import HANDOUT, SHIPPED

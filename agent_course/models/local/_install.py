@@ -9,10 +9,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from agent_course._redaction import Redactor
 from agent_course.models.local import _weights
 from agent_course.models.local._background import in_background
 from agent_course.models.local.store import LocalError, blobs, home, installed, published, remember
+from agent_course.text.redaction import Redactor
 
 ENGINE_VERSION = "0.24.0"
 ENGINE_BYTES = 200_000_000  # Unpacked, with the packages that it came in.

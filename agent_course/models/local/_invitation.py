@@ -5,8 +5,8 @@ from ipaddress import ip_address
 
 import psutil
 
-from agent_course._commands import CHECKOUT, command
 from agent_course.models.local.store import LocalError
+from agent_course.text.commands import CHECKOUT, command
 
 
 def hosts(listening: list[str]) -> list[str]:

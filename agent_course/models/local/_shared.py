@@ -4,11 +4,11 @@ from typing import Any
 
 import httpx2
 
-from agent_course._commands import command
 from agent_course.models._remote import is_loopback
 from agent_course.models.local._token import ASK_AGAIN
 from agent_course.models.local.store import NAMESPACE, LocalError, key_of
 from agent_course.settings import ModelChoice
+from agent_course.text.commands import command
 
 ANSWER_SECONDS = 30
 

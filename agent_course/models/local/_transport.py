@@ -12,12 +12,12 @@ from uuid import uuid4
 import httpx2
 from openai import OpenAIError
 
-from agent_course import _live
 from agent_course.models._transports import Body, Transport, _json_object, _respond
 from agent_course.models.local import _engine, _shared, _steering
 from agent_course.models.local._background import in_background, in_turn
 from agent_course.models.local._writer import Writer
 from agent_course.models.local.store import NAMESPACE, LocalError, key_of
+from agent_course.notebook import live
 from agent_course.settings import ModelChoice
 
 CONNECT_SECONDS = 15
@@ -68,9 +68,9 @@ class Local(Transport):
             choice = {"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": finish}
             return {**head, "object": "chat.completion.chunk", "choices": [choice]}
 
-        wait, shell, calls = _Wait(self._choice.name), _live.notebook(), 0
+        wait, shell, calls = _Wait(self._choice.name), live.notebook(), 0
         timeout = httpx2.Timeout(request.extensions.get("timeout", {}).get("read"), connect=CONNECT_SECONDS)
-        with _live.showing(shell, wait.html) if shell else nullcontext():
+        with live.showing(shell, wait.html) if shell else nullcontext():
             async with httpx2.AsyncClient(timeout=timeout, **_shared.route(self._choice)) as web:
                 if not self._family or self._url != (self._choice._url or _engine.current()):
                     await self._connect(web)
@@ -133,7 +133,7 @@ class _Wait:
     def html(self) -> str:
         doing = f"is writing: {self.tokens} tokens" if self.tokens else "is loading, or reading the prompt"
         seconds = time.monotonic() - self._began
-        return _live.aside(f"{self._name} {doing} ({seconds:.0f} s). To stop it, choose Kernel > Interrupt Kernel.")
+        return live.aside(f"{self._name} {doing} ({seconds:.0f} s). To stop it, choose Kernel > Interrupt Kernel.")
 
 
 class _Events(httpx2.SyncByteStream, httpx2.AsyncByteStream):

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from agent_course._commands import command
 from agent_course.models._provider import TO_NO_MODEL, FarEnd, Provider
 from agent_course.models.local import _token
 from agent_course.models.local.store import DEFAULT, PUBLISHED, LocalError, installed, published, repair, title_of
 from agent_course.settings import ModelChoice, Settings, find_file, host_of
+from agent_course.text.commands import command
 
 ADDRESS = "COURSE_ENGINE_URL"
 _EXAMPLE = "http://127.0.0.1:11435"

@@ -5,8 +5,8 @@ import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from agent_course._commands import command
 from agent_course.settings import SettingsError
+from agent_course.text.commands import command
 from tool_runtime.files import write_text
 from tool_runtime.paths import cache_folder
 

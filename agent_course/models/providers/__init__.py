@@ -2,11 +2,11 @@
 
 import re
 
-from agent_course._env_file import KEY
 from agent_course.models._provider import Provider
 from agent_course.models.local import provider as local
 from agent_course.models.providers import ollama, openai, practice, recorded, replay
 from agent_course.settings import ModelChoice, Settings, SettingsError, read_settings
+from agent_course.settings.env_file import KEY
 
 PROVIDERS: dict[str, Provider] = {
     "local": local.PROVIDER,

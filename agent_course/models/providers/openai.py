@@ -2,10 +2,10 @@
 
 import re
 
-from agent_course._env_file import KEY
 from agent_course.models._provider import TO_NO_MODEL, Provider
 from agent_course.models.providers._servers import remote
 from agent_course.settings import DEFAULT_MODEL, ModelChoice, Settings, SettingsError, host_of, is_placeholder
+from agent_course.settings.env_file import KEY
 
 _HOST = "api.openai.com"
 

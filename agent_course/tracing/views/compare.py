@@ -9,8 +9,8 @@ from typing import Any
 
 from markupsafe import Markup
 
-from agent_course._templates import macros
-from agent_course._text import opening
+from agent_course.templates import macros
+from agent_course.text import opening
 from agent_course.tracing._edits import current
 from agent_course.tracing._record import Record
 from agent_course.tracing._steps import ModelCall, ToolCall

@@ -5,9 +5,9 @@ from typing import Any
 
 from markupsafe import Markup
 
-from agent_course import _live
-from agent_course._templates import macros
-from agent_course._text import Cleaner, opening
+from agent_course.notebook import live
+from agent_course.templates import macros
+from agent_course.text import Cleaner, opening
 from agent_course.tracing._edits import FIELDS, EditError, current
 from agent_course.tracing._steps import ModelCall, ToolCall
 from agent_course.tracing.views import html, story
@@ -26,7 +26,7 @@ class Exploration:
 
     def __init__(self, run: Any, agent: Any) -> None:
         self._run, self._agent, self.branch = run, agent, None
-        if (run.model_calls or run.tool_calls) and _live.notebook():
+        if (run.model_calls or run.tool_calls) and live.notebook():
             from IPython.display import display
 
             # An output of their own, so that the static view stays wherever widgets cannot be drawn.

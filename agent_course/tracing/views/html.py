@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from agent_course._templates import macros
-from agent_course._text import cut, opening, visible
+from agent_course.templates import macros
+from agent_course.text import cut, opening, visible
 from agent_course.tracing._record import Record
 from agent_course.tracing._steps import ModelCall, ToolCall
 from agent_course.tracing.views import diff, story

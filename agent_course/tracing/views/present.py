@@ -5,8 +5,8 @@ from typing import Any
 
 from markupsafe import Markup
 
-from agent_course._templates import macros
-from agent_course._text import count
+from agent_course.templates import macros
+from agent_course.text import count
 from agent_course.tracing._record import Record
 from agent_course.tracing._steps import ModelCall
 from agent_course.tracing.views import diff, html, story

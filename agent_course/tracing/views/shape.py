@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agent_course._text import opening
+from agent_course.text import opening
 from agent_course.tracing._record import Record
 from agent_course.tracing._steps import ModelCall, Step, ToolCall
 from agent_course.tracing.views import diff

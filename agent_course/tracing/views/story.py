@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from agent_course._text import count, cut, opening, visible
+from agent_course.text import count, cut, opening, visible
 from agent_course.tracing._record import Record
 from agent_course.tracing._steps import ModelCall, Step, ToolCall
 

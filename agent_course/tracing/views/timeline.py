@@ -5,7 +5,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from agent_course._templates import macros
+from agent_course.templates import macros
 from agent_course.tracing._record import Record
 from agent_course.tracing.views import html
 from agent_course.tracing.views.shape import PARTS, bars

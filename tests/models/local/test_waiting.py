@@ -12,7 +12,8 @@ from types import SimpleNamespace
 import openai
 import pytest
 
-from agent_course import _live, load_model
+from agent_course import load_model
+from agent_course.notebook import live
 from agent_course.settings import SettingsError
 from tests.support.engine import HANG, engine
 from tests.support.failing_server import WAYS
@@ -74,8 +75,8 @@ def test_cancelling_an_async_call_ends_the_engines_work():
 def test_a_cell_shows_the_wait_and_then_takes_it_away(monkeypatch):
     shown = []
     publisher = SimpleNamespace(publish=lambda data, **options: shown.append(data))
-    monkeypatch.setattr(_live, "notebook", lambda: SimpleNamespace(display_pub=publisher))
-    monkeypatch.setattr(_live, "DELAY_SECONDS", 0)
+    monkeypatch.setattr(live, "notebook", lambda: SimpleNamespace(display_pub=publisher))
+    monkeypatch.setattr(live, "DELAY_SECONDS", 0)
     with engine(HANG), pytest.raises(openai.APITimeoutError):
         load_model(timeout=1).invoke("Go")
     assert "SmolLM3-3B is loading" in shown[0]["text/html"] and "Interrupt" in shown[0]["text/html"]

@@ -9,7 +9,7 @@ from contextvars import copy_context
 from typing import Any
 from uuid import uuid4
 
-from agent_course._templates import macros
+from agent_course.templates import macros
 
 DELAY_SECONDS = 0.5  # A quicker run never shows.
 REFRESH_SECONDS = 0.25

@@ -5,7 +5,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-CHECKOUT = Path(__file__).resolve().parents[1]  # site-packages, if the course was installed from a wheel
+CHECKOUT = Path(__file__).resolve().parents[2]  # site-packages, if the course was installed from a wheel
 
 
 def command(arguments: str, folder: Path | None = None) -> str:

@@ -16,7 +16,7 @@ from rich.segment import Segment
 from rich.spinner import Spinner
 from rich.text import Text
 
-from agent_course._text import Cleaner, opening, visible
+from agent_course.text import Cleaner, opening, visible
 
 MAX_LINE_CHARS = 200
 # The signs in 2*x + 3*y, 2**3 and __init__, which Markdown would read as emphasis and remove.

@@ -10,12 +10,12 @@ from typing import Any
 from langchain_core.exceptions import ContextOverflowError
 from langchain_core.messages import HumanMessage
 
-from agent_course._messages import LIMIT_NOTICES, LOOP_NOTICE, fault_in
-from agent_course._text import MAX_QUESTION_CHARS, count
+from agent_course.chat._own import OwnChat
+from agent_course.chat._screen import Screen
+from agent_course.chat.store import Memory, StoreError
 from agent_course.models.failures import kind_of_reply
-from agent_course.workspace._chat_screen import Screen
-from agent_course.workspace._chat_store import Memory, StoreError
-from agent_course.workspace._own_chat import OwnChat
+from agent_course.models.messages import LIMIT_NOTICES, LOOP_NOTICE, fault_in
+from agent_course.text import MAX_QUESTION_CHARS, count
 from agent_course.workspace.own_agent import AgentFile
 from tool_runtime.calls import calls_in
 

@@ -1,4 +1,4 @@
-"""All the course's HTML is in templates/, as Jinja macros with autoescaping.
+"""All the course's HTML is in this folder, as Jinja macros with autoescaping.
 
 An untrusted notebook keeps only plain tags and literal inline styles. So text takes the page's own colour, and every
 tint is translucent, which suits light and dark themes alike.
@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from agent_course._text import count, cut, one_line, opening, visible
+from agent_course.text import count, cut, one_line, opening, visible
 
 
 @cache
@@ -34,4 +34,4 @@ def _environment() -> Any:
 
 def _source(name: str) -> str:
     """A line break and the indentation after it are only there for whoever reads the template."""
-    return re.sub(r"\n *", "", Path(__file__).with_name("templates").joinpath(name).read_text(encoding="utf-8"))
+    return re.sub(r"\n *", "", Path(__file__).with_name(name).read_text(encoding="utf-8"))

@@ -7,7 +7,7 @@ from uuid import uuid4
 from langchain_core.messages import AIMessage
 from langgraph.types import Command
 
-from agent_course.workspace._chat_screen import Screen
+from agent_course.chat._screen import Screen
 from agent_course.workspace.own_agent import AgentFile, AgentFileError
 
 

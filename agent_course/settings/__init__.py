@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from agent_course import _langsmith
-from agent_course._env_file import KEY, parse, unquoted, with_values
+from agent_course.settings import _langsmith
+from agent_course.settings.env_file import KEY, parse, unquoted, with_values
 from tool_runtime.errors import Explained
 from tool_runtime.files import decode, expanded, read_bytes, write_text
 from tool_runtime.paths import course_path
 
-__all__ = ["DEFAULT_MODEL", "ModelChoice", "SettingsError", "choose_model", "env_problems", "load_env"]  # noqa: F822
+__all__ = ["DEFAULT_MODEL", "ModelChoice", "SettingsError", "choose_model", "env_problems", "load_env"]
 
 DEFAULT_MODEL = "gpt-6-luna"
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any
 
-from agent_course._redaction import REDACTED, Redactor
+from agent_course.text.redaction import REDACTED, Redactor
 
 MAX_DEPTH = 40
 MAX_QUESTION_CHARS = 20_000

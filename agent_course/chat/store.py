@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 
 from langchain_core.messages import BaseMessage, messages_from_dict, messages_to_dict
 
-from agent_course._text import Cleaner
+from agent_course.text import Cleaner
 from agent_course.workspace.course import course_root
 from tool_runtime.errors import Explained
 from tool_runtime.files import expanded

@@ -1,0 +1,1 @@
+"""All that the course changes in other libraries. docs/migrating.md lists it."""
