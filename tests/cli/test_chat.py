@@ -9,7 +9,6 @@ import threading
 from contextlib import closing, contextmanager
 
 import pytest
-from agent_course.XX_text import MAX_QUESTION_CHARS
 from rich.console import Console
 from typer.testing import CliRunner
 
@@ -17,6 +16,7 @@ from agent_course import scripted_model
 from agent_course.chat import store as chat_store
 from agent_course.chat._screen import Reply, Screen
 from agent_course.cli import _app
+from agent_course.text import MAX_QUESTION_CHARS
 from tests.support.strict_server import KEY, StrictServer
 
 FIRST, FOLLOW_UP = "What is 6 times 7?", "and that times 2?"
