@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from importlib import import_module
 
-from tool_runtime import old_names
-
 TYPE_CHECKING = False  # Type checkers read this as true; importing `typing` would cost more than the rest of the file.
 if TYPE_CHECKING:
     from agent_course.exercises import check
@@ -38,8 +36,6 @@ _HOMES = {
     "trace": "agent_course.tracing",
     "use_model": "agent_course.workspace.switching",
 }
-
-old_names.install()
 
 
 def __getattr__(name: str) -> object:

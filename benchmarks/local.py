@@ -18,7 +18,7 @@ import psutil
 
 from agent_course import load_model, setup, trace
 from agent_course.models.local import _engine, _install, _transport
-from agent_course.settings import choose_model
+from agent_course.models.providers import choose_model
 from helpers.agents.build import INSTRUCTIONS, build_agent
 from helpers.tools import advisor_tools, calculator, general_tools
 

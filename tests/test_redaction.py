@@ -9,8 +9,7 @@ import pytest
 from agent_course import load_model, scripted_model, trace
 from agent_course.models._recording import header_line
 from agent_course.models.failures import explain
-from agent_course.models.providers import PROVIDERS
-from agent_course.settings import choose_model
+from agent_course.models.providers import PROVIDERS, choose_model
 from agent_course.workspace import doctor as _doctor
 from tests.support.failing_server import WAYS, completion, serving
 

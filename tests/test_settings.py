@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from agent_course.settings import SettingsError, choose_model, env_problems, load_env
+from agent_course.models.providers import choose_model
+from agent_course.settings import SettingsError, env_problems, load_env
 
 KEY = "sk-proj-Ab3dEf6hIj9kLm2nOp5qRs8t"
 LINE = f"OPENAI_API_KEY={KEY}\n"
@@ -121,7 +122,7 @@ def test_a_child_process_follows_edits_and_imports_no_langchain(env):
     env.write_text("COURSE_MODEL=practice")
     load_env()
     env.write_text(f"{LINE}COURSE_MODEL=openai:edited")
-    code = "import sys, agent_course.settings as s; print(s.choose_model().name, 'langchain_core' in sys.modules)"
+    code = "import sys, agent_course.models.providers as s; print(s.choose_model().name, 'langchain_core' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["edited", "False"]
 
 

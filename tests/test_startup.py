@@ -6,7 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 from agent_course import startup
-from agent_course.settings import SettingsError, choose_model
+from agent_course.models.providers import choose_model
+from agent_course.settings import SettingsError
 
 SCRIPT = """
 import os, pathlib, sys, warnings

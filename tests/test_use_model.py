@@ -10,7 +10,8 @@ from typer.testing import CliRunner
 from agent_course import use_model
 from agent_course.cli import _app
 from agent_course.models._recording import header_line
-from agent_course.settings import SettingsError, choose_model
+from agent_course.models.providers import choose_model
+from agent_course.settings import SettingsError
 from tests.support.engine import engine
 from tests.support.strict_server import KEY
 

@@ -14,7 +14,6 @@ from agent_course.authoring.imports import files_of, imported
 from agent_course.workspace.own_agent import AgentFileError
 from agent_course.workspace.shipped import installed, listed
 from tool_runtime.files import decode
-from tool_runtime.old_names import MODULES
 
 COPY = "toolkit"  # The package that holds what is copied from the kit.
 _KIT = ("helpers", "tool_runtime")
@@ -42,12 +41,11 @@ class Code:
             return
         source = decode(self._read(path)).replace("\r\n", "\n")
         source = re.sub(r"(?m)^(\s*)from agent_course import course_path *$", rf"\1{_COURSE_PATH}", source)
-        source = re.sub(r"(?<=from )helpers[\w.]+(?= import)", lambda old: MODULES.get(old[0], old[0]), source)
         tree = self._keep(path, name, source)
         self.own.append(path)
         for module, node in _imports(tree):
             top = module.partition(".")[0]
-            if top == "agent_course" or module in MODULES or (top in _KIT and isinstance(node, ast.Import)):
+            if top == "agent_course" or (top in _KIT and isinstance(node, ast.Import)):
                 raise AgentFileError(f"{path.name}, line {node.lineno}:\n    {ast.unparse(node)}\n{_advice(node)}")
         for dotted in imported(tree, name):
             top = dotted.partition(".")[0]
@@ -110,7 +108,6 @@ def _imports(tree: ast.AST) -> Iterator[tuple[str, ast.Import | ast.ImportFrom]]
             yield from ((alias.name, node) for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             yield node.module, node
-            yield from ((f"{node.module}.{alias.name}", node) for alias in node.names if node.module in _KIT)
 
 
 def _renamed(source: str) -> str:

@@ -110,7 +110,7 @@ def test_a_folder_is_never_overwritten_and_no_key_is_copied(command, tmp_path):
     assert "already there" in command(AGENT, "export", "mine.py", "out", status=2)
 
 
-def test_a_public_module_that_has_moved_is_copied_from_where_it_is_now(command, tmp_path):
+def test_a_module_of_the_kit_is_copied_with_all_that_it_imports(command, tmp_path):
     command(AGENT + "from helpers.lookups import mode", "export", "mine.py", "out")
     done = subprocess.run([sys.executable, "-c", "from agent import mode; print(mode)"], cwd="out", capture_output=True)
     assert b"function mode" in done.stdout, done.stderr

@@ -4,7 +4,8 @@ import openai
 import pytest
 
 from agent_course import load_model
-from agent_course.settings import SettingsError, choose_model
+from agent_course.models.providers import choose_model
+from agent_course.settings import SettingsError
 from agent_course.workspace.doctor import check_model
 from tests.support.failing_server import WAYS, completion, serving
 from tests.support.strict_server import KEY

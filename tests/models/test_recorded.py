@@ -8,8 +8,8 @@ import pytest
 from langchain_core.tools import Tool
 
 from agent_course import load_model, setup, trace
-from agent_course.models.providers import recorded
-from agent_course.settings import SettingsError, choose_model
+from agent_course.models.providers import choose_model, recorded
+from agent_course.settings import SettingsError
 from helpers.agents import build_agent
 from tests.support.failing_server import WAYS, completion, serving
 

@@ -1,6 +1,5 @@
-"""Describe a release's interface. To pin one, run this file in its checkout and keep what it prints."""
+"""Describe the interface that a release's manual shows. To pin one, run this file in its checkout and keep what it prints."""
 
-import ast
 import inspect
 import json
 import re
@@ -37,27 +36,12 @@ def options():
     }
 
 
-def _names_in(path, module):
-    """What the file itself defines or exports, and the methods of its classes."""
-    names = list(getattr(module, "__all__", []))
-    for node in ast.parse(path.read_text(encoding="utf-8")).body:
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            names.append(node.name)
-        elif isinstance(node, ast.Assign | ast.AnnAssign):
-            targets = getattr(node, "targets", None) or [node.target]
-            names += [target.id for target in targets if isinstance(target, ast.Name)]
-    for name in [name for name in dict.fromkeys(names) if not name.startswith("_") and name != "TYPE_CHECKING"]:
-        yield name, (thing := getattr(module, name))
-        if inspect.isclass(thing) and thing.__module__.startswith(("agent_course", "helpers")):
-            members = [each for each in vars(thing) if not each.startswith(("_", "model_config"))]
-            yield from ((f"{name}.{each}", getattr(thing, each)) for each in members)
-
-
 def _modules():
-    for path in sorted([*Path("agent_course").rglob("*.py"), *Path("helpers").rglob("*.py")]):
-        name = ".".join(path.with_suffix("").parts).removesuffix(".__init__")
-        if "._" not in name:
-            yield name, {each: parameters(thing) for each, thing in _names_in(path, import_module(name))}
+    """Each module that has a section in the reference, with the names in the first column of its table."""
+    reference = Path("docs/reference.md").read_text(encoding="utf-8")
+    for module, table in re.findall(r"(?ms)^## `([\w.]+)`$(.*?)(?=^## )", reference):
+        names = re.findall(r"`(\w+)", " ".join(re.findall(r"(?m)^\| (`.*?) \| ", table)))
+        yield module, {name: parameters(getattr(import_module(module), name)) for name in names}
 
 
 if __name__ == "__main__":

@@ -1,18 +1,20 @@
-"""A program written against a release still runs: its modules, names, signatures, flags and settings."""
+"""A program written from a release's manual still runs: its names, signatures, flags and settings."""
 
 import json
-from functools import reduce
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 from agent_course import setup
-from agent_course.settings import choose_model, load_env
+from agent_course.models.providers import choose_model
+from agent_course.settings import load_env
 from helpers.school import School
 from tests.released.interface import options, parameters
+from tool_runtime.paths import cache_folder
 
-RELEASED = json.loads((Path(__file__).parent / "4d545c6" / "interface.json").read_text(encoding="utf-8"))
+RELEASED = json.loads((Path(__file__).parent / "e166c40" / "interface.json").read_text(encoding="utf-8"))
+WITHDRAWN = {"--with-pupils"}  # CHANGELOG.md gives the upgrade step for each.
 BY_POSITION = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 
 
@@ -48,13 +50,14 @@ def test_only_a_change_that_a_caller_would_notice_is_a_break(new, broken):
 def test_each_module_has_its_names_and_signatures(module):
     imported = import_module(module)
     for name, old in RELEASED["modules"][module].items():
-        thing = reduce(getattr, name.split("."), imported)
+        thing = getattr(imported, name)
         assert old is None or breaks(old, parameters(thing)) == [], name
 
 
 @pytest.mark.parametrize("command", RELEASED["commands"])
 def test_each_command_takes_its_flags_and_needs_no_new_one(command):
-    old, new = RELEASED["commands"][command], options()[command]
+    old = {name: form for name, form in RELEASED["commands"][command].items() if name not in WITHDRAWN}
+    new = options()[command]
     assert {name: new[name][::2] for name in old} == {name: form[::2] for name, form in old.items()}
     assert [name for name, form in new.items() if form[1] and not (name in old and old[name][1])] == []
 
@@ -90,12 +93,15 @@ def proxy():
 
 # For each setting: a value, where it shows, and what shows there.
 EFFECTS = {
+    "COURSE_CACHE": ("{}/elsewhere", lambda: cache_folder().name, "elsewhere"),
     "COURSE_CHAT_FILE": ("{}/mine.sqlite", chat_file, "mine.sqlite"),
     "COURSE_CONTACT": ("me@example.org", wikipedia_request, "me@example.org"),
     "COURSE_DATA": ("{}", lambda: School.load().students[0].name, "Iara"),
+    "COURSE_ENGINE_URL": ("http://127.0.0.1:1", lambda: choose_model("local").label, "shared engine at 127.0.0.1"),
     "COURSE_ENV_FILE": ("{}/mine.env", lambda: load_env().name, "mine.env"),
     "COURSE_LOOKUPS": ("live", lookup_mode, "live"),
     "COURSE_MODEL": ("ollama:tiny", lambda: choose_model().label, "tiny (Ollama)"),
+    "COURSE_SCALE": ("20", lambda: School.load(Path.cwd()).students[0].scores.values(), 4),
     "COURSE_WIKIPEDIA_URL": ("https://wiki.invalid", wikipedia_request, "https://wiki.invalid/w/api.php"),
     "OLLAMA_HOST": ("box.invalid", lambda: choose_model("ollama:x")._url, "box.invalid:11434"),
     "OPENAI_API_BASE": ("http://old.invalid/v1", lambda: choose_model("openai:x").label, "old.invalid"),
@@ -108,13 +114,15 @@ EFFECTS = {
 @pytest.mark.parametrize("name", RELEASED["settings"])
 def test_each_setting_takes_effect(name, tmp_path, monkeypatch):
     value, observe, expected = EFFECTS[name]
-    (tmp_path / "students.csv").write_text("name\nIara\n", encoding="utf-8")
+    (tmp_path / "students.csv").write_text("name,maths\nIara,8\n", encoding="utf-8")
     (tmp_path / "mine.env").touch()
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setenv(name, value.format(tmp_path))
     assert expected in observe()
 
 
-def test_a_moved_module_can_be_imported_from_its_old_package():
-    from helpers.school import read_table, tables
+def test_the_names_that_the_manual_gives_outside_its_tables():
+    from helpers.school.names import fold
 
-    assert tables.read_table is read_table
+    assert fold("São Paulo") == "saopaulo"
+    assert [name for name in ("load", "preview", "student", "university") if not hasattr(School, name)] == []

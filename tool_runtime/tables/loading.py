@@ -11,7 +11,7 @@ from typing import Any
 from tool_runtime.errors import DataError, short
 from tool_runtime.folding import fold, letters
 from tool_runtime.tables import cells
-from tool_runtime.tables.gradebook import Scale, add_earlier, chosen_scale, read_book
+from tool_runtime.tables.gradebook import add_earlier, chosen_scale, read_book
 from tool_runtime.tables.headers import FIELDS, header_key, meaning
 from tool_runtime.tables.reading import Table, read_rows
 from tool_runtime.tables.rows import SAVE_AGAIN
@@ -94,14 +94,6 @@ def _columns(table: Table, kind: str) -> dict[tuple[str, str], int]:
             problem = f"it is missing. Add a column called {names}. The headers are: {short(', '.join(table.header))}"
             raise DataError.at(table.path, table.header_row, field, problem)
     return dict(sorted(columns.items(), key=lambda column: column[1]))
-
-
-def read_fields(path: Path, kind: str) -> tuple[list[dict[str, Any]], list[str]]:
-    """A released name, for one file of any kind."""
-    if kind == "students":
-        book = read_book(path, Scale())
-        return book.students, book.unread
-    return _fields(read_rows(path, skip_spaces=True), kind)
 
 
 def _fields(table: Table, kind: str) -> tuple[list[dict[str, Any]], list[str]]:

@@ -18,10 +18,6 @@ from tool_runtime.tables.rows import SAMPLE_ROWS, SAVE_AGAIN, Row, check_size, f
 MAX_UNPACKED_BYTES = 300_000_000
 
 
-def read_sheet(path: Path, data: bytes) -> list[Row]:
-    return read_workbook(path, data)[0]
-
-
 def read_workbook(path: Path, data: bytes) -> tuple[list[Row], list[str]]:
     """The table's rows, and the titles of the other sheets."""
     try:

@@ -13,7 +13,8 @@ import pytest
 
 from agent_course import load_model
 from agent_course.models.local import _install, _weights, store
-from agent_course.settings import SettingsError, choose_model
+from agent_course.models.providers import choose_model
+from agent_course.settings import SettingsError
 from agent_course.workspace.doctor import check_local_model, check_model
 
 WEIGHTS = b"GGUF<|im_start|>" + random.Random(0).randbytes(300_000)
