@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from agent_course.exercises import check
     from agent_course.models import load_model, scripted_model
     from agent_course.startup import setup
-    from agent_course.tracing import atrace, load_trace, trace
+    from agent_course.tracing import atrace, last_run, load_trace, trace
     from agent_course.workspace.switching import use_model
     from tool_runtime.paths import course_path
 
@@ -17,6 +17,7 @@ __all__ = [
     "atrace",
     "check",
     "course_path",
+    "last_run",
     "load_model",
     "load_trace",
     "scripted_model",
@@ -29,6 +30,7 @@ _HOMES = {
     "atrace": "agent_course.tracing",
     "check": "agent_course.exercises",
     "course_path": "tool_runtime.paths",
+    "last_run": "agent_course.tracing",
     "load_model": "agent_course.models",
     "load_trace": "agent_course.tracing",
     "scripted_model": "agent_course.models",

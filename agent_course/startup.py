@@ -7,10 +7,10 @@ import warnings
 
 from agent_course.models import providers
 from agent_course.notebook import errors, live
-from agent_course.patches import old_tutorials
+from agent_course.notebook import traces as watching
+from agent_course.patches import lookups
 from agent_course.settings import ModelChoice, SettingsError, env_problems, guard_uploads
 from agent_course.templates import macros
-from tool_runtime import lookups
 
 # The classic API that the lessons teach on purpose. Any other deprecation still shows.
 _CLASSIC_NAMES = (
@@ -24,29 +24,34 @@ _CLASSIC_WARNINGS = (
 )
 
 
-def setup(*, quiet: bool = False, default: str = "practice") -> None:
+def setup(*, quiet: bool = False, default: str = "practice", traces: bool = False) -> None:
     """Read `.env`, prepare look-ups and the debug switch, and say who answers. Run it again after editing `.env`.
 
-    `default` answers when there is neither a COURSE_MODEL nor a key.
+    `default` answers when there is neither a COURSE_MODEL nor a key. With `traces`, every agent's run is recorded: a
+    notebook shows it under its cell, and last_run() returns the newest.
     """
     if shell := live.notebook():
         errors.load_ipython_extension(shell)
     providers.set_default(default)
     choice = providers.choose_model()
     mode = prepare(choice)
+    watching.wanted = traces
+    if traces:
+        from agent_course.tracing import watch
+
+        watch()
     if not quiet:
         _show(_banner(choice, mode))
 
 
 def prepare(choice: ModelChoice) -> str:
     """Get look-ups and LangChain ready for this model, and return the look-up mode."""
-    from agent_course.tracing import debug
+    from agent_course.patches import debug_switch
 
     guard_uploads()
     _silence_classic_warnings()
-    old_tutorials.install()
     lookups.install("live" if providers.PROVIDERS[choice.kind].live_lookups else "offline")
-    debug.install()
+    debug_switch.install()
     try:
         return lookups.mode()
     except ValueError as error:
@@ -83,10 +88,8 @@ def _banner(choice: ModelChoice, mode: str) -> list[tuple[str, str]]:
 
 def _show(rows: list[tuple[str, str]]) -> None:
     text = "\n".join(["Ready.", *(f"{heading}: {line}" for heading, line in rows)])
-    if not live.notebook():
+    if live.notebook():
+        live.show(str(macros("notes").banner(rows)), text)
+    else:
         encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
         print(text.encode(encoding, "replace").decode(encoding))
-        return
-    from IPython.display import display
-
-    display({"text/html": str(macros("notes").banner(rows)), "text/plain": text}, raw=True)

@@ -19,13 +19,31 @@ from agent_course.workspace.notebooks import run_notebook
 ROOT = Path(__file__).resolve().parents[1]
 ENV = {**os.environ, "COURSE_ENV_FILE": "", "COURSE_MODEL": "recorded", "COURSE_LOOKUPS": "offline"}
 FLOOR = "from langchain.agents import create_agent; from langchain_openai import ChatOpenAI"
+FIRST_CELL = "from agent_course import check, load_model, setup, trace; setup(traces=True); load_model()"
 COMMANDS = {  # A measure, its arguments for Python, and its target.
     "import agent_course": (["-c", "import agent_course"], 0.05),
     "agent-course --help": (["-m", "agent_course", "--help"], 0.15),
-    "setup() and load_model()": (["-c", "from agent_course import *; setup(); load_model()"], 1.15),
+    "a first cell": (["-c", FIRST_CELL], 1.15),
     'ask "What is 17*6?"': (["-m", "agent_course", "ask", "What is 17*6?"], 1.4),
 }
-LESSON_TARGET, MEGABYTES_TARGET = 2, 400
+LESSON_TARGET, MEGABYTES_TARGET, WATCHED_TARGET = 2, 400, 1.25
+# Each figure comes from a process of its own, so that the untraced one has no callback at all.
+RUNS = """
+import sys, time
+from agent_course import load_model, setup
+from helpers.agents import build_agent
+from helpers.tools import calculator, today
+
+setup(quiet=True, traces=sys.argv[1] == "watched")
+agent = build_agent(load_model("practice"), [calculator, today])
+seconds = []
+for _ in range(30):
+    began = time.perf_counter()
+    for question in ("What is 17*6?", "What is 25% of 300, and then multiply that by 2?", "What is today's date?"):
+        agent.invoke({"messages": question})
+    seconds.append(time.perf_counter() - began)
+print(sorted(seconds)[len(seconds) // 2])
+"""
 PEAK_MEMORY = """
 import sys
 if sys.platform == "win32":
@@ -41,6 +59,13 @@ def process_seconds(arguments: list[str]) -> float:
     began = time.perf_counter()
     subprocess.run([sys.executable, *arguments], env=ENV, cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - began
+
+
+def watched_ratio() -> float:
+    """A run with traces=True, over an untraced one. Drawing the trace, which comes after the run, is not counted."""
+    command = [sys.executable, "-c", RUNS]
+    watched, plain = (float(subprocess.check_output([*command, way], env=ENV, cwd=ROOT)) for way in ("watched", "not"))
+    return watched / plain
 
 
 def seconds_and_megabytes(cells: list[nbformat.NotebookNode], folder: Path) -> tuple[float, float]:
@@ -65,6 +90,7 @@ def main(rounds: int = 5) -> int:
         for name, (arguments, _target) in COMMANDS.items():
             ratios[name].append(process_seconds(arguments) / floors[-1])
     rows = [(name, statistics.median(ratios[name]), target) for name, (_, target) in COMMANDS.items()]
+    rows.append(("a run with traces=True", statistics.median(watched_ratio() for _ in range(rounds)), WATCHED_TARGET))
 
     folder, lessons, kernels = ROOT / "notebooks", {}, []
     for number, path in enumerate(sorted(folder.glob("[0-9]*.ipynb"))):

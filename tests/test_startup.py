@@ -71,8 +71,8 @@ def test_only_the_classic_warnings_are_silenced(session):
 
 def test_a_notebook_gets_escaped_html_with_problems_and_a_plain_fallback(monkeypatch):
     shown = []
-    monkeypatch.setattr("IPython.display.display", lambda bundle, raw: shown.append(bundle))
-    monkeypatch.setattr("IPython.get_ipython", lambda: SimpleNamespace(kernel=True))
+    shell = SimpleNamespace(kernel=True, display_pub=SimpleNamespace(publish=shown.append))
+    monkeypatch.setattr("IPython.get_ipython", lambda: shell)
     os.environ["OPENAI_BASE_URL"] = "http://localhost:1"
     startup._show(startup._banner(choose_model("openai:<i>"), "offline"))
     [bundle] = shown

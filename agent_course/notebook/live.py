@@ -21,6 +21,12 @@ def notebook() -> Any:
     return shell if hasattr(shell, "kernel") else None
 
 
+def show(html: str, text: str) -> None:
+    """Add an output to the cell that is running, if this is a notebook."""
+    if shell := notebook():
+        shell.display_pub.publish({"text/html": html, "text/plain": text})
+
+
 @contextmanager
 def showing(shell: Any, render: Callable[[], str]) -> Iterator[None]:
     """Keep one output up to date with `render`'s HTML, and empty it at the end.

@@ -1,1 +1,1 @@
-"""All that the course changes in other libraries. docs/migrating.md lists it."""
+"""All that the course changes in LangChain: the debug switch, look-ups, and a rerun. docs/migrating.md lists it."""

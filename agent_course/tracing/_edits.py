@@ -6,7 +6,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, convert_to_messages
 
-from agent_course.models.messages import fresh, messages_in, written_reply
+from agent_course.models.messages import fresh, messages_in, requests_in, written_reply
 from agent_course.text import opening
 from agent_course.tracing._record import Record
 from agent_course.tracing._steps import Message, ModelCall, Step, ToolCall, each_step
@@ -167,21 +167,13 @@ def _object(text: str) -> Any:
 
 def with_arguments(message: Any, call: ToolCall, arguments: dict[str, Any]) -> Any:
     """The reply that asked for a call, now asking with other arguments. So approval and later prompts see those."""
-    if requests := [*message.tool_calls, *message.invalid_tool_calls]:
-        own = min(requests, key=lambda each: (each["id"] != call.id, each["args"] != call.arguments))
-        calls = [each | {"args": arguments, "type": "tool_call"} if each is own else each for each in requests]
-        return AIMessage(
-            message.content,
-            id=message.id,
-            additional_kwargs={
-                name: value for name, value in message.additional_kwargs.items() if name != "tool_calls"
-            },
-            tool_calls=[
-                {n: each[n] for n in ("id", "name", "args")} for each in calls if isinstance(each["args"], dict)
-            ],
-            invalid_tool_calls=[each for each in calls if not isinstance(each["args"], dict)],
-        )
-    return AIMessage(_reworded(message.text, call, arguments))
+    if not (requests := requests_in(message)):
+        return AIMessage(_reworded(message.text, call, arguments))
+    own = min(requests, key=lambda each: (each["id"] != call.id, each["arguments"] != call.arguments))
+    own["arguments"] = arguments
+    extras = {name: value for name, value in message.additional_kwargs.items() if name != "tool_calls"}
+    asking = reply_message(Message(content=message.content, tool_calls=requests))
+    return asking.model_copy(update={"id": message.id, "additional_kwargs": extras})
 
 
 def _reworded(text: str, call: ToolCall, arguments: dict[str, Any]) -> str:

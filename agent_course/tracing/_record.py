@@ -20,20 +20,22 @@ _STEP_FIELDS = ("kind", "name", "node", "started", "seconds", "error", "detail")
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Record:
-    question: str
-    model: str
-    answer: str
-    stopped: str  # "answered", "step_limit", "paused" or "error"; "running" until then
-    reason: str  # Why it stopped, in a sentence. Empty for an ordinary answer.
-    error: BaseException | None  # None in a run that was loaded from a file, as is `output`.
-    output: Any
-    seconds: float
-    tool_calls: list[ToolCall]
-    model_calls: list[ModelCall]
-    steps: list[Step]
+    question: str = ""
+    model: str = ""
+    answer: str = ""
+    stopped: str = "running"  # Then "answered", "step_limit", "paused" or "error".
+    reason: str = ""  # Why it stopped, in a sentence. Empty for an ordinary answer.
+    error: BaseException | None = None  # None in a run that was loaded from a file, as is `output`.
+    output: Any = None
+    seconds: float = 0.0
+    tool_calls: list[ToolCall] = field(default_factory=list)
+    model_calls: list[ModelCall] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
     edits: list[str] = field(default_factory=list)  # A sentence on each change that what_if() made.
     _origin: Any = None  # How the run began, for running it again,
     _scratch: Any = None  # and, for a branch, the copy of the agent and thread that it ran on.
+    _input: Any = None  # What the outermost chain was given.
+    _is_shown: bool = False
     _events: list[Any] = field(default_factory=list)
     _clean: Cleaner = field(default_factory=Cleaner)
 

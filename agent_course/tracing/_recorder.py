@@ -5,20 +5,32 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import AIMessage, ChatMessage, ToolMessage
+from langchain_core.tracers.context import register_configure_hook
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 
 from agent_course.models.messages import ANSWERED_BY, as_dict, fault_in, messages_in, requests_in
-from agent_course.text import Cleaner
+from agent_course.tracing._record import Record
 from agent_course.tracing._steps import Message, ModelCall, Step, ToolCall
 
 EDITED, REUSED = "course_edited", "course_reused"  # Metadata by which what_if() marks a call.
-Event = tuple[str, float, tuple[Any, ...], dict[str, Any]]  # Callback name, seconds into the run, its arguments.
+
+# The recorder of the trace() that is running. LangChain adds it to every run, so the caller's config is never touched.
+active: ContextVar[Recorder | None] = ContextVar("agent_course_trace", default=None)
+register_configure_hook(active, inheritable=True)
+
+
+class Event(NamedTuple):
+    name: str  # The callback's.
+    seconds: float  # Into the run.
+    args: tuple[Any, ...]
+    details: dict[str, Any]
 
 
 def _snapshot(value: Any, depth: int = 2) -> Any:
@@ -38,9 +50,9 @@ def _event(name: str, method: Callable[..., None]) -> Callable[..., None]:
             if self.closed:  # A worker thread can outlive an interrupted run.
                 return
             self.now = round(time.perf_counter() - self.began, 6)
-            self.events.append((name, self.now, tuple(map(_snapshot, args)), kwargs))
+            self.run._events.append(event := Event(name, self.now, tuple(map(_snapshot, args)), kwargs))
             if kwargs.get("parent_run_id") not in self._inside:
-                self.outermost.append(self.events[-1])
+                self.outermost.append(event)
             method(self, *args, **kwargs)
 
     return callback
@@ -49,18 +61,15 @@ def _event(name: str, method: Callable[..., None]) -> Callable[..., None]:
 class Recorder(BaseCallbackHandler):
     run_inline = True
 
-    def __init__(self) -> None:
+    def __init__(self, run: Record) -> None:
+        self.run, self.clean, self.model_calls, self.tool_calls = run, run._clean, run.model_calls, run.tool_calls
         self.lock = threading.RLock()
         self.began = time.perf_counter()
         self.now = 0.0
-        self.clean = Cleaner()
-        self.events: list[Event] = []
         self.outermost: list[Event] = []  # The starts and ends of what the student's own code called.
         self.pauses: dict[str, Any] = {}  # What each interrupt asks, by its id.
         self.closed = False
-        self.root = Step(kind="run")
-        self.model_calls: list[ModelCall] = []
-        self.tool_calls: list[ToolCall] = []
+        self.root = Step(kind="node", steps=run.steps)
         self.hit_limit = False
         self.fault = ""  # What was wrong with the latest reply.
         self._own: dict[UUID, Step] = {}  # The step that a LangChain run is; most chains are not steps.
@@ -68,6 +77,11 @@ class Recorder(BaseCallbackHandler):
         self._parent: dict[Step, Step] = {}
         self._actions: dict[UUID | None, list[Step]] = {}  # What each AgentExecutor is about to run.
         self._just_acted: set[UUID | None] = set()  # AgentExecutors that have not planned since their last tool.
+
+    @property
+    def has_an_agent(self) -> bool:
+        """Did a model or a graph run, rather than only a tool, a prompt or a parser?"""
+        return bool(self.model_calls) or any(step.kind == "node" for step in self.run.steps)
 
     # The tree
 
@@ -291,3 +305,5 @@ class Recorder(BaseCallbackHandler):
     on_chain_end = _event("on_chain_end", _chain_ended)
     on_chain_error = _event("on_chain_error", _failed)
     on_retriever_start = _event("on_retriever_start", _retriever_started)
+    on_retriever_end = _event("on_retriever_end", _chain_ended)
+    on_retriever_error = _event("on_retriever_error", _failed)

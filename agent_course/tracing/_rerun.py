@@ -41,7 +41,7 @@ def prompts_in(calls: Sequence[ModelCall]) -> list[Prompt]:
 
 
 class Rerun:
-    """_hooks.py asks it about each model call, tool call and node. A list of one value means "do not run: use this"."""
+    """patches/rerun.py asks it about each call and node. A list of one value means "do not run: use this"."""
 
     recorder: Recorder
 

@@ -27,8 +27,8 @@ class Run(Record):
             run.what_if(run.model_calls[0], reply="I don't know")  # or a tool call, as scripted_model takes it
             run.what_if(run.model_calls[0], system_prompt="Answer in French.")
 
-        Earlier steps are not run again. Later ones really run. `agent` is needed for a run that was loaded or made by
-        `with trace()`, and lets you try the same edit on a mended agent.
+        Earlier steps are not run again. Later ones really run. `agent` is needed for a run from last_run(), a file
+        or `with trace()`, and lets you try the same edit on a mended agent.
         """
         return _what_if.what_if(self, step, agent, change)
 
@@ -78,6 +78,7 @@ class Run(Record):
         return story.as_text(self)
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
+        self._is_shown = True
         return {"text/html": str(html.fragment(self)), "text/plain": str(self)}
 
     def __rich__(self) -> Any:

@@ -2,68 +2,41 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
+from pydantic import BaseModel, NonNegativeInt, ValidationError
 from pydantic_core import from_json
 
 from agent_course.text.commands import command
 from agent_course.tracing._record import FORMAT_VERSION
 from agent_course.tracing._run import MAX_FILE_BYTES, Run
-from agent_course.tracing._steps import Message, ModelCall, Step, ToolCall
+from agent_course.tracing._steps import ModelCall, Seconds, Step, ToolCall
 from agent_course.tracing.views import html
 from tool_runtime.files import expanded, read_text
 
 NO_DEBUG_TEXT = 'This file has no debug text. run.save("run.json") keeps it.'
 
 
-class _Timed(BaseModel, strict=True):
-    seconds: float = Field(ge=0, allow_inf_nan=False)
+@dataclass(kw_only=True)
+class _Entry(Step):
+    """A step as the file has it. A call's other fields are in the list of its kind."""
 
-
-class _Step(_Timed):
-    kind: Literal["model", "tool", "node", "retry", "pause"]
-    name: str
-    node: str | None
-    started: float | None
-    error: str | None
-    detail: Any
     call: NonNegativeInt | None
-    steps: list[_Step]
-    edited: dict[Literal["result", "arguments", "reply", "system_prompt"], Any] = {}
-    reused: bool = False
+    steps: list[_Entry]  # type: ignore[assignment]
 
 
-class _ToolCall(_Timed):
-    name: str
-    arguments: dict[str, Any]
-    result: str
-    status: Literal["ok", "failed", "not_run"]
-    id: str | None
-    asked_by: NonNegativeInt | None
-
-
-class _ModelCall(_Timed):
-    name: str
-    messages: list[dict[str, Any]]
-    tools: list[dict[str, Any]]
-    reply: dict[str, Any] | None
-    finish_reason: str | None
-    input_tokens: int | None
-    output_tokens: int | None
-    tokens_estimated: bool
-
-
-class _Run(_Timed):
+class _File(BaseModel, defer_build=True):
     model: str
     question: str
     answer: str
     stopped: Literal["answered", "step_limit", "paused", "error"]
     reason: str
-    tool_calls: list[_ToolCall]
-    model_calls: list[_ModelCall]
-    steps: list[_Step]
+    seconds: Seconds
+    tool_calls: list[ToolCall]
+    model_calls: list[ModelCall]
+    steps: list[_Entry]
     edits: list[str] = []
     debug_text: str = NO_DEBUG_TEXT
 
@@ -96,7 +69,7 @@ def load_trace(path: str | Path) -> Run:
             "Update the course."
         )
     try:
-        run = _build(_Run.model_validate(data))
+        run = _build(_File.model_validate(data))
         html.fragment(run), run.unsupported  # A damaged message fails now, and not when it is shown.
     except ValidationError as problem:
         first = problem.errors()[0]
@@ -107,24 +80,21 @@ def load_trace(path: str | Path) -> Run:
     return run
 
 
-def _build(saved: _Run) -> Run:
-    tools = [ToolCall(**dict(call)) for call in saved.tool_calls]
-    models = [ModelCall(**dict(call)) for call in saved.model_calls]
-    for call in models:
-        call.messages, call.reply = list(map(Message, call.messages)), call.reply and Message(call.reply)
+def _build(saved: _File) -> Run:
+    tools, models = saved.tool_calls, saved.model_calls
     unplaced: dict[tuple[str, int | None], Step] = {
         (step.kind, n): step for calls in (models, tools) for n, step in enumerate(calls)
     }
 
-    def step_for(entry: _Step) -> Step:
-        step = unplaced.pop((entry.kind, entry.call)) if entry.kind in ("model", "tool") else Step(kind=entry.kind)
-        vars(step).update(entry.model_dump(exclude={"call", "steps"}), steps=[step_for(s) for s in entry.steps])
+    def step_for(entry: _Entry) -> Step:
+        number = vars(entry).pop("call")
+        step = unplaced.pop((entry.kind, number)) if entry.kind in ("model", "tool") else Step(kind=entry.kind)
+        vars(step).update(vars(entry), steps=[step_for(inner) for inner in entry.steps])
         return step
 
-    steps = [step_for(entry) for entry in saved.steps]
+    run = Run(**saved.model_dump(exclude={"tool_calls", "model_calls", "steps", "debug_text"}))
+    run.tool_calls, run.model_calls, run.debug_text = tools, models, saved.debug_text
+    run.steps = [step_for(entry) for entry in saved.steps]
     if unplaced or any(call.asked_by is not None and call.asked_by >= len(models) for call in tools):
         raise LookupError
-    texts = saved.model_dump(include={"model", "question", "answer", "stopped", "reason", "seconds", "edits"})
-    run = Run(**texts, error=None, output=None, tool_calls=tools, model_calls=models, steps=steps)
-    run.debug_text = saved.debug_text
     return run

@@ -5,7 +5,10 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from operator import itemgetter
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, NonNegativeInt, ValidateAs
 
 from agent_course.text import count, one_line
 
@@ -13,28 +16,27 @@ from agent_course.text import count, one_line
 class Message(dict[str, Any]):
     """A message as plain data. `message.content` works too, as it does on LangChain's messages."""
 
-    @property
-    def role(self) -> str:
-        return self["role"]
-
-    @property
-    def content(self) -> Any:
-        return self["content"]
+    role = property(itemgetter("role"))
+    content = property(itemgetter("content"))
 
     @property
     def tool_calls(self) -> list[dict[str, Any]]:
         return self.get("tool_calls", [])
 
 
+Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]  # load_trace() checks a file against these annotations.
+_Message = Annotated[Message, ValidateAs(dict[str, Any], Message)]
+
+
 @dataclass(eq=False, kw_only=True)
 class Step:
     """One thing that happened, and the steps that happened inside it."""
 
-    kind: str  # "model", "tool", "node", "retry" or "pause"
+    kind: Literal["model", "tool", "node", "retry", "pause"]
     name: str = ""
     node: str | None = None  # The graph node that it ran in.
     started: float | None = None  # Seconds into the run. None for a tool call that never ran.
-    seconds: float = 0.0
+    seconds: Seconds = 0.0
     error: str | None = None
     detail: Any = None  # What a pause asks, what a retry was told, or what a node changed.
     steps: list[Step] = field(default_factory=list)
@@ -49,10 +51,10 @@ class Step:
 class ModelCall(Step):
     """One request to a model."""
 
-    kind: str = "model"
-    messages: list[Message]
+    kind: Literal["model"] = "model"
+    messages: list[_Message]
     tools: list[dict[str, Any]]
-    reply: Message | None = None  # None if the request failed.
+    reply: _Message | None = None  # None if the request failed.
     finish_reason: str | None = None
     input_tokens: int | None = None  # None if the model did not say.
     output_tokens: int | None = None
@@ -70,24 +72,21 @@ class ModelCall(Step):
 class ToolCall(Step):
     """One use of a tool. A classic agent's single string is `arguments["input"]`."""
 
-    kind: str = "tool"
+    kind: Literal["tool"] = "tool"
     arguments: dict[str, Any]
     result: str = ""
-    status: str = "not_run"  # "ok", "failed" or "not_run"
+    status: Literal["ok", "failed", "not_run"] = "not_run"
     id: str | None = None
-    asked_by: int | None = None  # An index into model_calls. Calls that share one were asked for in parallel.
+    asked_by: NonNegativeInt | None = None  # An index into model_calls. Parallel calls share one.
 
     @property
     def ok(self) -> bool:
         return self.status == "ok"
 
-    def _signature(self) -> str:
-        values = (f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in self.arguments.items())
-        return f"{self.name}({', '.join(values)})"
-
     def __repr__(self) -> str:
+        values = ", ".join(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in self.arguments.items())
         outcome = {"ok": "", "failed": "failed: ", "not_run": "not run"}[self.status]
-        return f"<ToolCall {one_line(self._signature(), 80)} -> {outcome}{one_line(self.result, 60)}>"
+        return f"<ToolCall {one_line(f'{self.name}({values})', 80)} -> {outcome}{one_line(self.result, 60)}>"
 
 
 def each_step(steps: list[Step]) -> Iterator[Step]:

@@ -5,10 +5,9 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from typing import Any, overload
 
-from langchain_core.outputs import LLMResult
-
 from agent_course.models.messages import fresh
 from agent_course.tracing._origin import Origin, input_for, is_agent
+from agent_course.tracing._outcome import read_ending
 from agent_course.tracing._run import Run
 from agent_course.tracing._running import NOTHING, ainvoke, invoke, recording
 
@@ -34,7 +33,7 @@ def trace(agent: Any = NOTHING, question: Any = NOTHING, config: Any = None) -> 
     if agent is NOTHING and question is NOTHING and config is None:
         return _block()
     origin = _checked(agent, question, config)
-    with recording(Run, question) as (run, _):
+    with recording(run := Run(), question):
         run._origin = replace(origin, question=fresh(question)).with_thread()
         invoke(run, origin)
     return run
@@ -46,7 +45,7 @@ async def atrace(agent: Any, question: Any, config: Any = None) -> Run:
     Cancelling it still raises CancelledError, which carries the steps so far as `.run`.
     """
     origin = _checked(agent, question, config)
-    with recording(Run, question) as (run, _):
+    with recording(run := Run(), question):
         run._origin = await replace(origin, question=fresh(question), is_async=True).awith_thread()
         await ainvoke(run, origin)
     return run
@@ -54,19 +53,12 @@ async def atrace(agent: Any, question: Any, config: Any = None) -> Run:
 
 @contextmanager
 def _block() -> Iterator[Run]:
-    with recording(Run, NOTHING) as (run, recorder):
+    with recording(run := Run(), NOTHING) as recorder:
         yield run
-        if not recorder.outermost:
-            run.error = ValueError("Nothing ran inside `with trace()`. Call agent.invoke(...) there.")
-        elif (last := recorder.outermost[-1])[0].endswith("_error"):  # The block caught it, or left a stream early.
-            run.error = last[2][0]
-        elif last[0].endswith("_end"):
-            run.output = last[2][0]
-            if isinstance(run.output, LLMResult):
-                reply = run.output.generations[0][0]
-                run.output = getattr(reply, "message", reply.text)
+        if recorder.outermost:
+            read_ending(recorder)
         else:
-            run.error = GeneratorExit()
+            run.error = ValueError("Nothing ran inside `with trace()`. Call agent.invoke(...) there.")
 
 
 def _checked(agent: Any, question: Any, config: Any) -> Origin:

@@ -9,8 +9,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 
-from rapidfuzz import fuzz, process
-
+from agent_course.text.numbers import readings
 from agent_course.tracing._steps import ModelCall, Step, ToolCall
 from tool_runtime.folding import plain
 
@@ -33,7 +32,7 @@ _SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "milh": 6,
 _SCALES |= dict.fromkeys(("%", "\\%", "％", "percent", "per cent", "por cento"), -2)
 
 _LETTER = r"[^\W\d_\u2e80-\uffff]"  # Chinese has no capitals, and no spaces round a name in Latin letters.
-_NUMBER = r"\d+(?:(?:[.,]|\{,\})\d+|[ \xa0\u202f]\d{3}(?![.,]?\d))*+(?:[eE][-+]?\d+)?"
+_NUMBER = r"\d+(?:(?:[.,]|\{,\})\d+|[ \xa0\u202f]\d{3}(?![.,]?\d))*+(?:[eE][-+]?\d{1,3}(?!\d))?"
 _SCALE = "|".join(map(re.escape, _SCALES))
 _WORDS = re.compile(rf"{_LETTER}+")
 _DATE = re.compile(r"(?<!\d)(?:\d{4}[-/年](\d\d?)[-/月]\d|(\d\d?)/(\d\d?)/\d{4})")  # Captures what may be a month.
@@ -85,13 +84,11 @@ def _names(text: str, sources: Sources) -> Iterator[tuple[int, int]]:
 
 
 def _readings(token: str) -> Iterator[tuple[float, float]]:
-    """Each value that a number can have, with the size of its last digit. A comma may group digits or be the point."""
-    digits, _, power = re.sub(r"[\s{}]", "", token.lower()).partition("e")
-    for group, point in (",.", ".,"):
-        whole, _, fraction = digits.partition(point)
-        if re.fullmatch(rf"\d+(\{group}\d{{3,4}})*+", whole) and (fraction.isdecimal() or not fraction):
-            unit = float(f"1e{power or 0}") * float(f"1e-{len(fraction)}")
-            yield float(f"{whole.replace(group, '')}.{fraction}e{power or 0}"), unit
+    """Each value that a number can have, with the size of its last digit. Chinese may group digits in fours."""
+    digits = re.sub(r"[\s{}]", "", token.lower())
+    for spelling in {digits, re.sub(r",(?=\d{4}(?!\d))", "", digits)}:
+        if len(numbers := readings(spelling)) == 1:  # Otherwise it is a list.
+            yield from ((float(value), float(f"1e{value.as_tuple().exponent}")) for value in numbers[0])
 
 
 def _given(steps: list[Step], replies: list[str]) -> Iterator[object]:
@@ -138,8 +135,10 @@ class Sources:
                 if token[-4:-3] == "." and token[0] != "0":
                     values.add(float(token.replace(".", "")))
             else:  # Or a list, such as 1,2,3.
-                values.update(value for part in {token, *re.split(r"[,\s{}]+", token)} for value, _ in _readings(part))
-        for token, scale in set(re.findall(rf"(\d(?<![\d.,]\d)[\d.,]*+)\s?({_SCALE})", self.text)):
+                values.update(
+                    value for part in {token, *re.findall(r"[^,\s{}]+", token)} for value, _ in _readings(part)
+                )
+        for token, scale in set(re.findall(rf"(\d(?<![\d.,]\d)\d*+(?:[.,]\d+)*+)\s?({_SCALE})", self.text)):
             values.update(value * 10 ** _SCALES[scale] for value, _ in _readings(token))
         return sorted(values)
 
@@ -162,8 +161,8 @@ class Sources:
         stem = re.sub("(s|n|ian|ese)$", "", word)  # Brazilian, from Brazil.
         if word in self.names or (len(stem) > 3 and any(stem + end in self.names for end in ("", "a", "e", "y"))):
             return True
-        return (
-            translated
-            and len(word) > 5
-            and bool(process.extractOne(word, self.words, scorer=fuzz.ratio, score_cutoff=70))
-        )
+        if not translated or len(word) <= 5:
+            return False
+        from rapidfuzz import fuzz, process  # Few answers need it.
+
+        return bool(process.extractOne(word, self.words, scorer=fuzz.ratio, score_cutoff=70))

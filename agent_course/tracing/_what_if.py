@@ -4,24 +4,27 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from langchain_core.runnables.history import RunnableWithMessageHistory
 from langgraph.pregel import Pregel
 from langgraph.types import Command
 
 from agent_course.models.messages import fresh
-from agent_course.tracing import _edits, _hooks
+from agent_course.patches.rerun import answered_by, with_node_hooks
+from agent_course.tracing import _edits
 from agent_course.tracing._edits import Edit, EditError
 from agent_course.tracing._origin import Origin, at_latest, input_for, is_agent, saver_of, unwrapped
+from agent_course.tracing._outcome import USE_ATRACE
 from agent_course.tracing._record import Record
 from agent_course.tracing._rerun import Rerun, prompts_in
-from agent_course.tracing._running import USE_ATRACE, R, ainvoke, invoke, recording
+from agent_course.tracing._running import ainvoke, invoke, recording
 
+R = TypeVar("R", bound=Record)
 _USE_AWHAT_IF = "A tool or node here is async only. Write: other = await run.awhat_if(...)"
 _NO_AGENT = (
-    "This run does not hold its agent, since it was loaded from a file or made by `with trace()`. Build the agent "
-    "again, and pass it: run.what_if(step, ..., agent=agent)"
+    "This run does not hold its agent, since only trace(agent, question) keeps it. Pass the agent: "
+    "run.what_if(step, ..., agent=agent), or run.explore(agent)"
 )
 
 
@@ -76,18 +79,18 @@ def _origin(old: Record, agent: Any) -> Origin:
         return _rebuilt(old, agent)
     origin = old._origin
     if getattr(unwrapped(origin.agent), "memory", None):  # A classic agent's memory has grown since.
-        origin = replace(origin, agent=_forgetful(origin.agent), question=old._events[0][2][1])
+        origin = replace(origin, agent=_forgetful(origin.agent), question=old._input)
     return origin if agent in (None, old._origin.agent) else replace(origin, agent=_forgetful(agent))
 
 
 def _rebuilt(old: Record, agent: Any) -> Origin:
-    """A saved run's first prompt holds its earlier turns."""
+    """The start of a run that was only watched, or was saved. Its first prompt holds its earlier turns."""
     if old.question.startswith("(resumed"):
-        raise EditError("This run went on from a pause, which a file does not hold. Trace the agent again.")
-    question = input_for(agent, old.question)
+        raise EditError("This run went on from a pause, and does not hold its thread. Use trace(agent, ...) for it.")
+    question = old._input if isinstance(old._input, dict | list) else input_for(agent, old.question)
     said = [each for call in old.model_calls[:1] for each in call.messages if each.role != "system"]
     if isinstance(question, dict) and "messages" in question and said and said[-1].content == old.question:
-        question = {"messages": _edits.as_messages(said)}
+        question = question | {"messages": _edits.as_messages(said)}
     return Origin(_forgetful(agent), question, {"configurable": {"thread_id": "what if"}})
 
 
@@ -116,9 +119,7 @@ def _scratch(origin: Origin) -> Origin:
                 config["configurable"] = config["configurable"] | {"__pregel_checkpointer": origin.scratch_saver(None)}
             return agent
         has_thread = agent.checkpointer or origin.checkpoints
-        return _hooks.with_node_hooks(
-            agent, checkpointer=origin.scratch_saver(agent.checkpointer) if has_thread else None
-        )
+        return with_node_hooks(agent, checkpointer=origin.scratch_saver(agent.checkpointer) if has_thread else None)
 
     config = {key: value for key, value in (origin.config or {}).items() if key != "run_id"}
     if getattr(unwrapped(origin.agent), "checkpointer", None):
@@ -156,18 +157,13 @@ def _asking_again(scratch: Origin, edit: Edit) -> Origin:
 
 @contextmanager
 def _rerunning(kind: type[R], rerun: Rerun, origin: Origin, question: Any) -> Iterator[R]:
-    _hooks.install()
-    token = _hooks.active.set(rerun)
-    try:
-        with recording(kind, question) as (run, rerun.recorder):
-            run._origin, run.edits = origin, [*origin.edits]
-            try:
-                yield run
-            finally:
-                rerun.mark(run)
-                run.edits += _edits.described(run)
-    finally:
-        _hooks.active.reset(token)
+    with answered_by(rerun), recording(run := kind(), question) as rerun.recorder:
+        run._origin, run.edits = origin, [*origin.edits]
+        try:
+            yield run
+        finally:
+            rerun.mark(run)
+            run.edits += _edits.described(run)
     if run.reason == USE_ATRACE:
         run.reason = _USE_AWHAT_IF
     elif run.stopped == "paused" and run.edits:

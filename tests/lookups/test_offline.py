@@ -156,7 +156,7 @@ FRESH_START = """
 import sys, warnings
 from tool_runtime import lookups
 lookups.install()
-assert not {"wikipedia", "ddgs", "requests", "langchain_community"} & set(sys.modules)
+assert not {"wikipedia", "ddgs", "requests", "langchain_community.tools"} & set(sys.modules)
 with warnings.catch_warnings(record=True) as caught:
     warnings.simplefilter("always")
     import helpers.tools

@@ -10,7 +10,7 @@ from agent_course.workspace.kernel import CourseKernels
 
 @contextmanager
 def kernel():
-    """Yields `run(code, interrupt_after=None)`, which returns the lines of the cell's error.
+    """Yields `run(code, interrupt_after=None)`, which returns the lines of the cell's error, and of what follows it.
 
     With `interrupt_after`, Interrupt is pressed a second after the cell has printed that text.
     """
@@ -24,6 +24,8 @@ def kernel():
 
         def on_output(message):
             nonlocal interrupt_after
+            if lines and message["msg_type"] == "display_data":
+                lines.append(message["content"]["data"].get("text/plain", ""))
             lines.extend(message["content"].get("traceback", []))
             if interrupt_after and interrupt_after in message["content"].get("text", ""):
                 interrupt_after = None

@@ -6,10 +6,10 @@ import pytest
 from langchain.agents import create_agent
 from langchain_classic.agents import initialize_agent
 from langchain_core.globals import get_debug, set_debug
-from langchain_core.tracers.stdout import FunctionCallbackHandler
+from langchain_core.tracers.stdout import ConsoleCallbackHandler, FunctionCallbackHandler
 
 from agent_course import trace
-from agent_course.tracing import debug
+from agent_course.patches import debug_switch as debug
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
@@ -19,8 +19,7 @@ TIMES = [("times", {"a": 17, "b": 6})]
 @pytest.fixture(autouse=True)
 def not_yet_installed(monkeypatch):
     monkeypatch.setattr(langchain, "__class__", ModuleType)
-    monkeypatch.setattr(FunctionCallbackHandler, "_on_tool_start", debug._stock_tool_start)
-    monkeypatch.setattr(debug._WithDebugSwitch, "_told", False)
+    debug._tell_once.cache_clear()
     yield
     set_debug(False)
 
@@ -45,6 +44,9 @@ def test_tool_start_is_printed_whatever_the_arguments_are_called(times, capsys, 
     times.invoke({"a": 17, "b": 6})
     assert re.search(r'\[tool/start\].*\n.*{"a": 17, "b": 6}', capsys.readouterr().out)
     assert not caplog.records
+    set_debug(False)
+    times.invoke({"a": 17, "b": 6})
+    assert ConsoleCallbackHandler._on_tool_start is FunctionCallbackHandler._on_tool_start
 
 
 @pytest.mark.parametrize("classic", [True, False])

@@ -63,7 +63,7 @@ def test_an_interrupted_run_stays_on_the_screen(scripted, shown):
     with pytest.raises(KeyboardInterrupt) as caught:
         trace(create_agent(scripted([("stop", {})]), [stop]), "Go")
     assert "interrupted" in shown[-1][0]["text/plain"]
-    assert "sys.last_value.run" in caught.value._render_traceback_()[0]
+    assert caught.value.run.tool_calls[0].name == "stop"
 
 
 def test_a_real_kernel_shows_steps_and_the_notebook_keeps_one_trace(tmp_path, monkeypatch):

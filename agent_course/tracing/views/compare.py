@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import groupby, zip_longest
-from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup
@@ -22,11 +21,11 @@ _LEVELS = 3  # Of likeness.
 _Pair = tuple[Row | None, Row | None]
 
 
-class Comparison:
+class Comparison(html.Page):
     """Two runs, line by line. `divergence` says in a sentence where they first part, or is None if they never do."""
 
     def __init__(self, first: Record, second: Record) -> None:
-        self._runs = first, second
+        self._runs, self._title = (first, second), "Two runs compared"
         # The question, the model and the edits come first. They are causes of a divergence, and never count as one.
         self._pairs: list[_Pair] = list(zip_longest(story.set_up(first), story.set_up(second)))
         self._set_up = len(self._pairs)
@@ -43,10 +42,6 @@ class Comparison:
             unseen = " They differ in a part that is not shown here." if left == right else ""
             self.divergence = f"First divergence: A has {left}; B has {right}.{unseen}"
 
-    def save(self, path: str | Path) -> None:
-        """Write a self-contained .html page."""
-        html.save(path, "Two runs compared", self._draw(html.MAX_PAGE_BYTES))
-
     def __repr__(self) -> str:
         lines = [self.divergence or _SAME]
         for n in self._shown(story.MAX_ROWS):
@@ -58,9 +53,6 @@ class Comparison:
             same = left.replace(" (reused)", "") == right.replace(" (reused)", "") and not self._differs[n]
             lines += [f"   = {left}"] if same else [f"{mark} A {left}", f"{mark} B {right}"]
         return "\n".join(lines)
-
-    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
-        return {"text/html": str(self._draw(html.MAX_NOTEBOOK_BYTES)), "text/plain": str(self)}
 
     def _shown(self, limit: int) -> Iterator[int | None]:
         """The lines to show: both ends, and those round the divergence. None stands for a cut."""

@@ -1,5 +1,6 @@
 """The explorer: how much of a run fits, and what each line opens to. The markup is in templates/trace.html."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
@@ -73,6 +74,22 @@ def save(path: str | Path, title: str, body: Markup) -> None:
     require_ours(path, "a page of a run", lambda text: '<body><div class="agent-trace ' in text)
     path.parent.mkdir(parents=True, exist_ok=True)
     write_text(path, macros("parts").page(title, body))
+
+
+class Page(ABC):
+    """A view that a cell shows as its last line, that prints as text, and that can be saved."""
+
+    _title: str
+
+    @abstractmethod
+    def _draw(self, budget: int) -> Markup: ...
+
+    def save(self, path: str | Path) -> None:
+        """Write a self-contained .html page."""
+        save(path, self._title, self._draw(MAX_PAGE_BYTES))
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        return {"text/html": str(self._draw(MAX_NOTEBOOK_BYTES)), "text/plain": str(self)}
 
 
 class View:

@@ -1,8 +1,5 @@
 """A run for the lectern: large type, and one step at a time."""
 
-from pathlib import Path
-from typing import Any
-
 from markupsafe import Markup
 
 from agent_course.templates import macros
@@ -15,25 +12,18 @@ from agent_course.tracing.views.story import Row
 MAX_ROWS = 200  # Browsers stop nesting elements at a depth of about 500.
 
 
-class Presentation:
+class Presentation(html.Page):
     """Make it a cell's last line, then reveal the steps by keyboard."""
 
     def __init__(self, run: Record) -> None:
-        self._run = run
-
-    def save(self, path: str | Path) -> None:
-        """Write a self-contained .html page."""
-        html.save(path, f"Trace: {self._run.question}", self._draw(html.MAX_PAGE_BYTES, focus=True))
+        self._run, self._title = run, f"Trace: {run.question}"
 
     def __repr__(self) -> str:
         return story.as_text(self._run)
 
-    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
-        return {"text/html": str(self._draw(html.MAX_NOTEBOOK_BYTES)), "text/plain": str(self)}
-
-    def _draw(self, budget: int, focus: bool = False) -> Markup:
+    def _draw(self, budget: int) -> Markup:
         body, _ = html.fit(lambda level: [self._steps(level)], budget - 1200)
-        return macros("present").presentation(body, focus)
+        return macros("present").presentation(body, focus=budget == html.MAX_PAGE_BYTES)
 
     def _steps(self, level: html.Level) -> Markup:
         view = html.View(self._run, level._replace(limit=0))  # Nothing else opens, so one Tab reaches the next step.

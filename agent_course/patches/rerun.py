@@ -1,12 +1,14 @@
 """Let a Rerun answer in place of any model, tool or node, whatever kind of agent holds it.
 
-A callback can only watch, so LangChain's own methods are wrapped, at the first what_if(). The wrappers do nothing
-outside the context of a rerun, so other threads and tasks are not affected.
+A callback can only watch, so LangChain's own methods are wrapped while what_if() runs, and put back afterwards. The
+wrappers do nothing outside the context of a rerun, so other threads and tasks are not affected.
 """
 
+import threading
 from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache, wraps
+from functools import wraps
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel, BaseLLM
@@ -17,12 +19,36 @@ from langchain_core.runnables import Runnable, ensure_config
 from langchain_core.tools import BaseTool
 from langgraph.pregel import Pregel
 
-from agent_course.tracing._rerun import Rerun
-
-active: ContextVar[Rerun | None] = ContextVar("agent_course_rerun", default=None)
-
+Rerun = Any  # The class is in tracing/_rerun.py, a layer above this one.
 # What to return without running, or else nothing; and the positional and keyword arguments to run with.
 Decision = tuple[list[Any], tuple[Any, ...], dict[str, Any]]
+
+_active: ContextVar[Rerun] = ContextVar("agent_course_rerun", default=None)
+_running_now: list[Rerun] = []  # In every thread and task.
+_originals: dict[tuple[type, str], Any] = {}
+_lock = threading.Lock()
+
+
+@contextmanager
+def answered_by(rerun: Rerun) -> Iterator[None]:
+    """The first rerun to start puts the wrappers in, and the last to end takes them out."""
+    with _lock:
+        if not _running_now:
+            for kind in (BaseChatModel, BaseLLM):
+                _wrap(kind, "generate_prompt", _generating)
+                _wrap(kind, "stream", _streaming)
+            _wrap(BaseTool, "run", _running)
+        _running_now.append(rerun)
+    token = _active.set(rerun)
+    try:
+        yield
+    finally:
+        with _lock:
+            _running_now.remove(rerun)
+            while _originals and not _running_now:
+                (owner, name), original = _originals.popitem()
+                setattr(owner, name, original)
+        _active.reset(token)
 
 
 def _parent(callbacks: Any) -> Any:
@@ -61,10 +87,11 @@ def _running(rerun: Rerun, tool: Any, tool_input: Any, *others: Any, **more: Any
 
 def _wrap(kind: type, name: str, decide: Callable[..., Decision]) -> None:
     """Wrap a method and its async twin."""
-    plain, twin = getattr(kind, name), getattr(kind, f"a{name}")
+    plain = _originals.setdefault((kind, name), vars(kind)[name])
+    twin = _originals.setdefault((kind, f"a{name}"), vars(kind)[f"a{name}"])
 
     def decided(self: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Decision:
-        return decide(rerun, self, *args, **kwargs) if (rerun := active.get()) else ([], args, kwargs)
+        return decide(rerun, self, *args, **kwargs) if (rerun := _active.get()) else ([], args, kwargs)
 
     def call(self: Any, /, *args: Any, **kwargs: Any) -> Any:
         output, args, kwargs = decided(self, args, kwargs)
@@ -90,20 +117,12 @@ def _wrap(kind: type, name: str, decide: Callable[..., Decision]) -> None:
     setattr(kind, f"a{name}", wraps(twin)(astream if name == "stream" else acall))
 
 
-@cache
-def install() -> None:
-    for kind in (BaseChatModel, BaseLLM):
-        _wrap(kind, "generate_prompt", _generating)
-        _wrap(kind, "stream", _streaming)
-    _wrap(BaseTool, "run", _running)
-
-
 class _Node(Runnable):
     def __init__(self, body: Runnable) -> None:
         self._body = body
 
     def _output(self, config: Any) -> list[Any]:
-        return rerun.node(_parent(config.get("callbacks"))) if (rerun := active.get()) else []
+        return rerun.node(_parent(config.get("callbacks"))) if (rerun := _active.get()) else []
 
     def invoke(self, input: Any, config: Any = None, **kwargs: Any) -> Any:
         return output[0] if (output := self._output(config)) else self._body.invoke(input, config, **kwargs)
