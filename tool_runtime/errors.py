@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from tool_runtime.shortening import shorten
+
 
 class Explained(Exception):
     """The message gives the cause and the fix, so a notebook or a command shows it with no traceback."""
@@ -34,5 +36,4 @@ class NotFound(Explained, LookupError):
 
 def short(text: str) -> str:
     """Text on one line, cut to a length that suits a message."""
-    line = " ".join(text[:200].split())
-    return line if len(line) <= 80 else line[:77] + "..."
+    return shorten(" ".join(text[:200].split()), 80)

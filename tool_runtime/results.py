@@ -8,10 +8,12 @@ from langchain_core.tools import BaseTool
 
 from tool_runtime.arguments import explain_arguments
 from tool_runtime.errors import NotFound
+from tool_runtime.shortening import shorten
 
 MAX_RESULT_CHARS = 2500
 MAX_VALUE_CHARS = 220
 MAX_NAME_CHARS = 80
+_CUT = " ... (cut short)"
 
 Result = tuple[str, Any]  # The text that the model reads, and the record behind it.
 
@@ -26,21 +28,17 @@ def guarded(tool: Any) -> BaseTool:
             text, record = function(*args, **kwargs)
         except (NotFound, ValueError) as error:
             text, record = f"Error: {error}", None
-        return text if len(text) <= MAX_RESULT_CHARS else _cut(text, MAX_RESULT_CHARS), record
+        return shorten(text, MAX_RESULT_CHARS, _CUT), record
 
     tool.func, tool.description = safely, " ".join(tool.description.split())
     tool.handle_validation_error = lambda error: clip(explain_arguments(error), MAX_RESULT_CHARS)
     return tool
 
 
-def _cut(text: str, limit: int) -> str:
-    return text[: limit - 16] + " ... (cut short)"
-
-
 def clip(value: object, limit: int = MAX_VALUE_CHARS) -> str:
     """A value on one line, so that a cell can neither flood a result nor pass for another line of it."""
     text = " ".join((", ".join(value) if isinstance(value, tuple | list) else str(value)).split())
-    return text if len(text) <= limit else _cut(text, limit)
+    return shorten(text, limit, _CUT)
 
 
 def labelled(fields: Mapping[str, object], limit: int = MAX_VALUE_CHARS) -> list[str]:

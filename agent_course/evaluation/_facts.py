@@ -4,15 +4,15 @@ import re
 from datetime import date
 from decimal import Context, Decimal
 
+from agent_course.text.numbers import NUMBER, readings
 from tool_runtime.folding import plain
 
 Choices = tuple[str, ...]  # Any one of them will do.
 Word = frozenset[str | Decimal]  # Its readings: "1.102" is a decimal in English and a thousand in Portuguese.
 
 ECHO_WORDS = 3  # This many words in a row from the question are an echo of it.
-_NUMBER = r"(?:(?<![\w)-])-)?(?:\d+(?:[.,]\d+)*|(?<![\w.])\.\d+)(?:e[+-]?\d{1,3}\b)?"
 _SIGNED = r"\b[a-z](?:\+\+?|-|#)(?![\w+-])"  # B+, B- and C++ are not B or C.
-_WORD = re.compile(rf"({_NUMBER})(?:(?:st|nd|rd|th)\b)?|({_SIGNED}|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+)")
+_WORD = re.compile(rf"({NUMBER})(?:(?:st|nd|rd|th)\b)?|({_SIGNED}|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+)")
 _LIST_NUMBER = re.compile(r"^[ \t]*\d\d?[.)] +(?=\S)", re.M)
 _ENGLISH = "january february march april may june july august september october november december"
 _PORTUGUESE = "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro"
@@ -25,12 +25,7 @@ def words(text: str) -> list[Word]:
     text = re.sub(r"-(R?[$€£])(?=\d)", r"\1 -", text.replace("⁻", "-"))
     found: list[Word] = []
     for number, word in _WORD.findall(plain(text)):
-        if word:
-            found.append(frozenset([word]))
-        elif readings := _readings(number):
-            found.append(readings)
-        else:  # A list or a date, such as 17,28,42 or 25.12.2026.
-            found += [_readings(part) for part in re.split("," if "," in number else r"\.", number)]
+        found += [frozenset([word])] if word else [frozenset(map(_settled, each)) for each in readings(number)]
     return found
 
 
@@ -53,14 +48,9 @@ def missing(facts: list[Choices], answer: str, question: str = "", ordered: bool
     return _unfound(facts, said)
 
 
-def _readings(number: str) -> Word:
-    found: set[Decimal] = set()
-    number, _, power = re.sub(r"^(-?)\.", r"\g<1>0.", number).partition("e")
-    for group, point in (",.", ".,"):
-        if re.fullmatch(rf"-?(\d+|[1-9]\d?\d?([{group}]\d{{3}})+)([{point}]\d+)?", number):
-            value = Decimal(number.replace(group, "").replace(point, ".") + f"e{power or 0}")
-            found.add(Context(prec=14).plus(value) if point in number else value)  # 0.30000000000000004 is 0.3.
-    return frozenset(found)
+def _settled(value: Decimal) -> Decimal:
+    """0.30000000000000004 is 0.3. A whole number keeps all its digits."""
+    return value if value.as_tuple().exponent == 0 else Context(prec=14).plus(value)
 
 
 def _spellings(fact: str) -> list[list[Word]]:

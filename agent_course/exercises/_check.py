@@ -1,22 +1,25 @@
 """`check`: try a student's answer to an exercise, and say how it went."""
 
 import inspect
+import linecache
 import sysconfig
-import traceback
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from agent_course.exercises._authoring import Exercise, Hint, NotDone, NotJudged, attempted
 from agent_course.exercises._finding import find, mistake_in
-from agent_course.notebook.errors import MISSING
+from agent_course.notebook import traces
+from agent_course.notebook.advice import MISSING, advice_for
 from agent_course.templates import macros
 from agent_course.text import one_line
 from agent_course.text.commands import CHECKOUT
+from tool_runtime.paths import COURSE
+from tool_runtime.user_code import last_frame
 
 RESULT_TYPE = "application/vnd.agent-course.check+json"
 RESULT_VERSION = 1
 _RECORDED = ("exercise", "status", "message", "passed")
-_KIT = [str(CHECKOUT / name) for name in ("agent_course", "helpers", "tool_runtime")]
+_KIT = [str(CHECKOUT / name) for name in ("agent_course", "helpers", "tool_runtime")] + [str(COURSE / "helpers")]
 
 Status = Literal["passed", "failed", "not_done", "not_judged"]
 _WORDS = {
@@ -68,7 +71,8 @@ def judge(exercise: Exercise, answers: tuple[Any, ...]) -> CheckResult:
         if any(answer is ... or answer is None for answer in answers):
             raise NotDone
         attempted(*answers)
-        return CheckResult(label, "passed", str(exercise.judge(*answers) or "Well done."))
+        with traces.paused():
+            return CheckResult(label, "passed", str(exercise.judge(*answers) or "Well done."))
     except (NotDone, NotImplementedError) as unfinished:
         message = str(unfinished) or "Replace the ... with your answer, then run the cell again."
         return CheckResult(label, "not_done", message)
@@ -83,18 +87,19 @@ def judge(exercise: Exercise, answers: tuple[Any, ...]) -> CheckResult:
 
 def _explained(error: Exception, checks: str) -> tuple[Status, str]:
     """Say whose line raised: the student's own, or the check's, on an answer of a kind that it did not expect."""
-    frames = traceback.extract_tb(error.__traceback__)[1:]
-    if frames and frames[-1].filename == checks and isinstance(error, NameError | ImportError):
+    if (last := last_frame(error)) and last.filename == checks and isinstance(error, NameError | ImportError):
         return "not_done", mistake_in(checks, error)
     if type(error) is NameError:
         return "not_done", f"Your answer could not be tried: {error}. {MISSING}"
     what = f"{type(error).__name__}: {one_line(str(error), 200)}"
+    advice = f" {advice_for(error)}".rstrip()
     not_theirs = (checks, sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"), *_KIT, "<frozen")
-    if theirs := [frame.line for frame in frames if not frame.filename.startswith(not_theirs) and frame.line]:
-        return "failed", f"Your code should give a result, but the line `{theirs[-1]:.100}` stopped with {what}."
+    if theirs := last_frame(error, lambda file: not file.startswith(not_theirs) and linecache.getlines(file)):
+        line = f"the line `{theirs.line:.100}`"
+        return "failed", f"Your code should give a result, but {line} stopped with {what}.{advice}"
     return "failed", (
         "Your answer does not have the form that the exercise asks for. Compare its name, its arguments and what it "
-        f"returns with the exercise's text. Python said {what}."
+        f"returns with the exercise's text. Python said {what}.{advice}"
     )
 
 

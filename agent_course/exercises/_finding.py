@@ -1,16 +1,14 @@
 """Find an exercise's check in notebooks/checks/."""
 
-import sys
-import traceback
 from collections.abc import Collection
 from functools import cache
 from pathlib import Path
-from types import ModuleType
 
 from agent_course.exercises._authoring import Exercise, declared
 from tool_runtime.errors import Explained
 from tool_runtime.files import read_text
 from tool_runtime.paths import COURSE, SHIPPED
+from tool_runtime.user_code import faulty_line, run_file
 
 MISTAKE = "The check itself has a mistake"
 
@@ -85,11 +83,9 @@ def _files() -> list[Path]:
 @cache
 def load(path: Path, source: str) -> tuple[Exercise, ...]:
     """The source is part of the cache's key, so an edit takes effect at the next check."""
-    name, start = f"_checks_{path.parent.name}_{path.stem}", len(declared)
-    module = sys.modules[name] = ModuleType(name)  # A dataclass or a pydantic model looks its module up there.
-    module.__file__ = str(path)
+    start = len(declared)
     try:
-        exec(compile(source, path, "exec"), vars(module))
+        run_file(path, source, f"_checks_{path.parent.name}_{path.stem}")
         return tuple(declared[start:])
     except (Exception, SystemExit) as error:
         raise ChecksError(mistake_in(str(path), error)) from None
@@ -99,9 +95,9 @@ def load(path: Path, source: str) -> tuple[Exercise, ...]:
 
 def mistake_in(file: str, error: BaseException) -> str:
     what = error.msg if isinstance(error, SyntaxError) else " ".join(str(error).split())[:300]
-    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+    frame = faulty_line(error, lambda each: each == file)
     name = "hidden/" * (Path(file).parent.name == "hidden") + Path(file).name
     return (
-        f"{MISTAKE}, in notebooks/checks/{name}, line {lines[-1] if lines else getattr(error, 'lineno', '?')}: "
+        f"{MISTAKE}, in notebooks/checks/{name}, line {frame.lineno if frame else '?'}: "
         f"{type(error).__name__}: {what}. Fix that line, or tell your instructor."
     )

@@ -3,8 +3,7 @@
 import re
 
 from agent_course.exercises._authoring import draw
-
-_NUMBER = re.compile(r"(?:(?<!\w)-)?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?")
+from agent_course.text.numbers import NUMBER, readings
 
 
 def fresh_words(count: int, syllables: int = 2) -> list[str]:
@@ -24,4 +23,4 @@ def fresh_words(count: int, syllables: int = 2) -> list[str]:
 
 def numbers_in(text: object) -> list[float]:
     """The numbers in a text, in order. Each is read whole: "2,200 cents" holds 2200, and does not hold 220."""
-    return [float(number.replace(",", "")) for number in _NUMBER.findall(str(text))]
+    return [float(value) for found in re.findall(NUMBER, str(text)) for (value,) in readings(found, points=".")]

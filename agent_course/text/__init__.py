@@ -8,6 +8,7 @@ from dataclasses import fields, is_dataclass
 from typing import Any
 
 from agent_course.text.redaction import REDACTED, Redactor
+from tool_runtime.shortening import shorten
 
 MAX_DEPTH = 40
 MAX_QUESTION_CHARS = 20_000
@@ -60,10 +61,8 @@ def visible(text: str) -> str:
 
 def cut(text: str, limit: int) -> str:
     """Keep both ends of a long text, and say how much is missing."""
-    if len(text) <= limit + 40:  # The mark would be as long as the cut.
-        return text
-    tail = limit // 4
-    return f"{text[: limit - tail]} [... {len(text) - limit:,} characters cut ...] {text[-tail:]}"
+    longest = limit + 40  # Below this, the mark would be as long as the cut.
+    return shorten(text, longest, " [... {:,} characters cut ...] ", keep=limit, tail=limit // 4)
 
 
 def one_line(text: str, limit: int) -> str:
@@ -72,9 +71,7 @@ def one_line(text: str, limit: int) -> str:
 
 def opening(text: str, limit: int) -> str:
     """The start of a text on one line, and how much is missing."""
-    text = text.strip()
-    rest = f" [... {len(text) - limit:,} characters cut]" if len(text) > limit + 30 else ""
-    return one_line(text[:limit] if rest else text, limit) + rest
+    return one_line(shorten(text.strip(), limit + 30, " [... {:,} characters cut]", keep=limit), limit)
 
 
 def count(number: int, noun: str) -> str:

@@ -1,14 +1,13 @@
 """A student's own agent: a file that defines `make_agent(llm)`."""
 
 import sys
-import traceback
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from agent_course.text import one_line
 from tool_runtime.errors import Explained
 from tool_runtime.files import expanded, read_text
+from tool_runtime.user_code import faulty_line, run_file
 
 MAX_FILE_BYTES = 1_000_000
 
@@ -26,11 +25,9 @@ class AgentFile:
             self.source = read_text(self.path, MAX_FILE_BYTES)
         except OSError as problem:
             raise AgentFileError(f"Cannot read {path}: {problem.strerror}. Check the name and the folder.") from None
-        module = sys.modules["_own_agent"] = ModuleType("_own_agent")  # A pydantic model looks its module up there.
-        module.__file__ = str(self.path)
         sys.path.append(str(self.path.parent))  # For its other files. Last, so that none of them hides a package.
         try:
-            exec(compile(self.source, self.path, "exec"), vars(module))
+            module = run_file(self.path, self.source, "_own_agent")
         except (Exception, SystemExit) as error:
             raise AgentFileError(self.explained(error)) from None
         self._make: Any = vars(module).get("make_agent")
@@ -58,9 +55,6 @@ class AgentFile:
 
     def place_of(self, error: BaseException) -> str:
         """The last of the student's lines that an error passed through, if any."""
-        if isinstance(error, SyntaxError) and error.filename:
-            return f"{Path(error.filename).name}, line {error.lineno}:\n    {(error.text or '').strip()}"
-        frames = [
-            each for each in traceback.extract_tb(error.__traceback__) if Path(each.filename).parent == self.path.parent
-        ]
-        return "".join(f"{Path(each.filename).name}, line {each.lineno}:\n    {each.line}" for each in frames[-1:])
+        is_syntax = isinstance(error, SyntaxError)  # In whichever file it is, somebody has mistyped that line.
+        frame = faulty_line(error, lambda file: is_syntax or Path(file).parent == self.path.parent)
+        return f"{Path(frame.filename).name}, line {frame.lineno}:\n    {frame.line}" if frame else ""

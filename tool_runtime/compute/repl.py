@@ -16,6 +16,7 @@ from tool_runtime.compute import limits
 from tool_runtime.compute.limits import CodeFailed, LostWhileIdle, ProcessLost
 from tool_runtime.compute.sandbox import EAGER, Sandbox, may_need_laziness
 from tool_runtime.compute.worker import Worker
+from tool_runtime.shortening import shorten
 
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "`langchain-(experimental|community)` is being sunset", DeprecationWarning)
@@ -57,8 +58,8 @@ class SeparateREPL(PythonREPL):
         except (CodeFailed, ProcessLost) as error:
             lost = " Python was restarted, so earlier variables are lost." if isinstance(error, ProcessLost) else ""
             before = f"\nOutput before the error:\n{printed.getvalue()}" if printed.getvalue().strip() else ""
-            return _shorten(f"Error: {error}{lost}{before}") + self._caution(code, failed=True)
-        result = _shorten(printed.getvalue()) or "The code ran and printed nothing. Use print(...) to see a value."
+            return _fitted(f"Error: {error}{lost}{before}") + self._caution(code, failed=True)
+        result = _fitted(printed.getvalue()) or "The code ran and printed nothing. Use print(...) to see a value."
         return result + self._caution(code, failed=False)
 
     def _caution(self, code: str, failed: bool) -> str:
@@ -113,8 +114,6 @@ def _print_last_value(code: str) -> str:
     return f"{before}__value = ({ast.get_source_segment(code, last)})\nif __value is not None: print(repr(__value))"
 
 
-def _shorten(text: str) -> str:
-    text = text.rstrip()
-    if len(text) <= limits.MAX_OUTPUT:
-        return text
-    return f"{text[: limits.MAX_OUTPUT]}\n[Output cut at {limits.MAX_OUTPUT} characters. Print less.]"
+def _fitted(text: str) -> str:
+    most = limits.MAX_OUTPUT
+    return shorten(text.rstrip(), most, f"\n[Output cut at {most} characters. Print less.]", keep=most)

@@ -10,13 +10,13 @@ import shutil
 import subprocess
 import sys
 import threading
-import traceback
 import types
 from collections.abc import Callable
 from pathlib import Path
 
 from tool_runtime.compute import limits
 from tool_runtime.confinement import confine, limit_file_size
+from tool_runtime.user_code import last_frame
 
 
 def keep(parent: str, mark: str, scratch: str, *arguments: str) -> None:
@@ -53,8 +53,8 @@ def run(scratch: str, marker: str, mode: str) -> None:
         try:
             exec(compile(json.loads(request), "<code>", "exec"), vars(module))
         except BaseException as error:
-            lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == "<code>"]
-            problem = f"{type(error).__name__}: {error}" + (f" (line {lines[-1]})" if lines else "")
+            frame = last_frame(error, lambda file: file == "<code>")
+            problem = f"{type(error).__name__}: {error}" + (f" (line {frame.lineno})" if frame else "")
             if isinstance(error, EOFError):
                 problem += "\nNobody can answer input() here. Put the values in the code."
             if isinstance(error, PermissionError) and mode == "confined":
