@@ -55,7 +55,8 @@ def confine(*folders: Path) -> None:
 
     rules = nono.CapabilitySet()
     python = [sys.prefix, sys.base_prefix, *site.getsitepackages(), site.getusersitepackages()]
-    for path in [*map(Path, [*_SYSTEM.split(), *python]), *_KIT]:
+    helpers = getattr(sys.modules.get("helpers"), "__path__", [])  # It may be a course folder's own.
+    for path in [*map(Path, [*_SYSTEM.split(), *python, *helpers]), *_KIT]:
         if path.exists():
             (rules.allow_path if path.is_dir() else rules.allow_file)(str(path), nono.AccessMode.READ)
     for folder in folders:

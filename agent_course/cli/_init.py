@@ -7,14 +7,14 @@ import typer
 from agent_course.cli._errors import refuse
 from agent_course.text import count
 from agent_course.text.commands import command, quoted
-from agent_course.workspace.course import copy_course
+from agent_course.workspace.course import copy_course, move_reading_copy
 from tool_runtime.files import expanded
 
 
 def init(
     folder: Annotated[str, typer.Argument(metavar="DIR", help="The folder to make or fill, such as my-course.")],
 ) -> None:
-    """Copy the lessons and their data into a folder of your own.
+    """Copy the lessons, their data and their helpers into a folder of your own.
 
     Nothing is ever overwritten. To get a fresh copy of a file, rename yours and run this again.
     """
@@ -24,6 +24,8 @@ def init(
         path = expanded(folder).resolve()
         if str(expanded(folder)).startswith("~"):
             refuse(f"Cannot copy the course to {folder}: there is no such user. Give the folder's whole path.")
+        if moved := move_reading_copy(path):
+            print(f"Your helpers folder was a copy for reading. It is now called {moved.name}.")
         copied, kept = copy_course(path)
     except (FileExistsError, NotADirectoryError) as problem:
         refuse(f"Cannot make the folder {problem.filename}: a file is in the way. Move it, or name another folder.")
@@ -42,5 +44,5 @@ def init(
     print(
         f"\nNext, open the first lesson:\n\n    cd {quoted(path)}\n    {command('lab', path)}\n\n"
         f"Wherever the course says `python3 start.py`, type `{command('', path)}`.\n"
-        "The helpers folder is a copy for reading: the lessons import the installed package."
+        "The lessons import the helpers in that folder, so you can change them."
     )

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,8 +20,8 @@ if TYPE_CHECKING:
 LABEL = re.compile(r"""\bcheck\(\s*["']([^"'\s]{1,80})["']""")
 
 # Which of the listed files a course folder holds. The rest are the kit, and what installs it.
-_IN_A_FOLDER = ("notebooks/", "data/", "docs/", ".env.example", ".gitignore", "LICENSE", "README.md")
-READING_COPY = b"# A copy for reading. The lessons import the installed package, so changes here have no effect.\n"
+_IN_A_FOLDER = ("notebooks/", "data/", "docs/", "helpers/", ".env.example", ".gitignore", "LICENSE", "README.md")
+_READING_COPY = b"# A copy for reading."
 
 
 class CourseError(Explained):
@@ -47,8 +48,11 @@ def copy_course(folder: Path) -> tuple[list[str], list[str]]:
     if not (SHIPPED / FIRST_LESSON).is_file():
         raise CourseError(f"{SHIPPED / FIRST_LESSON} is missing. Download or install the course again.")
     copied, kept = [], []
-    for name, content in sorted(_course_files()):
-        path = folder / name
+    for name in sorted(name for name in listed() if name.startswith(_IN_A_FOLDER)):
+        source, path = (CHECKOUT if name.startswith("helpers/") else SHIPPED) / name, folder / name
+        if not source.is_file():
+            continue
+        content = source.read_bytes()
         if _create(path, content):
             copied.append(name)
         elif not path.is_file() or path.read_bytes() != content:
@@ -56,13 +60,13 @@ def copy_course(folder: Path) -> tuple[list[str], list[str]]:
     return copied, kept
 
 
-def _course_files() -> Iterator[tuple[str, bytes]]:
-    for name in listed():
-        if name.startswith(_IN_A_FOLDER) and (SHIPPED / name).is_file():
-            yield name, (SHIPPED / name).read_bytes()
-        # Python prefers any real package to a folder with no __init__.py, so the copy never hides the installed one.
-        elif name.startswith("helpers/") and name != "helpers/__init__.py" and (CHECKOUT / name).is_file():
-            yield name, READING_COPY + (CHECKOUT / name).read_bytes()
+def move_reading_copy(folder: Path) -> Path | None:
+    """Rename a `helpers` that was made only for reading, and return its new path. Its code may not suit this kit."""
+    old = folder / "helpers"
+    if (old / "__init__.py").exists() or not any(x.read_bytes().startswith(_READING_COPY) for x in old.rglob("*.py")):
+        return None
+    names = (folder / f"helpers-old-{number}" for number in count(1))
+    return old.rename(next(path for path in names if not path.exists()))
 
 
 def _create(path: Path, content: bytes) -> bool:

@@ -14,7 +14,7 @@ from typing import Any
 
 from agent_course.text.commands import CHECKOUT
 from tool_runtime.errors import Explained
-from tool_runtime.paths import SHIPPED
+from tool_runtime.paths import SHIPPED, own_helpers
 
 LIST = "agent_course/workspace/shipped.json"
 VERSION = 1
@@ -43,7 +43,9 @@ def as_text(files: Mapping[str, Entry]) -> str:
 
 
 def installed(name: str) -> Path:
-    """Where the installation keeps a listed file. In a clone, that is the instructor's own folder."""
+    """Where the kit that is running keeps a listed file. In a clone, that is the instructor's own folder."""
+    if name.startswith("helpers/") and (own := own_helpers()):
+        return own.parent / name
     return (CHECKOUT if name.startswith(PACKAGES) else SHIPPED) / name
 
 

@@ -11,7 +11,7 @@ from langchain_core.tools import BaseTool
 
 from helpers.school import School
 from helpers.tools.advisor import MAKERS
-from tool_runtime.paths import DATA
+from tool_runtime.paths import COURSE
 
 SERVER = "helpers.providers.mcp_server"
 
@@ -41,7 +41,7 @@ async def mcp_tools(
     transport = StdioTransport(
         sys.executable,
         ["-m", SERVER, str(school.folder), *options],
-        cwd=str(DATA.parent),
+        cwd=str(COURSE),  # So that the server finds the same helpers and data.
         keep_alive=False,
         log_file=Path(os.devnull),  # A notebook's standard error is not a file that a process can inherit.
     )

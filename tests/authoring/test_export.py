@@ -97,3 +97,13 @@ def test_with_a_package_the_sample_school_takes_the_place_of_an_edited_one(folde
 def test_a_path_elsewhere_is_pointed_out_and_not_copied(clone):
     agent(f"open({str(plant('../marks.csv').resolve())!r})")
     assert "which others will not have" in command(*OUT) and leaks() == []
+
+
+def test_a_project_and_a_handout_take_the_helpers_of_a_folder_that_init_made(folder):
+    plant("helpers/tools/today.py", "from helpers.tools.mine import today"), plant("helpers/tools/mine.py", "today = 3")
+    plant("helpers/tools/exam.py", f"# {PRIVATE}")
+    agent("from helpers.tools import today")
+    command(*OUT), command("handout", "../class", "00")
+    for place, top in [("../out", "toolkit/"), ("../class", "")]:
+        assert b"mine import today" in files_in(place)[f"{top}helpers/tools/today.py"]
+        assert f"{top}helpers/tools/mine.py" in files_in(place) and leaks(place) == []

@@ -10,6 +10,8 @@ from typer.testing import CliRunner
 from agent_course.cli import _app
 from agent_course.text import commands
 from agent_course.workspace import course as _course
+from tests.support.grading import RIGHT, rows_of, write
+from tool_runtime.confinement import why_unconfinable
 
 ROOT = Path(__file__).resolve().parents[2]
 LESSON = _course.FIRST_LESSON
@@ -62,12 +64,50 @@ def test_stray_files_in_a_checkout_are_not_copied(course, tmp_path, monkeypatch)
     assert contents(tmp_path / "second").keys() == wanted
 
 
-@pytest.mark.parametrize("inside", [".", "notebooks"])
-def test_in_the_copy_python_imports_the_installed_helpers_and_reads_the_copys_data(course, inside):
-    code = "import helpers.agents.build as b, tool_runtime.paths as p; print(ascii([b.__file__, str(p.DATA)]))"
-    done = subprocess.run([sys.executable, "-c", code], cwd=course / inside, capture_output=True, text=True)
-    assert done.stdout.strip() == ascii([str(ROOT / "helpers/agents/build.py"), str(course / "data")]), done.stderr
-    assert (course / "helpers/agents/build.py").read_bytes().startswith(b"# A copy for reading.")
+def python(folder, *arguments):
+    done = subprocess.run([sys.executable, *arguments], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def edit(path, old, new):
+    assert old in (text := path.read_text("utf-8"))
+    path.write_text(text.replace(old, new), "utf-8")
+
+
+@pytest.mark.parametrize("inside", [".", "notebooks", "notebooks/solutions"])
+def test_in_the_copy_python_imports_the_copys_helpers_and_reads_its_data(course, inside):
+    edit(course / "helpers/__init__.py", "(__file__)", "(__file__)\nMINE = 1")
+    edit(course / "helpers/school/advice.py", "GOOD_MARK = 7", "GOOD_MARK = 9")
+    code = "import helpers.school.fit, tool_runtime.paths as p\n"
+    code += "print(helpers.MINE, helpers.school.fit.GOOD_MARK, ascii(p.DATA))"
+    assert python(course / inside, "-c", code) == f"1 9 {course / 'data'!a}"
+
+
+def test_the_commands_and_the_mcp_server_use_the_copys_helpers(course):
+    edit(course / "helpers/tools/advisor/student_data.py", '"City"', '"Home town"')
+    assert "Home town" in python(course / "notebooks", "-P", "-m", "agent_course", "ask", "--json", "Ana's data?")
+    client = """
+import asyncio
+from helpers.providers import mcp_tools
+async def main():
+    async with mcp_tools() as tools:
+        print(ascii(await tools[0].ainvoke({"name": "Ana"})))
+asyncio.run(main())
+"""
+    assert "Home town" in python(course / "notebooks", "-c", client)
+
+
+def test_a_copy_for_reading_is_never_imported_and_init_moves_it_aside(course):
+    (course / "helpers/__init__.py").unlink()
+    (course / "helpers/documents.py").write_text("# A copy for reading. The lessons import the installed package\nmine")
+    (course / "helpers-old-1").mkdir()
+    old, code = contents(course / "helpers"), "import helpers.lookups as it; print(ascii(it.__file__))"
+    assert python(course, "-c", code) == ascii(str(ROOT / "helpers/lookups.py"))
+    said = command("init", course).output
+    assert "helpers-old-2" in said and "Kept" not in said and contents(course / "helpers-old-2") == old
+    assert python(course / "notebooks", "-c", code) == ascii(str(course / "helpers/lookups.py"))
+    assert "Nothing to copy" in command("init", course).output
 
 
 def test_a_file_in_the_way_is_named_and_left_alone(tmp_path):
@@ -116,3 +156,12 @@ def test_a_file_that_was_cut_short_is_completed_and_a_shortened_table_is_kept(tm
     table.write_bytes(rows)
     assert command("init", tmp_path).exit_code == 0
     assert (lesson.read_bytes(), table.read_bytes()) == (whole, rows)
+
+
+def test_submissions_are_graded_with_the_copys_helpers(course):
+    edit(course / "helpers/school/advice.py", "GOOD_MARK = 7", "GOOD_MARK = 22")
+    (course / "helpers/mine.py").write_text("from helpers.school.fit import GOOD_MARK")
+    answer = "from helpers.mine import GOOD_MARK\n" + RIGHT.replace('"(38 + 22)', 'f"(38 + {GOOD_MARK})')
+    write(course / "in/Iara Teixo/00_start_here.ipynb", answer)
+    python(course, "-P", "-m", "agent_course", "grade", "in", *["--unconfined"] * bool(why_unconfinable()))
+    assert [row["passed"] for row in rows_of(course / "grades.csv").values()] == ["1"]

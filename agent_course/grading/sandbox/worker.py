@@ -17,9 +17,9 @@ import psutil
 
 from agent_course.grading.sandbox.job import COURSE, EVENTS, JOB, Job, read_events
 from agent_course.text.commands import CHECKOUT
-from agent_course.workspace.shipped import PACKAGES
+from agent_course.workspace.shipped import PACKAGES, installed
 from tool_runtime import family
-from tool_runtime.paths import HANDOUT, SHIPPED
+from tool_runtime.paths import HANDOUT, HELPERS_VARIABLE, SHIPPED
 
 # A key can have any name, so only what Python needs is passed on.
 _KEPT = {"PATH", "LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "SYSTEMROOT", "WINDIR", "COMSPEC", "PATHEXT"}
@@ -59,6 +59,7 @@ class Worker:
         course = self._home / COURSE
         env = {name: value for name, value in os.environ.items() if name.upper() in _KEPT} | _SETTINGS
         env |= dict.fromkeys(_OWN_FOLDERS, str(course)) | {"PYTHONUSERBASE": site.getuserbase(), self._mark: "1"}
+        env[HELPERS_VARIABLE] = str(installed("helpers/"))
         env["PYTHONPATH"] = os.pathsep.join(map(str, [*[CHECKOUT] * (SHIPPED == CHECKOUT), course]))
         settings = json.dumps({"home": str(self._home), "forks": self._forks, **asdict(self._limits)})
         self._home.mkdir(mode=0o700, exist_ok=True)
@@ -100,7 +101,7 @@ class Worker:
             (course / name).write_bytes(content)
         # A program that the notebook starts may not list the folder that holds the kit, so it finds the kit here.
         for package in PACKAGES if self._is_confined else ():
-            (course / package).symlink_to(CHECKOUT / package)
+            (course / package).symlink_to(installed(package))
 
     def interrupt(self) -> None:
         """The supervisor takes the end of its input as the sign to stop."""
