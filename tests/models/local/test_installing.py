@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
+from huggingface_hub import constants, file_download
 
 from agent_course import load_model
 from agent_course.models.local import _install, _weights, store
@@ -31,12 +32,15 @@ def cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def hub():
+def hub(monkeypatch):
     """`cuts` is how many bytes each reply gets to send."""
-    state = SimpleNamespace(content=WEIGHTS, cuts=[], ranges=[], resumes=True, status=302)
+    state = SimpleNamespace(content=WEIGHTS, cuts=[], ranges=[], resumes=True, status=302, requests=[])
+    monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", 100)
+    monkeypatch.setattr(file_download, "time", SimpleNamespace(sleep=lambda seconds: None))
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self, content=WEIGHTS, status=200):
+            state.requests.append((self.path, self.headers["authorization"]))
             moved = self.path == f"/ggml-org/SmolLM3-3B-GGUF/resolve/main/{FILE}"
             self.send_response(state.status if moved else status)
             if moved and state.status == 302:
@@ -46,10 +50,11 @@ def hub():
             elif not moved:
                 self.send_header("etag", f'"{"0" * 64}"')  # The storage's own, which is no SHA-256 of the file.
                 self.send_header("content-length", str(len(content)))
+                self.send_header("content-range", f"bytes {len(WEIGHTS) - len(content)}-/{len(WEIGHTS)}")
             self.end_headers()
 
         def do_GET(self):
-            start = int(self.headers["range"].removeprefix("bytes=").strip("-")) if state.resumes else 0
+            start = int(self.headers.get("range", "0").removeprefix("bytes=").strip("-")) if state.resumes else 0
             self.do_HEAD(state.content[start:], 206 if state.resumes else 200)
             if self.path == "/storage":
                 state.ranges.append(start)
@@ -70,12 +75,25 @@ def stored():
     return [path.read_bytes() for path in store.blobs().iterdir()]
 
 
-def test_the_size_is_said_first_and_the_file_is_fetched_once(hub, capsys):
+def test_the_size_is_said_and_the_file_is_fetched_once(hub, capsys):
     for _ in range(2):
         assert load_model("local").metadata["course_model"] == "SmolLM3-3B (on this computer)"
-    said = capsys.readouterr().out
-    assert said.index("Downloading SmolLM3-3B (0 MB; Apache-2.0)") < said.index("100%")
+    assert capsys.readouterr().out.count("Downloading SmolLM3-3B (0 MB; Apache-2.0)") == 1
     assert (stored(), hub.ranges) == ([WEIGHTS], [0])
+
+
+def test_the_hub_is_asked_only_for_the_file_and_is_sent_no_token(hub):
+    os.environ["HF_TOKEN"] = "made-up-for-this-test"
+    load_model("local")
+    assert set(hub.requests) == {(f"/ggml-org/SmolLM3-3B-GGUF/resolve/main/{FILE}", None), ("/storage", None)}
+
+
+@pytest.mark.parametrize(("had", "ranges"), [(5000, [5000]), (len(WEIGHTS), [])])
+def test_what_an_earlier_process_fetched_is_not_fetched_again(hub, had, ranges):
+    store.blobs().mkdir(parents=True)
+    (store.blobs() / f"{hashlib.sha256(WEIGHTS).hexdigest()}.part").write_bytes(WEIGHTS[:had])
+    load_model("local")
+    assert (stored(), hub.ranges) == ([WEIGHTS], ranges)
 
 
 def test_two_kernels_that_start_at_once_download_once(hub):
@@ -92,11 +110,11 @@ def test_a_cut_download_goes_on_by_itself(hub, resumes, ranges):
 
 
 def test_a_download_that_stalls_says_so_and_the_next_resumes_it(hub):
-    hub.cuts = [1000, 0]
+    hub.cuts = [1000, *[0] * 5]
     with pytest.raises(SettingsError, match="goes on from where it stopped"):
         load_model("local")
     load_model("local")
-    assert (stored(), hub.ranges) == ([WEIGHTS], [0, 1000, 1000])
+    assert (stored(), hub.ranges) == ([WEIGHTS], [0, *[1000] * 6])
 
 
 def test_a_corrupt_download_is_deleted(hub):
