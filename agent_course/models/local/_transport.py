@@ -1,18 +1,17 @@
-"""The far end that is the local model: a chat request comes in, and the engine is asked to continue texts."""
+"""The local model as a server: a chat request comes in, and the engine is asked to continue texts."""
 
 import asyncio
 import json
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
-from contextlib import nullcontext
-from itertools import chain
+from contextlib import aclosing, nullcontext
 from typing import Any
 from uuid import uuid4
 
 import httpx2
 from openai import OpenAIError
 
-from agent_course.models._transports import Body, Transport, _json_object, _respond
+from agent_course.models._transports import Body, Transport, _json_object
 from agent_course.models.local import _engine, _shared, _steering
 from agent_course.models.local._background import in_background, in_turn
 from agent_course.models.local._writer import Writer
@@ -22,7 +21,6 @@ from agent_course.settings import ModelChoice
 
 CONNECT_SECONDS = 15
 MAX_REQUEST_BYTES = 500_000  # Far past the context, so it is refused without being read.
-_EVENTS = {"content-type": "text/event-stream"}
 
 
 class NotStarted(LocalError, OpenAIError):
@@ -40,24 +38,31 @@ class Local(Transport):
         self._url, self._family = choice._url, ""
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
-        body = _json_object(request.read())
-        chunks = in_background(in_turn(self._chunks(request, body)))
-        try:
-            if not body.get("stream"):
-                return _respond(_joined(list(chunks)), body)
-            return httpx2.Response(200, headers=_EVENTS, stream=_Events(next(chunks), chunks))
-        except _Refused as refusal:
-            return httpx2.Response(refusal.status, json=refusal.body)
+        parts = in_background(in_turn(self._response(request, _json_object(request.read()))))
+        return httpx2.Response(**next(parts), stream=_Content(parts))
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        body = _json_object(await request.aread())
-        chunks = self._chunks(request, body)
+        parts = self._response(request, _json_object(await request.aread()))
+        return httpx2.Response(**await anext(parts), stream=_Content(parts))
+
+    async def _response(self, request: httpx2.Request, body: Body) -> AsyncGenerator[Any, None]:
+        """The status and headers, and then the bytes. The status waits for the first chunk, as most failures do."""
+        is_streaming = False
         try:
-            if not body.get("stream"):
-                return _respond(_joined([chunk async for chunk in chunks]), body)
-            return httpx2.Response(200, headers=_EVENTS, stream=_Events(await anext(chunks), chunks))
+            async with aclosing(self._chunks(request, body)) as chunks:
+                if body.get("stream"):
+                    async for chunk in chunks:
+                        if not is_streaming:
+                            is_streaming = True
+                            yield {"status_code": 200, "headers": {"content-type": "text/event-stream"}}
+                        yield _event(chunk)
+                    return
+                status, whole = 200, _joined([chunk async for chunk in chunks])
         except _Refused as refusal:
-            return httpx2.Response(refusal.status, json=refusal.body)
+            status, whole = refusal.status, refusal.body
+        if not is_streaming:
+            yield {"status_code": status, "headers": {"content-type": "application/json"}}
+        yield _event(whole) if is_streaming else json.dumps(whole).encode()
 
     async def _chunks(self, request: httpx2.Request, body: Body) -> AsyncGenerator[Body, None]:
         """The reply as the chunks of a stream."""
@@ -136,25 +141,17 @@ class _Wait:
         return live.aside(f"{self._name} {doing} ({seconds:.0f} s). To stop it, choose Kernel > Interrupt Kernel.")
 
 
-class _Events(httpx2.SyncByteStream, httpx2.AsyncByteStream):
-    """The first chunk is fetched beforehand, so that most failures get a status of their own."""
+class _Content(httpx2.SyncByteStream, httpx2.AsyncByteStream):
+    """Closing the response closes the generator, and so stops the engine's work."""
 
-    def __init__(self, first: Body, rest: Any) -> None:
-        self._first, self._rest = first, rest
+    def __init__(self, rest: Any) -> None:
+        self._rest = rest
 
     def __iter__(self) -> Iterator[bytes]:
-        try:
-            yield from map(_event, chain([self._first], self._rest))
-        except _Refused as refusal:
-            yield _event(refusal.body)
+        return self._rest
 
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        try:
-            yield _event(self._first)
-            async for chunk in self._rest:
-                yield _event(chunk)
-        except _Refused as refusal:
-            yield _event(refusal.body)
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        return self._rest
 
     def close(self) -> None:
         self._rest.close()

@@ -27,8 +27,10 @@ _OPTIONS = (*SAMPLING, "repeat_penalty", "stop")  # Any other could make the eng
 _NO_ENTRY = "The class's token is missing or wrong. Ask your teacher for the OPENAI_API_KEY that `serve` printed."
 
 
-class _Private(RequestHandler):
+class _Handler(RequestHandler):
     """Where the application has a token, every request must carry it as its API key."""
+
+    _work: asyncio.Task | None = None
 
     def prepare(self) -> None:
         if token := self.settings.get("token"):
@@ -38,13 +40,8 @@ class _Private(RequestHandler):
                 self.set_header("www-authenticate", "Bearer")
                 self.finish({"error": {"message": _NO_ENTRY}})
 
-
-class _Patient(_Private):
-    """A student who interrupts a cell gives up their place in the queue."""
-
-    _work: asyncio.Task | None = None
-
     async def _while_wanted(self, work: Coroutine[Any, Any, None]) -> None:
+        """A student who interrupts a cell gives up their place in the queue."""
         self._work = asyncio.create_task(work)
         with suppress(asyncio.CancelledError):
             await self._work
@@ -53,8 +50,16 @@ class _Patient(_Private):
         if self._work:
             self._work.cancel()
 
+    async def _pass_on(self, response: httpx2.Response) -> None:
+        self.set_status(response.status_code)
+        self.set_header("content-type", response.headers.get("content-type", "application/json"))
+        async with aclosing(response):
+            async for piece in response.aiter_bytes():
+                self.write(piece)
+                self.flush()
 
-class _Gate(_Patient):
+
+class _Gate(_Handler):
     def initialize(self, file: str, engine: dict[str, str]) -> None:
         self._file, self._engine, self._model = file, engine, NAMESPACE + key_of(file)
 
@@ -84,11 +89,7 @@ class _Gate(_Patient):
 
     async def _relay(self, content: bytes) -> None:
         async with httpx2.AsyncClient(trust_env=False, timeout=None) as web:
-            response = await self._send(web, "POST", "generate", stream=True, content=content)
-            self.set_status(response.status_code)
-            async for piece in response.aiter_bytes():
-                self.write(piece)
-                self.flush()
+            await self._pass_on(await self._send(web, "POST", "generate", stream=True, content=content))
 
     async def _send(
         self, web: httpx2.AsyncClient, method: str, path: str, stream: bool, content: bytes = b""
@@ -104,7 +105,7 @@ class _Gate(_Patient):
         return await send()
 
 
-class _Chat(_Patient):
+class _Chat(_Handler):
     """OpenAI's chat API, with the kit's steering, for a program that has left the kit."""
 
     def initialize(self, model: Local) -> None:
@@ -124,12 +125,7 @@ class _Chat(_Patient):
             return
         except (ValueError, LookupError, TypeError, AttributeError):
             raise HTTPError(400, reason="That is not a request for a chat completion") from None
-        self.set_status(reply.status_code)
-        self.set_header("content-type", reply.headers["content-type"])
-        async with aclosing(reply):
-            async for piece in reply.aiter_bytes():
-                self.write(piece)
-                self.flush()
+        await self._pass_on(reply)
 
     def write_error(self, status_code: int, **kwargs: object) -> None:
         self.finish({"error": {"message": self._reason}})
