@@ -3,7 +3,7 @@
 import ast
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -43,9 +43,9 @@ class Code:
         source = re.sub(r"(?m)^(\s*)from agent_course import course_path *$", rf"\1{_COURSE_PATH}", source)
         tree = self._keep(path, name, source)
         self.own.append(path)
-        for module, node in _imports(tree):
-            top = module.partition(".")[0]
-            if top == "agent_course" or (top in _KIT and isinstance(node, ast.Import)):
+        for node in (node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)):
+            tops = {dotted.partition(".")[0] for dotted in imported(node, name)}
+            if "agent_course" in tops or (tops.intersection(_KIT) and isinstance(node, ast.Import)):
                 raise AgentFileError(f"{path.name}, line {node.lineno}:\n    {ast.unparse(node)}\n{_advice(node)}")
         for dotted in imported(tree, name):
             top = dotted.partition(".")[0]
@@ -100,14 +100,6 @@ class Code:
 @cache
 def _owners() -> dict[str, list[str]]:
     return dict(metadata.packages_distributions())
-
-
-def _imports(tree: ast.AST) -> Iterator[tuple[str, ast.Import | ast.ImportFrom]]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from ((alias.name, node) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module, node
 
 
 def _renamed(source: str) -> str:

@@ -92,7 +92,6 @@ def test_so_does_one_in_a_tool(command):
     [
         ("from agent_course import load_model", "line 15:\n    from agent_course import load_model"),
         ("import helpers.tools", "from MODULE import NAME"),
-        ("from helpers import lookups", "from MODULE import NAME"),
         ('KEY = "sk-zq7Ab1Cd2Ef3Gh4Ij5"', "line 15, holds what looks like a key"),
     ],
 )
@@ -110,8 +109,11 @@ def test_a_folder_is_never_overwritten_and_no_key_is_copied(command, tmp_path):
     assert "already there" in command(AGENT, "export", "mine.py", "out", status=2)
 
 
-def test_a_module_of_the_kit_is_copied_with_all_that_it_imports(command, tmp_path):
-    command(AGENT + "from helpers.lookups import mode", "export", "mine.py", "out")
+@pytest.mark.parametrize(
+    "line", ["from helpers.lookups import mode", "from helpers import lookups\nmode = lookups.mode"]
+)
+def test_a_module_of_the_kit_is_copied_with_all_that_it_imports(command, line):
+    command(AGENT + line, "export", "mine.py", "out")
     done = subprocess.run([sys.executable, "-c", "from agent import mode; print(mode)"], cwd="out", capture_output=True)
     assert b"function mode" in done.stdout, done.stderr
 
