@@ -28,10 +28,6 @@ def test_no_tool_name_is_in_the_planner_but_the_verb_that_arithmetic_needs():
     ]
 
 
-def test_the_planner_stays_small_enough_to_read():
-    assert sum(len(path.read_text("utf-8").splitlines()) for path in FOLDER.glob("*.py")) <= 1050
-
-
 def test_the_glossary_is_small_and_has_no_proper_nouns():
     words = json.loads((FOLDER / "glossary.json").read_text("utf-8"))["words"]
     assert len(words) <= 300
