@@ -1,4 +1,4 @@
-"""Describe the interface that a release's manual shows. To pin one, run this file in its checkout and keep what it prints."""
+"""Describe what a release's manual shows. To pin a release, run this file in its checkout and keep what it prints."""
 
 import inspect
 import json
