@@ -12,6 +12,7 @@ import pytest
 from tests.support import network_guard
 
 SETTINGS = ("OPENAI_", "COURSE_", "_COURSE_", "LANGSMITH_", "LANGCHAIN_", "OLLAMA_")
+SETTINGS += ("ANTHROPIC_", "DEEPSEEK_", "GEMINI_", "GOOGLE_", "GROQ_", "MISTRAL_", "OPENROUTER_")
 
 
 def pytest_configure():

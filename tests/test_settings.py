@@ -122,7 +122,9 @@ def test_a_child_process_follows_edits_and_imports_no_langchain(env):
     env.write_text("COURSE_MODEL=practice")
     load_env()
     env.write_text(f"{LINE}COURSE_MODEL=openai:edited")
-    code = "import sys, agent_course.models.providers as s; print(s.choose_model().name, 'langchain_core' in sys.modules)"
+    code = (
+        "import sys, agent_course.models.providers as s; print(s.choose_model().name, 'langchain_core' in sys.modules)"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["edited", "False"]
 
 
@@ -143,11 +145,11 @@ def test_a_huge_file_is_refused(env):
         load_env()
 
 
-@pytest.mark.parametrize("spec", ["practise", "gpt-6-luna", "openai:", "practice:x", KEY, f"openai:{KEY}"])
+@pytest.mark.parametrize("spec", ["practise", "gpt-6-luna", "practice:x", KEY, f"openai:{KEY}"])
 def test_a_mistyped_model_lists_the_valid_values(spec):
     os.environ["COURSE_MODEL"] = spec
     with pytest.raises(
-        SettingsError, match="local, .*recorded, practice, openai, openai:NAME, ollama:NAME.*replay:FILE"
+        SettingsError, match="local, .*recorded, practice, openai, openai:NAME, .*ollama:NAME.*replay:FILE"
     ) as caught:
         choose_model()
     [shown] = caught.value._render_traceback_()

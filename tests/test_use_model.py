@@ -7,13 +7,13 @@ import pytest
 from dotenv import dotenv_values
 from typer.testing import CliRunner
 
-from agent_course import use_model
+from agent_course import load_model, use_model
 from agent_course.cli import _app
 from agent_course.models._recording import header_line
 from agent_course.models.providers import choose_model
 from agent_course.settings import SettingsError
 from tests.support.engine import engine
-from tests.support.strict_server import KEY
+from tests.support.strict_server import KEY, StrictServer
 
 
 @pytest.fixture
@@ -109,3 +109,54 @@ def test_the_command_joins_a_classs_engine_and_hears_it_answer(env):
         failed = CliRunner().invoke(_app, ["use", "local", "--engine", url])
     assert joined.exit_code == 0 and "It says: Hello, \\x1b[31mclass!" in joined.output
     assert failed.exit_code == 2 and "too little free memory" in failed.output and not env.exists()
+
+
+def test_a_server_is_set_and_kept_and_gets_only_the_key_that_was_given_for_it(env, monkeypatch):
+    env.write_text(f"OPENAI_API_KEY={KEY}\n")
+    with StrictServer() as first, StrictServer() as second:
+        use_model("openai:mine", url=first.url)
+        assert (choose_model()._url, choose_model()._key) == (first.url, "")
+        assert load_model().invoke("Hello").text and first.requests[0]["model"] == "mine"
+        types(monkeypatch, "its-key")
+        use_model("openai", new_key=True)
+        use_model("recorded")
+        use_model("openai:mine")
+        assert (choose_model().name, choose_model()._url, choose_model()._key) == (
+            "mine",
+            first.url,
+            "its-key",
+        )
+        use_model("openai:mine", url=second.url)
+        assert (choose_model()._url, choose_model()._key) == (second.url, "")
+    use_model("openai")
+    assert (choose_model().label, choose_model()._key) == ("gpt-6-luna (OpenAI)", KEY)
+    assert {name for name, value in dotenv_values(env).items() if value} == {"OPENAI_API_KEY", "COURSE_MODEL"}
+
+
+def test_each_provider_has_a_key_of_its_own_and_replacing_it_keeps_the_model(env, monkeypatch):
+    for typed, arguments in [("gsk_one", {}), ("gsk_two", {"new_key": True})]:
+        types(monkeypatch, typed)
+        use_model("groq" if arguments else "groq:big", **arguments)
+        assert dotenv_values(env) == {"COURSE_MODEL": "groq:big", "GROQ_API_KEY": typed}
+    assert sys.platform == "win32" or stat.S_IMODE(env.stat().st_mode) == 0o600
+    use_model("groq:big", url="http://localhost:1/v1")
+    assert choose_model()._key == ""
+
+
+@pytest.mark.parametrize(
+    ("spec", "arguments"),
+    [
+        ("openai:m", {"engine": "http://localhost:1/v1"}),
+        ("openai", {"url": "http://a/v1"}),
+        ("local", {"url": "http://a"}),
+    ],
+)
+def test_an_address_in_the_wrong_place_says_what_to_write(env, spec, arguments):
+    with pytest.raises(SettingsError, match=r'use_model\("openai:NAME", url='):
+        use_model(spec, **arguments)
+    assert not env.exists()
+
+
+def test_so_does_a_compatible_server_that_is_given_as_a_classs_engine(env):
+    with StrictServer() as server, pytest.raises(SettingsError, match=r'use_model\("openai:NAME", url='):
+        use_model("local", engine=server.url)

@@ -43,10 +43,19 @@ def waiting_calls(messages: list[AnyMessage]) -> list[Any]:
     return []
 
 
+def portable(message: AnyMessage) -> AnyMessage:
+    """A reply without its provider's own fields. They matter only within one turn, and another provider refuses them."""
+    if not isinstance(message, AIMessage):
+        return message
+    calls = {"tool_calls": message.tool_calls, "invalid_tool_calls": message.invalid_tool_calls}
+    return AIMessage(str(message.text), id=message.id, name=message.name, **calls)
+
+
 def without_gaps(messages: list[AnyMessage]) -> list[AnyMessage]:
     """A run that was cut short can leave a call unanswered, and a server refuses such a conversation."""
     whole: list[AnyMessage] = []
-    for message in messages:
+    asked = max((n for n, message in enumerate(messages) if message.type == "human"), default=0)
+    for message in [*map(portable, messages[:asked]), *messages[asked:]]:
         if message.type != "tool":
             whole += [failure(call, "this call was stopped before it gave a result.") for call in waiting_calls(whole)]
         whole.append(message)

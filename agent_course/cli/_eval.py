@@ -36,9 +36,8 @@ def evaluate(
     if data and not own:
         refuse("The course's questions are about the sample school. With --data, give your own question file too.")
     os.environ["COURSE_LOOKUPS"] = "offline"  # So that scores compare.
-    from openai import APIError
-
     from agent_course.evaluation import Report, ask_all, read_questions, spread, tool_names
+    from agent_course.models.failures import kind_of
     from agent_course.tracing.views.terminal import show_report
 
     rows = read_questions(own or DATA / "questions.jsonl")
@@ -66,7 +65,9 @@ def evaluate(
                     print(f"{len(results)}/{planned} {'passed' if result.passed else 'failed'}")
     except KeyboardInterrupt:
         status, ending = 130, "Interrupted."
-    except (APIError, Explained) as error:
+    except Exception as error:
+        if not (isinstance(error, Explained) or kind_of(error)):
+            raise
         status, ending = 2, f"The evaluation stopped. {visible(Cleaner().text(error))}"
     if results:
         report = Report(results, planned)

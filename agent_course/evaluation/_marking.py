@@ -5,18 +5,17 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-import openai
-
 from agent_course.evaluation._facts import Choices, missing
 from agent_course.evaluation._questions import Question, read_questions
 from agent_course.evaluation._report import Report, Result
+from agent_course.models.failures import kind_of
 from agent_course.models.local.store import LocalError
 from agent_course.text.redaction import REDACTED, Redactor
 from agent_course.tracing import Run, trace
 
 MAX_REPEAT = 100
 # One question can cause these, so they only end an evaluation in which the model has yet to reply.
-_PASSING_ERRORS = (openai.BadRequestError, openai.APITimeoutError, openai.InternalServerError)
+_PASSING_FAILURES = ("request", "context", "arguments", "filtered", "timeout", "server", "stream")
 
 
 def evaluate(agent: Any, questions: str | Path | Sequence[dict[str, Any]], repeat: int = 1) -> Report:
@@ -59,7 +58,8 @@ def ask_all(agent_for: Callable[[Question], Any], questions: list[Question], rep
             has_replied = has_replied or any(call.reply for call in run.model_calls)
             if isinstance(run.error, LocalError):
                 raise run.error
-            if isinstance(run.error, openai.APIError) and not (has_replied and isinstance(run.error, _PASSING_ERRORS)):
+            failure = run.error and any(call.error for call in run.model_calls) and kind_of(run.error)
+            if run.error and failure and failure != "cut off" and not (has_replied and failure in _PASSING_FAILURES):
                 raise run.error
             yield Result(hide(question.text), attempt, " ".join(_faults(question, run, hide)), run)
 

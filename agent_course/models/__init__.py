@@ -1,4 +1,4 @@
-"""Every model in the course is a real ChatOpenAI. Only the far end changes."""
+"""Who answers: a provider's own model class, or a real ChatOpenAI whose far end is ours."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -2,15 +2,15 @@
 
 import json
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from uuid import uuid4
 
-from agent_course.models._conversation import read_conversation
 from agent_course.models._transports import Body
 
 _THINK, _THOUGHT, _CALL = "<think>", "</think>", "<tool_call>"
 _KEYS = {"arguments", "parameters", "type", "id"}  # What a call may hold besides its name.
-_ACTION = re.compile(r"(?m)^[ \t]*Action:[ \t]*(.*)$")
 
 
 def mend_completion(completion: Body, asked: Body) -> Body:
@@ -23,22 +23,21 @@ def mend_completion(completion: Body, asked: Body) -> Body:
             text, calls = _read(text, asked, is_whole=True)
             if calls and not message.get("tool_calls"):
                 message["tool_calls"], choice["finish_reason"] = calls, _after_calls(choice)
-            message["content"] = _react(text, asked)
+            message["content"] = text
+        for function in (call["function"] for call in message.get("tool_calls") or [] if call.get("function")):
+            if mark := _mark(function.get("arguments") or "", bool(asked.get("stream"))):
+                function["arguments"] += mark
     return completion
 
 
 class StreamMender:
-    """Holds back text until it is known to be neither a thought nor a tool call, and token counts until the end."""
+    """Holds back text until it is known to be neither a thought nor a tool call."""
 
     def __init__(self, asked: Body) -> None:
         self._asked, self._text, self._shown, self._has_calls = asked, "", 0, False
-        self._counts: Body = {}
+        self._arguments: dict[int, str] = defaultdict(str)
 
     def mend(self, chunk: Body) -> Body:
-        if usage := chunk.get("usage"):  # Gemini repeats its running totals, which LangChain would add up.
-            now = {name: count for name, count in usage.items() if isinstance(count, int)}
-            chunk["usage"] = usage | {name: count - self._counts.get(name, 0) for name, count in now.items()}
-            self._counts |= now
         for choice in chunk.get("choices") or []:
             if choice.get("index") or not isinstance(delta := choice.setdefault("delta", {}), dict):
                 continue
@@ -50,6 +49,12 @@ class StreamMender:
             if calls and not self._has_calls:
                 delta["tool_calls"] = [{**call, "index": number} for number, call in enumerate(calls)]
                 choice["finish_reason"], self._has_calls = _after_calls(choice), True
+            for call in delta.get("tool_calls") or []:
+                self._arguments[call.get("index", 0)] += (call.get("function") or {}).get("arguments") or ""
+            for index in list(self._arguments) if choice.get("finish_reason") else ():
+                if mark := _mark(self._arguments.pop(index), True):
+                    ending = {"index": index, "function": {"arguments": mark}}
+                    delta["tool_calls"] = [*(delta.get("tool_calls") or []), ending]
         return chunk
 
     def rest(self) -> str:
@@ -111,25 +116,26 @@ def _function(written: str) -> Body:
     return {"name": name[1] if name else "unnamed", "arguments": f"{written} (not JSON)"}
 
 
-def _react(text: str, asked: Body) -> str:
-    """A classic agent's parser refuses a reply that any reader would understand, and the model repeats it for ever."""
-    prompt = json.dumps(asked.get("messages"))
-    if asked.get("tools") or not text.strip() or "Final Answer:" not in prompt:
-        return text
-    if not (names := read_conversation(asked).tools):
-        return text
-    text = re.sub(r"(?m)^[ \t]*\*\*(Thought|Action|Action Input|Observation|Final Answer)(:\*\*|\*\*:)", r"\1:", text)
-    if "Action Input:" in prompt and (action := _ACTION.search(text)):
-        if len(meant := _named(action[1], names)) == 1:
-            rest = text[action.end() :].partition("Final Answer:")[0]  # It cannot know the answer before the result.
-            rest = rest if "Action Input:" in rest else "\nAction Input: "
-            return f"{text[: action.start()]}Action: {meant[0]}{rest}"
-        return text
-    is_plain = not re.search(r"Final Answer|Action|```", text) and not _named(text, names)
-    return f"Final Answer: {text.strip().removeprefix('Thought:').strip()}" if is_plain else text
+def _mark(arguments: str, is_streamed: bool) -> str:
+    """What keeps faulty arguments a faulty call, which an agent can send back to the model.
+
+    LangChain raises on JSON that is no object. In a stream it closes half-written JSON by itself, so a tool would run
+    on {"b": 3 in place of {"b": 34}. It gives up only at a bracket that closes nothing, outside any string.
+    """
+    try:
+        return "" if isinstance(json.loads(arguments or "{}", strict=False) or {}, dict) else " (not a JSON object)"
+    except (ValueError, RecursionError):
+        brackets = "]" * (arguments.count("[") + 1)
+        return f' (not JSON {brackets}"{brackets})' * is_streamed
 
 
-def _named(text: str, names: list[str]) -> list[str]:
-    if text.strip() in names:
-        return [text.strip()]
-    return [name for name in names if re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", text)]
+def with_readable_calls(messages: list[Body]) -> Iterator[Body]:
+    """llama.cpp and vLLM refuse a history that holds arguments that are not JSON, and OpenAI a call with no answer."""
+    answered = {message.get("tool_call_id") for message in messages}
+    for message in messages:
+        calls = [call for call in message.get("tool_calls") or [] if _mark(call["function"]["arguments"], True)]
+        for call in calls:
+            call["function"]["arguments"] = "{}"
+        yield message
+        for call in (call for call in calls if call["id"] not in answered):
+            yield {"role": "tool", "tool_call_id": call["id"], "content": "Error: the arguments were not valid JSON."}

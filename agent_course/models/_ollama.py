@@ -2,13 +2,24 @@
 
 import json
 import re
+from collections.abc import Generator
 
 import httpx2
 
-from agent_course.models._transports import Exchange, Layer, Transport, _json_object, with_body
+from agent_course.models._conversation import text_of
+from agent_course.models._transports import (
+    Body,
+    Exchange,
+    Layer,
+    Transport,
+    _json_object,
+    _respond,
+    unstreamed,
+    with_body,
+)
 
-BYTES_PER_TOKEN = 4
-SMALLEST_CONTEXT = 2048  # Ollama is not asked about a request shorter than this.
+BYTES_PER_TOKEN = 4  # In English. A token is never less than one byte.
+TEMPLATE_BYTES = 500  # What a model's template may add.
 
 
 class Ollama(Layer):
@@ -17,37 +28,63 @@ class Ollama(Layer):
     def __init__(self, inner: Transport, name: str) -> None:
         super().__init__(inner)
         self._names = (name.lower(), f"{name.lower()}:latest")
+        self._size = 2048  # The smallest context, until Ollama has said. Only a loaded model has one.
 
     def exchange(self, request: httpx2.Request) -> Exchange:
-        response = yield _with_max_tokens(request)
-        # Asked afterwards, because only a loaded model has a context size.
-        if response.is_success and (tokens := _tokens(request)) > SMALLEST_CONTEXT:
-            loaded = yield _ask_what_is_loaded(request)
-            return self._overflow(tokens, loaded.content) or response
-        return response
+        body = _json_object(request.content)
+        body = {"max_tokens" if name == "max_completion_tokens" else name: value for name, value in body.items()}
+        if _bytes(body) + TEMPLATE_BYTES < self._size:
+            return (yield with_body(request, body))
+        response = yield unstreamed(request, body)  # No word of a reply to half a request may be shown.
+        if not response.is_success:
+            return response
+        if (yield from self._was_cut(request, body, completion := _json_object(response.content))):
+            message = f"Ollama holds {self._size:,} tokens, and dropped the rest unread."
+            return httpx2.Response(400, json={"error": {"message": message, "code": "context_length_exceeded"}})
+        return _respond(completion, body)
 
-    def _overflow(self, tokens: int, loaded: bytes) -> httpx2.Response | None:
-        for model in _json_object(loaded).get("models") or []:
-            if model.get("name", "").lower() in self._names and 0 < (size := model.get("context_length", 0)) < tokens:
-                message = f"The request is about {tokens:,} tokens. Ollama holds {size:,}, and dropped the rest unread."
-                return httpx2.Response(400, json={"error": {"message": message, "code": "context_length_exceeded"}})
-        return None
+    def _was_cut(
+        self, request: httpx2.Request, body: Body, completion: Body
+    ) -> Generator[httpx2.Request, httpx2.Response, bool]:
+        loaded = yield httpx2.Request("GET", request.url.join("../../api/ps"), extensions=request.extensions)
+        sizes = {
+            each["name"].lower(): each.get("context_length")
+            for each in _json_object(loaded.content).get("models") or []
+        }
+        if not (size := next(filter(None, map(sizes.get, self._names)), 0)):  # A model in the cloud refuses by itself.
+            return False
+        self._size, used = size, completion.get("usage") or {}
+        if used.get("prompt_tokens", 0) + used.get("completion_tokens", 0) >= size:
+            return True
+        if _bytes(body) + TEMPLATE_BYTES < size:
+            return False
+        # It drops whole messages from a conversation, and counts only the rest. Its own API can be told not to.
+        if len(body["messages"]) > 1:
+            url = request.url.join("../../api/chat")
+            trial = yield httpx2.Request("POST", url, json=_uncut(body), extensions=request.extensions)
+            if not trial.is_success and "context" in trial.text:
+                return True
+        return _bytes(body) // BYTES_PER_TOKEN > max(size, 2 * used.get("prompt_tokens", 0))
 
 
-def _with_max_tokens(request: httpx2.Request) -> httpx2.Request:
-    body = _json_object(request.content)
-    if "max_completion_tokens" not in body:
-        return request
-    body["max_tokens"] = body.pop("max_completion_tokens")
-    return with_body(request, body)
-
-
-def _tokens(request: httpx2.Request) -> int:
-    """An estimate, without any pictures."""
-    body = _json_object(request.content)
+def _bytes(body: Body) -> int:
+    """Without any pictures."""
     text = json.dumps([body.get("messages"), body.get("tools")], ensure_ascii=False, separators=(",", ":"))
-    return len(re.sub(r";base64,[\w+/=]+", "", text).encode("utf-8", "replace")) // BYTES_PER_TOKEN
+    return len(re.sub(r";base64,[\w+/=]+", "", text).encode("utf-8", "replace"))
 
 
-def _ask_what_is_loaded(request: httpx2.Request) -> httpx2.Request:
-    return httpx2.Request("GET", request.url.join("../../api/ps"), extensions=request.extensions)
+def _uncut(body: Body) -> Body:
+    """The same request in Ollama's own form, for one token. It has just read the prompt, so this is quick."""
+    messages = [
+        {
+            "role": each["role"],
+            "content": re.sub(r";base64,[\w+/=]+", "", text_of(each)),
+            "tool_calls": [
+                {"function": call["function"] | {"arguments": _json_object(call["function"]["arguments"])}}
+                for call in each.get("tool_calls") or []
+            ],
+        }
+        for each in body["messages"]
+    ]
+    fixed = {"stream": False, "think": False, "truncate": False, "options": {"num_predict": 1}}
+    return {"model": body["model"], "messages": messages, "tools": body.get("tools"), **fixed}

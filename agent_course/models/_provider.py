@@ -9,6 +9,7 @@ from agent_course.settings import ModelChoice, Settings
 if TYPE_CHECKING:
     from agent_course.models._transports import Transport
 
+NO_KEY = "not-needed"  # Clients insist on a key, even for a server that does not.
 PRACTICE_LABEL = "practice model (a rule-based stand-in, not a language model)"
 SHORTEN = "Start a new conversation, send less text or offer fewer tools."
 TO_A_REAL_MODEL = (
@@ -36,11 +37,10 @@ class Provider:
 
     # load_model()
     prepare: Callable[[ModelChoice], ModelChoice] = lambda choice: choice  # Installs or finds out what is missing.
-    connect: Callable[[ModelChoice], FarEnd]
-    options: dict[str, Any] = field(default_factory=dict)  # For ChatOpenAI, unless the caller gives others.
+    connect: Callable[[ModelChoice], FarEnd] | None  # For a ChatOpenAI. With None, init_chat_model makes the model.
+    options: dict[str, Any] = field(default_factory=dict)  # For the model's class, unless the caller gives others.
 
     # use_model()
-    needs_key: Callable[[Settings], bool] = lambda settings: False
     adopt: Callable[[ModelChoice], str | None] = lambda choice: None  # It may return a better value to save.
     says_hello: bool = False  # Whether it must answer before it is saved.
 
@@ -53,5 +53,5 @@ class Provider:
     probe: dict[str, Any] | None = None  # Options for a trial request. None if it cannot answer one.
 
     # A failed request
-    address: str = ""  # The setting that says where it is.
+    address: str = ""  # What says where it is.
     next_steps: Callable[[ModelChoice], dict[str, str]] = lambda choice: {}  # By the kinds in failures.py.

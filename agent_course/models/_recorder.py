@@ -9,13 +9,15 @@ from pathlib import Path
 
 import httpx2
 
-from agent_course.models._conversation import read_conversation
-from agent_course.models._recording import by_request, header_line, identity, line_of, read_recording, request_of
+from agent_course.models._conversation import opening
+from agent_course.models._recording import Replies, header_line, line_of, read_recording, request_of
 from agent_course.models._transports import Body, Exchange, Layer, Transport, _json_object, _respond, unstreamed
 
 ANOTHER_MODEL = "another model"
 _FILE = threading.Lock()
-_asked: Counter[tuple[Path, str]] = Counter()  # How often this process has had each request answered.
+_played: Counter[tuple[Path, int]] = (
+    Counter()
+)  # How many replies to a request this process has had, by the first's line.
 
 
 class Recorder(Layer):
@@ -43,13 +45,13 @@ class Recorder(Layer):
         """A lesson that asks ten times to see replies vary gets ten. At a temperature of 0 they do not, so one does."""
         if not self._is_ours or not self._path.exists():
             return None
-        asked = identity(self._request(body))
         with _FILE:
-            replies = by_request(self._path).get(asked, [])
-            turn = 0 if body.get("temperature") == 0 else _asked[self._path, asked]
+            if not (replies := Replies(self._path).to(self._request(body))):
+                return None
+            turn = 0 if body.get("temperature") == 0 else _played[self._path, replies[0].line]
             if turn >= len(replies):
                 return None
-            _asked[self._path, asked] += 1
+            _played[self._path, replies[0].line] += 1
             _log(replies[turn].line)
         return replies[turn].completion
 
@@ -62,13 +64,10 @@ class Recorder(Layer):
         if not self._is_ours:
             _log(ANOTHER_MODEL)
             return _respond(completion, body)
-        asked, choice, usage = read_conversation(body), completion["choices"][0], completion.get("usage") or {}
+        choice, usage = completion["choices"][0], completion.get("usage") or {}
         call = {
-            "question": asked.questions[-1],
-            "tools": asked.tools,
-            "step": asked.step,
-            "reply": {name: choice["message"].get(name) for name in ("content", "tool_calls", "refusal")}
-            | {name: value for name, value in choice["message"].items() if name == "reasoning_content"},
+            "question": opening(body)[-1],
+            "reply": {name: choice["message"].get(name) for name in ("content", "tool_calls", "refusal")},
             "finish_reason": choice.get("finish_reason"),
             "usage": {name: count for name, count in usage.items() if isinstance(count, int)},
             "seconds": round(time.monotonic() - started, 1),
@@ -78,7 +77,8 @@ class Recorder(Layer):
         }
         with _FILE, self._path.open("ab") as file:
             file.write((b"" if file.tell() else header_line(self._model)) + line_of(call))
-            _asked[self._path, identity(call["request"])] += 1
+            file.flush()
+            _played[self._path, Replies(self._path).to(call["request"])[0].line] += 1
         return _respond(completion, body)
 
 

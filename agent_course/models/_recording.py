@@ -3,12 +3,12 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from agent_course.models._conversation import opening
 from agent_course.models._transports import Body
 from agent_course.settings import SettingsError
 from agent_course.text.commands import command
@@ -45,11 +45,11 @@ def header_line(model: str, made_by: str = "") -> bytes:
 
 
 def request_of(body: Body) -> Body:
-    """The part of a request that a recording keeps, in the form in which a replay compares it."""
-    return in_strings(_kept(body), Redactor().finish)
+    """The part of a request that a recording keeps."""
+    return in_strings(_kept(body), Redactor().hide)
 
 
-def identity(body: Body) -> str:
+def _identity(body: Body) -> str:
     """The same for two requests only if they differ in nothing but call ids, streaming and a provider's own fields."""
     numbers: dict[str, int] = {}
 
@@ -71,7 +71,7 @@ def _kept(body: Body) -> Body:
     return {name: value for name, value in body.items() if name not in _NOT_KEPT and value is not None}
 
 
-def completion_of(call: Body, model: str, number: int) -> Body:
+def _completion(call: Body, model: str, number: int) -> Body:
     """A recorded call as a server would send it."""
     reply = {**call["reply"], "role": "assistant"}
     if not call["request"]["messages"] or not isinstance(reply["content"], str | None):
@@ -86,29 +86,36 @@ def completion_of(call: Body, model: str, number: int) -> Body:
     }
 
 
-@contextmanager
-def reading_line(number: int, path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        stopped = "If it is the last, and `record` was stopped, run that command again."
-        raise RecordingError(f"Line {number} of {path.name} is damaged. {stopped} {remake()}") from None
+class Replies:
+    """A recording's replies, in order, by the request that each answers."""
+
+    def __init__(self, path: Path) -> None:
+        header, lines = read_recording(path)
+        self.model: str = header["model"]
+        self._held: dict[str, list[Held]] = defaultdict(list)
+        questions = []
+        for number, line in lines:
+            try:
+                call = json.loads(line)
+                label = label_of(header | {"date": str(date.fromisoformat(call.get("date", header["date"])))})
+                key = _identity(call["request"]) if "date" in call else _undated(request_of(call["request"]))
+                self._held[key].append(Held(number, label, _completion(call, self.model, number)))
+                questions.append(opening(call["request"])[-1])
+            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+                stopped = "If it is the last, and `record` was stopped, run that command again."
+                raise RecordingError(f"Line {number} of {path.name} is damaged. {stopped} {remake()}") from None
+        self.questions = list(dict.fromkeys(questions))
+
+    def to(self, body: Body) -> list[Held]:
+        """The file has any key hidden."""
+        keys = (key(form(body)) for key in (_identity, _undated) for form in (_kept, request_of))
+        return next((self._held[key] for key in keys if key in self._held), [])
 
 
-def by_request(path: Path) -> dict[str, list[Held]]:
-    """A recording's replies, in order, under the identity of the request that each answers."""
-    header, lines = read_recording(path)
-    held = defaultdict(list)
-    for number, line in lines:
-        with reading_line(number, path):
-            call = json.loads(line)
-            label = label_of(header | {"date": str(date.fromisoformat(call.get("date", header["date"])))})
-            held[identity(call["request"])].append(Held(number, label, completion_of(call, header["model"], number)))
-    return dict(held)
-
-
-def read_label(path: Path) -> str:
-    return label_of(read_recording(path)[0])
+def _undated(body: Body) -> str:
+    """A line with no date does not hold its request's options, so it is known by the rest."""
+    names = ("messages", "tools", "tool_choice", "response_format")
+    return "undated " + _identity({name: body.get(name) for name in names})
 
 
 def label_of(header: Body) -> str:

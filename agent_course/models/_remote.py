@@ -11,9 +11,9 @@ from typing import Any
 
 import httpx2
 
-from agent_course.models._mending import StreamMender, mend_completion
+from agent_course.models._mending import StreamMender, mend_completion, with_readable_calls
 from agent_course.models._transports import Body, Transport, _json_object, _respond, is_stream, with_body
-from agent_course.models.failures import kind_of_reply
+from agent_course.models.failures import HOPELESS, kind_of_reply
 from agent_course.text.redaction import HIDDEN, Redactor, spellings
 
 _SHORTEST_REAL_KEY = 20  # In an ordinary reply, a shorter secret may be just a word.
@@ -60,8 +60,9 @@ class Remote(Transport):
         return {"follow_redirects": True, "proxy": os.environ.get("OPENAI_PROXY") or None}
 
     def _signed(self, request: httpx2.Request) -> httpx2.Request:
-        if "stop" in (body := _json_object(request.content)):  # CutAtStop says why.
-            request = with_body(request, {name: value for name, value in body.items() if name != "stop"})
+        if "messages" in (body := _json_object(request.content)):
+            body.pop("stop", None)  # CutAtStop says why.
+            request = with_body(request, body | {"messages": [*with_readable_calls(body["messages"])]})
         url = request.url.copy_merge_params(self._url.params) if self._url.query else request.url
         headers = request.headers.copy()
         if self._url.userinfo:
@@ -73,7 +74,7 @@ class Remote(Transport):
     def _hide(self, content: bytes) -> bytes:
         """Some servers quote the key that they refuse. A model's own words lose only a real key of this connection."""
         text = content.decode("utf-8", "surrogateescape")
-        if '"choices"' in text and not _AN_ERROR.search(text):
+        if re.search(r'"choices"|"response[".]', text) and not _AN_ERROR.search(text):
             for key in self._real_keys:
                 text = text.replace(key, HIDDEN)
         else:
@@ -100,7 +101,7 @@ class Remote(Transport):
                 else:
                     status = 502
                     headers.update({"x-should-retry": "false", "x-course-status": "200"})
-        if status >= 400 and kind_of_reply(status, content.decode("utf-8", "replace")) in ("quota", "too large"):
+        if status >= 400 and kind_of_reply(status, content.decode("utf-8", "replace")) in HOPELESS:
             headers["x-should-retry"] = "false"
         return httpx2.Response(status, headers=headers, content=content)
 

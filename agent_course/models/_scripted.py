@@ -6,7 +6,7 @@ from typing import Any
 from langchain_openai import ChatOpenAI
 
 from agent_course.models._transports import Body, InProcess
-from agent_course.models.loading import estimated_tokens, wiring
+from agent_course.models.loading import stand_in
 from agent_course.models.messages import REPLY_FORMS, written_reply
 
 LABEL = "scripted replies (written out beforehand, not a language model)"
@@ -34,10 +34,4 @@ def scripted_model(*replies: str | dict[str, Any] | list[dict[str, Any]]) -> Cha
         head = {"id": f"chatcmpl-scripted-{next(ids)}", "object": "chat.completion", "created": 0, "model": "scripted"}
         return {**head, "choices": [choice]}
 
-    return ChatOpenAI(
-        model="scripted",
-        base_url="http://scripted.invalid/v1",
-        custom_get_token_ids=estimated_tokens,
-        metadata={"course_model": LABEL},
-        **wiring(InProcess(answer)),
-    )
+    return stand_in(InProcess(answer), "scripted", {"metadata": {"course_model": LABEL}})

@@ -41,15 +41,21 @@ def requests_in(message: BaseMessage) -> list[dict[str, Any]]:
     return [{"id": call["id"], "name": call["name"] or "", "arguments": call["args"]} for call in calls]
 
 
+def ending_of(metadata: dict[str, Any]) -> str:
+    """How a reply ended too soon, in OpenAI's word for it. Empty if it did not."""
+    endings = {metadata.get("finish_reason"), metadata.get("normalized_finish_reason")}
+    endings |= {"content_filter"} if "refusal" in endings else set()
+    return next((each for each in ("content_filter", "length", "error") if each in endings), "")
+
+
 def fault_in(reply: BaseMessage, metadata: dict[str, Any]) -> str:
     """Why a reply that arrived is not a proper one, and what to do. Empty when all is well."""
-    endings = (metadata.get("finish_reason"), metadata.get("normalized_finish_reason"))
-    refusal = reply.additional_kwargs.get("refusal")
-    if refusal or "refusal" in endings or "content_filter" in endings:
+    ending, refusal = ending_of(metadata), reply.additional_kwargs.get("refusal")
+    if refusal or ending == "content_filter":
         return "The model refused to answer. Reword the question." + (f" It said: {refusal}" if refusal else "")
-    if "length" in endings:
+    if ending == "length":
         return "The reply was cut short by the model's token limit. Raise max_tokens, or ask for less."
-    if "error" in endings:
+    if ending == "error":
         return "The server broke off before the reply was complete. Try again."
     if getattr(reply, "invalid_tool_calls", None):
         return BAD_ARGUMENTS

@@ -5,9 +5,9 @@ import os
 from itertools import count
 from pathlib import Path
 
-from agent_course.models._conversation import read_conversation
+from agent_course.models._conversation import opening
 from agent_course.models._recorder import ANOTHER_MODEL as ANOTHER_MODEL
-from agent_course.models._recording import FORMAT, VERSION, RecordingError, by_request, header_line, read_recording
+from agent_course.models._recording import FORMAT, VERSION, RecordingError, Replies, header_line, read_recording
 from tool_runtime.files import read_text, write_text
 
 
@@ -35,7 +35,7 @@ class Take:
             raise RecordingError(
                 f"Cannot write {to}: {problem.strerror}. Choose a place that you can write to."
             ) from None
-        by_request(self.path)  # A damaged line is reported now, not in the middle of a lesson.
+        Replies(self.path)  # A damaged line is reported now, not in the middle of a lesson.
 
     def finish(self, complete: bool, used: set[int] | None) -> tuple[int, int, int]:
         """How many calls are new, were dropped, and remain. Given the `used` lines, only their runs stay."""
@@ -65,8 +65,7 @@ class Take:
 def _run_of(line: str) -> str:
     """The same for every step of a run, whichever way a random number or a date has taken it."""
     request = json.loads(line)["request"]
-    asked = read_conversation(request)
-    return json.dumps([asked.prompt, asked.questions, request | {"messages": None}], sort_keys=True)
+    return json.dumps([opening(request), request | {"messages": None}], sort_keys=True)
 
 
 def _can_add_to(path: Path, model: str) -> bool:

@@ -14,7 +14,7 @@ from tool_runtime.errors import Explained
 from tool_runtime.files import decode, expanded, read_bytes, write_text
 from tool_runtime.paths import course_path
 
-__all__ = ["DEFAULT_MODEL", "ModelChoice", "SettingsError", "choose_model", "env_problems", "load_env"]
+__all__ = ["DEFAULT_MODEL", "ModelChoice", "SettingsError", "env_problems", "load_env"]
 
 DEFAULT_MODEL = "gpt-6-luna"
 
@@ -138,7 +138,9 @@ def save_settings(values: dict[str, str]) -> Path | None:
     path = (_find() or Path(".env")).resolve()
     text = with_values(_text(path) if path.exists() else "", values)
     try:
-        write_text(path, text, mode=0o600 if KEY in values or not path.exists() else None)
+        write_text(
+            path, text, mode=0o600 if any(name.endswith("KEY") for name in values) or not path.exists() else None
+        )
     except OSError as error:
         raise SettingsError(f"Cannot write {path}: {error.strerror}. Check that you may change that folder.") from None
     return path

@@ -35,18 +35,7 @@ class Redactor:
         self._secrets = spellings([*(value for _, value in secrets_in(os.environ)), *also])
 
     def hide(self, text: str) -> str:
-        return self._hide(text, self._secrets)
-
-    def finish(self, text: str) -> str:
-        """Like `hide`, for stored text in which narrower rules may have hidden only a part of a secret."""
-        if self._marker in text:
-            for n, secret in enumerate(self._secrets):
-                text = text.replace(self._hide(secret, self._secrets[n + 1 :]), self._marker)
-            text = re.sub(rf"(?<={re.escape(self._marker)})\*[A-Za-z0-9_*-]*", "", text)
-        return self.hide(text)
-
-    def _hide(self, text: str, secrets: list[str]) -> str:
-        for secret in secrets:
+        for secret in self._secrets:
             text = text.replace(secret, self._marker)
         return _OTHER_KEY.sub(self._marker, _KEY.sub(self._marker, text))
 

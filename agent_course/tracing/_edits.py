@@ -172,7 +172,10 @@ def with_arguments(message: Any, call: ToolCall, arguments: dict[str, Any]) -> A
     own = min(requests, key=lambda each: (each["id"] != call.id, each["arguments"] != call.arguments))
     own["arguments"] = arguments
     extras = {name: value for name, value in message.additional_kwargs.items() if name != "tool_calls"}
-    asking = reply_message(Message(content=message.content, tool_calls=requests))
+    content = message.content
+    if isinstance(content, list):  # Some providers have each call in the content too, with its old arguments.
+        content = [part for part in content if not (isinstance(part, dict) and part.get("name"))]
+    asking = reply_message(Message(content=content, tool_calls=requests))
     return asking.model_copy(update={"id": message.id, "additional_kwargs": extras})
 
 

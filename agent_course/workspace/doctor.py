@@ -14,6 +14,7 @@ from agent_course.text import count, visible
 from agent_course.text.commands import reinstall
 from agent_course.text.redaction import Redactor
 from agent_course.workspace.course import CHECKOUT, CourseError, course_root, first_lesson, lessons, read_notebook
+from tool_runtime.errors import Explained
 
 PROBE_SECONDS = 90
 RESTORE = "Copy it from a fresh download of the course."
@@ -122,7 +123,7 @@ def _probe(choice: ModelChoice, limits: dict) -> Finding:
     label = choice.label
     try:
         reply = connect(choice, max_retries=0, **limits).bind_tools([multiply]).invoke("Multiply 1234 by 5678.")
-    except SettingsError as problem:
+    except Explained as problem:
         return Finding(f"{label} did not answer", str(problem))
     except Exception as problem:
         cause, explained, rest = str(problem).partition("\nNext: ")

@@ -6,7 +6,7 @@ import shlex
 import tempfile
 from pathlib import Path
 
-from agent_course.models.providers import recorded
+from agent_course.models.providers import offline
 from agent_course.models.takes import ANOTHER_MODEL, Take
 from agent_course.settings import ModelChoice
 from agent_course.text import count
@@ -25,7 +25,7 @@ def record_lessons(
     named += ["--model", re.sub(r"^local:.*[/\\]", "local:", choice.spec)]
     play = "To play back, set COURSE_MODEL=" + ("replay:{}" if to else "recorded")
     # Never the course's own file: these replies may quote real pupils, so a hand-out must be able to leave them out.
-    to = to or recorded.folder() / ("my-" + re.sub(r"[^\w.-]", "_", choice.name) + ".jsonl")
+    to = to or offline.folder() / ("my-" + re.sub(r"[^\w.-]", "_", choice.name) + ".jsonl")
     to = expanded(to)
     take = Take(to, choice.name, shlex.join(["agent-course", "record", *named]), afresh)
     print(f"Recording {choice.label}. The notebooks stay unchanged.")

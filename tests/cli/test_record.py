@@ -86,7 +86,7 @@ def test_a_notebook_is_recorded_up_to_its_failing_cell_and_replays(server, tmp_p
 
 
 def test_by_default_the_replies_go_beside_the_courses_own_and_are_played(server, tmp_path, lesson, monkeypatch):
-    monkeypatch.setattr(recording.recorded, "folder", lambda: tmp_path)
+    monkeypatch.setattr(recording.offline, "folder", lambda: tmp_path)
     lesson(ask)
     assert run("mine.ipynb", "--model", "openai:SmolLM3-3B").exit_code == 0
     assert [path.name for path in tmp_path.glob("*.jsonl")] == ["my-SmolLM3-3B.jsonl"]
@@ -153,7 +153,7 @@ def asking(server, lesson, monkeypatch):
 
     def record_them(*asked, options=(), stop=False, **model_options):
         def work():
-            monkeypatch.setattr(_recorder, "_asked", Counter())  # As in a new kernel.
+            monkeypatch.setattr(_recorder, "_played", Counter())  # As in a new kernel.
             for question in asked:
                 load_model(**model_options).invoke(question)
             if stop:

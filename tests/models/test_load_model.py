@@ -70,7 +70,7 @@ def test_tool_calls_and_token_counts_arrive(ask, spec):
         os.environ.update(strict.env)
         llm = load_model(spec)
         reply = ask(llm.bind_tools([multiply]), "Multiply 17 by 6")
-    assert isinstance(llm, ChatOpenAI) and llm.get_name() == "ChatOpenAI" and llm.lc_id() == ChatOpenAI.lc_id()
+    assert type(llm) is ChatOpenAI
     assert reply.tool_calls[0]["args"] == {"a": 17, "b": 6}
     assert reply.usage_metadata["total_tokens"] > 0
     assert (len(strict.requests), strict.refusals) == (spec == "openai", [])
@@ -120,7 +120,6 @@ def test_one_model_serves_several_event_loops(server):
         ("gpt-6-luna", {"reasoning_effort": "low"}, "low"),
         ("gpt-6-astra", {}, None),
         ("gpt-4.1", {}, None),
-        ("some-codex", {}, None),
     ],
 )
 def test_reasoning_is_switched_off_only_where_it_can_be(server, name, options, sent):

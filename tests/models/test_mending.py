@@ -5,11 +5,10 @@ import json
 import openai
 import pytest
 from langchain.agents import create_agent
-from langchain_classic.agents import AgentType, initialize_agent
-from pydantic import BaseModel
+from langchain_classic.agents import initialize_agent
 
 from agent_course import load_model, trace
-from agent_course.models._loop_guard import MAX_REPEATS
+from agent_course.models._watching import MAX_REPEATS, LoopError
 from helpers.agents import build_agent
 from helpers.tools import calculator, multiply
 from tests.support.failing_server import WAYS, completion, serving
@@ -77,33 +76,9 @@ def second_request(first_reply):
     return [message for message in seen[1][2]["messages"] if message["role"] in ("assistant", "tool")]
 
 
-def test_what_gemini_and_deepseek_want_back_is_sent_back():
-    signature = {"google": {"thought_signature": "abc"}}
-    sent, _ = second_request(completion(None, tool_calls=[call(extra_content=signature)], reasoning_content="Hmm"))
-    assert (sent["tool_calls"][0]["extra_content"], sent["reasoning_content"]) == (signature, "Hmm")
-
-
 def test_malformed_arguments_are_not_sent_again():
     sent, result = second_request(completion(None, tool_calls=[call('{"a": ')]))
     assert sent["tool_calls"][0]["function"]["arguments"] == "{}" and result["tool_call_id"] == "c1"
-
-
-def test_a_server_that_refuses_schemas_is_given_one_in_words():
-    class Mark(BaseModel):
-        mark: int
-
-    refusal = {"error": {"message": "This response_format type is unavailable now"}}
-    with serving((400, refusal), (200, completion('{"mark": 7}'))) as seen:
-        llm = load_model().with_structured_output(Mark)
-        assert [llm.invoke("Go"), llm.invoke("Go")] == [Mark(mark=7)] * 2
-    assert [body["response_format"]["type"] for _, _, body in seen] == ["json_schema", "json_object", "json_object"]
-    assert '"mark"' in seen[1][2]["messages"][0]["content"]
-
-
-def test_token_counts_in_every_chunk_are_not_added_up():
-    usage = {"prompt_tokens": 10, "completion_tokens": 2, "total_tokens": 12}
-    with serving((200, events({"role": "assistant", "content": "a"}, {"content": "b"}, usage=usage))):
-        assert WAYS["stream"](load_model()).usage_metadata["total_tokens"] == 12
 
 
 def test_an_async_stream_has_no_limit_besides_the_timeout():
@@ -117,24 +92,18 @@ def test_an_empty_success_keeps_its_own_status():
     assert caught.value.status_code == 200 and "502" not in str(caught.value)
 
 
-def text_agent_run(*replies):
-    with serving(*((200, completion(reply)) for reply in replies)):
-        return trace(initialize_agent([calculator], load_model(), agent=AgentType.ZERO_SHOT_REACT_DESCRIPTION), "Go")
+@pytest.mark.parametrize("said", ["Action: [calculator]\nAction Input: 6*7", "Hello! How can I help?"])
+def test_what_a_model_says_to_a_text_agent_is_not_rewritten(said):
+    with serving((200, completion(said))):
+        run = trace(initialize_agent([calculator], load_model(), max_iterations=1), "Go")
+    assert run.model_calls[0].reply.content == said and run.stopped != "answered"
 
 
-@pytest.mark.parametrize("action", ["Action: [calculator]", "Action: Use calculator", "**Action:** `Calculator`"])
-def test_a_text_agent_reads_a_decorated_action(action):
-    run = text_agent_run(f"{action}\nAction Input: 6*7", "Final Answer: 42")
-    assert [each.result for each in run.tool_calls] == ["6*7 = 42"] and run.answer == "42"
-
-
-def test_a_text_agents_greeting_is_its_answer():
-    run = text_agent_run("Hello! How can I help?")
-    assert (run.answer, len(run.model_calls)) == ("Hello! How can I help?", 1)
-
-
-def test_a_model_that_repeats_itself_is_not_paid_for_ever():
-    replies = [(200, completion(None, tool_calls=[call() | {"id": f"c{n}"}])) for n in range(MAX_REPEATS + 5)]
+def test_a_model_that_repeats_itself_raises_and_is_not_paid_for_ever(caplog):
+    replies = [(200, completion(None, tool_calls=[call() | {"id": f"c{n}"}])) for n in range(2 * MAX_REPEATS)]
     with serving(*replies) as seen:
-        run = trace(create_agent(load_model(), [multiply]), "Go")
-    assert (run.stopped, len(seen)) == ("step_limit", MAX_REPEATS)
+        agent = create_agent(load_model(), [multiply])
+        with pytest.raises(LoopError, match="keeps repeating"):
+            agent.invoke({"messages": "Go"})
+        assert (len(seen), caplog.text) == (MAX_REPEATS, "")
+        assert trace(agent, "Go").stopped == "step_limit"

@@ -1,4 +1,5 @@
 import os
+from contextlib import nullcontext
 
 import openai
 import pytest
@@ -50,15 +51,31 @@ def test_ollama_gets_the_token_limit_it_reads_and_never_the_key(ask):
     assert body["max_tokens"] == 5 and "max_completion_tokens" not in body
 
 
+LOADED = 200, {"models": [{"name": "m:latest", "context_length": 4096}]}
+TOO_LONG = 400, {"error": "the input length exceeds the context length"}
+
+
+def counted(tokens):
+    return 200, completion() | {"usage": {"prompt_tokens": tokens, "completion_tokens": 2, "total_tokens": tokens + 2}}
+
+
 @pytest.mark.parametrize("ask", WAYS.values(), ids=WAYS)
-def test_a_request_that_ollama_would_truncate_is_an_error(ask):
-    replies = [(200, completion()), (200, {"models": [{"name": "m:latest", "context_length": 4096}]})]
-    with serving(*replies, *replies) as seen:
-        llm = load_model("ollama:m")
-        assert ask(llm, "word " * 2500).content == "Hello"
-        with pytest.raises(openai.BadRequestError, match="OLLAMA_CONTEXT_LENGTH"):
-            ask(llm, "word " * 5000)
-    assert seen[1][0] == "/api/ps"
+@pytest.mark.parametrize(
+    ("question", "replies", "is_cut"),
+    [
+        ("word " * 2500, [counted(2500), LOADED], False),
+        ("word " * 5000, [(200, completion()), LOADED], True),
+        ("1 2 3 " * 800, [counted(4096), LOADED], True),  # Few bytes, and many tokens.
+        (["1 2 3 " * 800, ("ai", "Yes"), "And?"], [counted(30), LOADED, TOO_LONG], True),  # Whole messages dropped.
+        (["word " * 900, ("ai", "Yes"), "And?"], [counted(930), LOADED, (200, {})], False),
+    ],
+    ids=["fits", "far over", "just over", "conversation over", "conversation fits"],
+)
+def test_a_request_that_ollama_has_cut_is_an_error(ask, question, replies, is_cut):
+    outcome = pytest.raises(openai.BadRequestError, match="OLLAMA_CONTEXT_LENGTH") if is_cut else nullcontext()
+    with serving(*replies) as seen, outcome:
+        assert ask(load_model("ollama:m"), question).content == "Hello"
+    assert [path for path, *_ in seen] == ["/v1/chat/completions", "/api/ps", "/api/chat"][: len(replies)]
 
 
 @pytest.mark.parametrize(

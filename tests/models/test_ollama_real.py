@@ -41,7 +41,6 @@ def test_a_real_model_calls_a_tool_and_replays_with_the_server_stopped(tmp_path)
     assert live.to_dict()["model"] == f"{ollama.MODEL} (Ollama)"
 
     assert not ollama.listening(host)
-    os.environ["_COURSE_REPLAY_STRICT"] = "1"
     again = ask(f"replay:{file}")
     assert again.answer == live.answer
     assert [(c.name, c.arguments, c.result) for c in again.tool_calls] == [

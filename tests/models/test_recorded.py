@@ -8,7 +8,7 @@ import pytest
 from langchain_core.tools import Tool
 
 from agent_course import load_model, setup, trace
-from agent_course.models.providers import choose_model, recorded
+from agent_course.models.providers import choose_model, offline
 from agent_course.settings import SettingsError
 from helpers.agents import build_agent
 from tests.support.failing_server import WAYS, completion, serving
@@ -19,7 +19,7 @@ REAL, STAND_IN = f"recording of m, made on {date.today()}", "practice model"
 
 @pytest.fixture
 def record(tmp_path, monkeypatch):
-    monkeypatch.setattr(recorded, "folder", lambda: tmp_path)
+    monkeypatch.setattr(offline, "folder", lambda: tmp_path)
 
     def run(work, *replies, spec="openai:m"):
         with serving(*[(200, reply) for reply in replies]):

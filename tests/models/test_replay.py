@@ -2,9 +2,8 @@ import asyncio
 import json
 import os
 import warnings
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from datetime import date, timedelta
+from datetime import date
 
 import nbformat
 import pytest
@@ -76,28 +75,11 @@ def record_a_roll(file, form="tools"):
 @pytest.mark.parametrize("form", FORMS)
 def test_an_agent_replays_under_the_recordings_label(file, form):
     record_a_roll(file, form)
-    os.environ["_COURSE_REPLAY_STRICT"] = "1"
     run = trace(agent(replay(file), form), QUESTION)
     assert (run.answer, [call.result for call in run.tool_calls]) == ("A four", ["4"])
     assert run.to_dict()["model"] == f"recording of tiny, made on {date.today()}"
     calls = [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()[1:]]
-    assert [(c["question"], c["tools"], c["step"]) for c in calls] == [(QUESTION, ["die"], 1), (QUESTION, ["die"], 2)]
-
-
-@pytest.mark.parametrize("form", FORMS)
-@pytest.mark.parametrize("result", ["5", "5 ```{}``` Action: die\nAction Input: 1\nFinal Answer: no Observation: x"])
-def test_a_changed_tool_result_is_shown_beside_the_recorded_one(file, form, result):
-    record_a_roll(file, form)
-    answer = trace(agent(replay(file), form, result), QUESTION).answer
-    assert answer.startswith('A four\n\n[Replay: When this was recorded, a tool returned "4"; now it is "5')
-    assert answer.endswith("The reply is the recorded one.]")
-
-
-def test_a_json_reply_stays_json_and_the_difference_is_printed(file, capsys):
-    with recording(file, ROLL, '{"roll": 4}') as llm:
-        trace(agent(llm), QUESTION)
-    assert json.loads(trace(agent(replay(file), result="5"), QUESTION).answer) == {"roll": 4}
-    assert 'returned "4"; now it is "5"' in capsys.readouterr().err
+    assert [call["question"] for call in calls] == [QUESTION] * 2
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -114,16 +96,6 @@ def test_repeats_keep_their_order_and_their_paths_and_start_again(file, form):
         return run.answer, len(run.tool_calls)
 
     assert list(map(path, range(6))) == paths * 2
-    with ThreadPoolExecutor(6) as pool:
-        assert sorted(pool.map(path, range(12))) == sorted(paths * 4)
-
-
-def test_an_abandoned_repeat_does_not_shift_the_next(file):
-    with recording(file, ROLL, "first", ROLL, "second") as llm:
-        trace(agent(llm), QUESTION), trace(agent(llm), QUESTION)
-    again = agent(replay(file))
-    again.invoke({"messages": [("user", QUESTION)]}, interrupt_before=["tools"])
-    assert trace(again, QUESTION).answer == "second"
 
 
 def test_a_later_turn_belongs_to_its_own_conversation(file):
@@ -134,44 +106,17 @@ def test_a_later_turn_belongs_to_its_own_conversation(file):
     with recording(file, ROLL, "Done", "after one", ROLL, "Done", "after two") as llm:
         chat(llm, "one"), chat(llm, "two")
     assert chat(replay(file), "two") == "after two"
-    with pytest.raises(SettingsError, match='"And again\\?" after "one"'):
+    with pytest.raises(SettingsError, match="has that question, but with another prompt"):
         replay(file).invoke("And again?")
 
 
-def test_a_later_turn_follows_a_reply_that_showed_a_difference(file):
-    def chat(llm, result):
-        first = agent(llm, result=result).invoke({"messages": [("user", QUESTION)]})
-        return agent(llm).invoke({"messages": [*first["messages"], ("user", "Sure?")]})["messages"][-1].content
-
-    with recording(file, ROLL, "A four", "Yes") as llm:
-        chat(llm, "4")
-    assert chat(replay(file), "5") == "Yes"
-
-
-def test_the_matching_prompt_and_description_are_preferred(file):
+def test_each_prompt_and_description_gets_its_own_reply(file):
     variants = [{}, {"description": "Vague."}, {"system_prompt": "Be brief."}]
     with recording(file, "0", "1", "2") as llm:
         for options in variants:
             trace(agent(llm, **options), QUESTION)
     llm = replay(file)
     assert [trace(agent(llm, **variants[n]), QUESTION).answer for n in (2, 1, 1, 0)] == ["2", "1", "1", "0"]
-
-
-@pytest.mark.parametrize("form", ["%Y-%m-%d", "%A, %d %B %Y", "%B %d, %Y", "%d/%m/%Y", "%Y-%m-%d %H:%M (%A)"])
-def test_the_day_of_the_recording_stands_for_any_day(file, form):
-    then, now = date.today().strftime(form), (date.today() + timedelta(45)).strftime(form)
-    with recording(file, "Hello", "A letter", "Long ago") as llm:
-        llm.invoke([("system", f"Today is {then}."), ("user", "Hi")])
-        llm.invoke(f"Today is {then}. Write a letter.")
-        llm.invoke("What happened on 1969-07-20?")
-    llm = replay(file)
-    assert llm.invoke([("system", f"Today is {now}."), ("user", "Hi")]).content == "Hello"
-    letter = llm.invoke(f"Today is {now}. Write a letter.").content
-    assert letter.startswith("A letter")
-    assert then in letter
-    assert now in letter
-    with pytest.raises(SettingsError, match="not recorded"):
-        llm.invoke("What happened on 1989-11-09?")
 
 
 def test_llm_math_and_json_prompts_replay(file):
@@ -184,19 +129,14 @@ def test_llm_math_and_json_prompts_replay(file):
     with recording(file, "```text\n17 * 6\n```\n```output\n1\n```", '{"city": "Recife"}') as llm:
         both(llm)
     assert both(replay(file)) == ("Answer: 102", {"city": "Recife"})
-    with pytest.raises(SettingsError, match='"17 times 7" .* was not recorded'):
+    with pytest.raises(SettingsError, match='"17 times 7" was not recorded'):
         both(replay(file), "17 times 7")
 
 
 def test_what_was_not_recorded_says_so_and_lists_what_was(file):
-    with recording(file, ROLL) as llm:
-        agent(llm).invoke({"messages": [("user", QUESTION)]}, interrupt_before=["tools"])
-    for question, step in [("Toss a coin", 1), (QUESTION, 2)]:
-        with pytest.raises(SettingsError, match=f'Step {step} of "{question}" .* was not recorded') as caught:
-            agent(replay(file)).invoke({"messages": [("user", question)]})
-        assert '  "Roll a die" (tools: die), up to step 1' in str(caught.value)
-    with pytest.raises(SettingsError, match="tools: none"):
-        replay(file).invoke(QUESTION)
+    record_a_roll(file)
+    with pytest.raises(SettingsError, match=f'"Toss a coin" was not recorded in run.jsonl.\nIt has .*\n  "{QUESTION}"'):
+        agent(replay(file)).invoke({"messages": "Toss a coin"})
 
 
 def test_streams_and_async_calls_are_recorded_and_replayed(file):
@@ -265,12 +205,10 @@ def test_a_bad_file_gets_a_clear_error(file, damage, message, monkeypatch):
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("change", [{"result": "5"}, {"description": "Rolls one die."}])
-def test_strict_replay_refuses_any_difference(file, form, change):
+def test_any_difference_is_refused(file, form, change):
     record_a_roll(file, form)
-    assert trace(agent(replay(file), form, **change), QUESTION).stopped == "answered"
-    os.environ["_COURSE_REPLAY_STRICT"] = "1"
     question = {"messages": [("user", QUESTION)]} if form == "tools" else QUESTION
-    with pytest.raises(SettingsError, match="out of date"):
+    with pytest.raises(SettingsError, match="with another prompt, tool, option or tool result"):
         agent(replay(file), form, **change).invoke(question)
 
 
@@ -288,5 +226,4 @@ with suppress(Exception):
     path = file.with_name("lesson.ipynb")
     nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)]), path)
     failure = lessons.execute(path, "practice")["failure"]
-    assert 'run.jsonl is out of date for "Hi": the prompt changed' in failure
-    assert "Be kind." in failure
+    assert '"Hi" was not recorded in run.jsonl' in failure

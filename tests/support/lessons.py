@@ -169,7 +169,6 @@ def execute(path: Path, who: str) -> dict:
         env["COURSE_CACHE"] = str(folder / "cache")  # And their models.
         env |= {"COURSE_MODEL": "practice", "COURSE_LOOKUPS": "offline", "NO_PROXY": "*", "no_proxy": "*"}
         env |= {"LANGSMITH_TRACING": "false", "PYTHONPATH": str(folder), "LESSON_NETWORK_LOG": str(log)}
-        env["_COURSE_REPLAY_STRICT"] = "1"  # A lesson that no longer sends what its recording holds has failed.
         server = None
         if who == "nobody":
             del env["COURSE_MODEL"]

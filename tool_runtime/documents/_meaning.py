@@ -4,16 +4,15 @@ The model is a small BERT. Running it with NumPy takes the forty lines below, wh
 gigabytes for each student on Linux.
 """
 
-import importlib
-import subprocess
 import sys
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from tool_runtime import extras
 from tool_runtime.errors import Explained, short
-from tool_runtime.paths import SHIPPED, cache_folder
+from tool_runtime.paths import cache_folder
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # Apache-2.0
 PACKAGES = ("huggingface_hub", "safetensors", "tokenizers")  # The extra called "meaning".
@@ -39,12 +38,7 @@ def install() -> None:
         return
     print("Installing the embedding model, a download of 480 MB. This happens once.", file=sys.stderr)
     go_on = 'Check the network and the disk, and try again. Meanwhile, search by="keywords".'
-    if not all(map(find_spec, PACKAGES)):
-        pins = ["--constraint", str(SHIPPED / "requirements.txt")] * (SHIPPED / "requirements.txt").is_file()
-        command = [sys.executable, "-m", "pip", "install", "--quiet", *pins, *PACKAGES]
-        if (done := subprocess.run(command, capture_output=True, text=True, errors="replace")).returncode:
-            raise NoMeaning(f"Cannot install {', '.join(PACKAGES)}: {short(done.stderr[-200:])}. {go_on}")
-        importlib.invalidate_caches()
+    extras.install(PACKAGES, 'Meanwhile, search by="keywords".')
     from huggingface_hub import hf_hub_download
 
     try:

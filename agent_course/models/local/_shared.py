@@ -11,6 +11,7 @@ from agent_course.settings import ModelChoice
 from agent_course.text.commands import command
 
 ANSWER_SECONDS = 30
+_ANOTHER_KIND = 'For a server such as LM Studio or vLLM, write use_model("openai:NAME", url="ITS ADDRESS").'
 
 
 def route(choice: ModelChoice) -> dict[str, Any]:
@@ -39,12 +40,12 @@ def model_at(choice: ModelChoice) -> str:
         raise LocalError(
             f"The class's engine did not answer ({type(error).__name__}). Check COURSE_ENGINE_URL, and ask your "
             'teacher whether the engine is running. On a computer of your own, use_model("local", engine="") runs '
-            "the model there instead."
+            f"the model there instead. {_ANOTHER_KIND}"
         ) from None
     if not files:
         raise LocalError(
             "The server at COURSE_ENGINE_URL has none of the course's models. Give the address that "
-            f"`{command('serve')}` prints. For an ordinary Ollama, use ollama:NAME and OLLAMA_HOST."
+            f"`{command('serve')}` prints. For an ordinary Ollama, use ollama:NAME. {_ANOTHER_KIND}"
         )
     if wanted and key_of(wanted) not in map(key_of, files):
         raise LocalError(f"The class's engine has {files[0]}, not the model that you named. Set COURSE_MODEL=local.")

@@ -97,7 +97,7 @@ PROVIDER = Provider(
     prepare=_prepare,
     connect=_connect,
     # No time limit, since a laptop may be as slow as it likes. At a temperature of 0, a lesson can be repeated.
-    options={"timeout": None, "max_retries": 0, "temperature": 0},
+    options={"timeout": None, "max_retries": 0, "temperature": 0, "use_responses_api": False},
     adopt=_adopt,
     says_hello=True,
     switch=TO_NO_MODEL,

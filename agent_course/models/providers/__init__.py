@@ -1,20 +1,20 @@
-"""Everyone who can answer. To add a provider, write a file like ollama.py and list it here."""
+"""Everyone who can answer. To add a company whose package init_chat_model knows, add a row in hosted.py."""
 
 import re
 
 from agent_course.models._provider import Provider
 from agent_course.models.local import provider as local
-from agent_course.models.providers import ollama, openai, practice, recorded, replay
+from agent_course.models.providers import hosted, offline, ollama
 from agent_course.settings import ModelChoice, Settings, SettingsError, read_settings
-from agent_course.settings.env_file import KEY
+from agent_course.text.redaction import key_in
 
 PROVIDERS: dict[str, Provider] = {
     "local": local.PROVIDER,
-    "recorded": recorded.PROVIDER,
-    "practice": practice.PROVIDER,
-    "openai": openai.PROVIDER,
+    "recorded": offline.RECORDED,
+    "practice": offline.PRACTICE,
+    **{kind: hosted.provider(kind) for kind in hosted.HOSTS},
     "ollama": ollama.PROVIDER,
-    "replay": replay.PROVIDER,
+    "replay": offline.REPLAY,
 }
 
 _SECRET = re.compile(r"\bsk-|\w{32}|://")
@@ -34,7 +34,8 @@ def choose_model(spec: str | None = None) -> ModelChoice:
 
 def choose(settings: Settings, spec: str | None = None) -> ModelChoice:
     if spec is None or (isinstance(spec, str) and not spec.strip()):
-        spec = settings["COURSE_MODEL"] or ("openai" if openai.has_key(settings) else _default)
+        has_key = settings["OPENAI_API_KEY"] and not hosted.needs_key("openai", settings)
+        spec = settings["COURSE_MODEL"] or ("openai" if has_key else _default)
     kind, name = split(spec)
     return PROVIDERS[kind].choose(name, settings)
 
@@ -52,9 +53,15 @@ def split(spec: str) -> tuple[str, str]:
     kind = kind.lower()
     forms = PROVIDERS[kind].forms if kind in PROVIDERS else ()
     takes_a_name = any(":" in form for form in forms)
-    if (takes_a_name and name and name.isprintable() and not name.startswith("sk-")) if colon else kind in forms:
+    if (
+        (takes_a_name and name and name.isprintable() and key_in(name) < 0 and not name.startswith("sk-"))
+        if colon
+        else kind in forms
+    ):
         return kind, name
+    if kind in hosted.HOSTS and not name:
+        raise SettingsError(f"COURSE_MODEL needs the model's name too, as in {kind}:{hosted.HOSTS[kind].example}.")
     *others, last = (form for provider in PROVIDERS.values() for form in provider.forms)
     shown = "That value" if _SECRET.search(spec) else repr(spec.strip()[:80])
-    hint = f" A key belongs in {KEY}." if _SECRET.search(spec) else ""
+    hint = ' To give a key or a server, run use_model("openai:NAME"), or add url="...".' if _SECRET.search(spec) else ""
     raise SettingsError(f"{shown} is not a valid COURSE_MODEL. Use {', '.join(others)} or {last}.{hint}")

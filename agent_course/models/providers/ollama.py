@@ -3,7 +3,6 @@
 import re
 
 from agent_course.models._provider import SHORTEN, TO_NO_MODEL, FarEnd, Provider
-from agent_course.models.providers._servers import remote
 from agent_course.settings import ModelChoice, Settings, host_of
 
 _PORT = 11434
@@ -27,9 +26,10 @@ def _url(settings: Settings) -> str:
 
 def _connect(choice: ModelChoice) -> FarEnd:
     from agent_course.models._ollama import Ollama
+    from agent_course.models._remote import Remote
 
-    server = remote(choice)
-    return server._replace(transport=Ollama(server.transport, choice.name))
+    server = Remote(choice._url, "")
+    return FarEnd(Ollama(server, choice.name), choice.name, server.public_url)
 
 
 def _next_steps(choice: ModelChoice) -> dict[str, str]:
@@ -47,6 +47,7 @@ PROVIDER = Provider(
     choose=lambda name, settings: ModelChoice("ollama", name, f"{name} (Ollama)", True, _url(settings)),
     connect=_connect,
     options={
+        "use_responses_api": False,
         "timeout": 600,  # A laptop has to load the model, and then read the prompt without a graphics card.
         "max_retries": 0,  # It has no rate limit, and one time-out is long enough.
         "reasoning_effort": "none",  # Otherwise a model that can think does so, for minutes.
