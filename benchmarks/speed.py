@@ -1,7 +1,8 @@
 """How long does the course keep you waiting? Run: python benchmarks/speed.py [ROUNDS]
 
 Every time is a fresh process's wall time, as a ratio to a floor measured in the same round. The figure is the median
-over the rounds. The exit status is 1 if a target is missed.
+over the rounds. A run with traces=True is compared with an untraced run instead.
+The exit status is 1 if a target is missed.
 """
 
 import os
@@ -27,22 +28,32 @@ COMMANDS = {  # A measure, its arguments for Python, and its target.
     'ask "What is 17*6?"': (["-m", "agent_course", "ask", "What is 17*6?"], 1.4),
 }
 LESSON_TARGET, MEGABYTES_TARGET, WATCHED_TARGET = 2, 400, 1.25
-# Each figure comes from a process of its own, so that the untraced one has no callback at all.
-RUNS = """
-import sys, time
-from agent_course import load_model, setup
+# Runs take turns with and without the course's callback, which is the last of LangChain's hooks. It prints the median
+# ratio of their CPU times. Drawing the trace comes after the run, and is not counted.
+WATCHED = """
+import gc, statistics, time
+from langchain_core.tracers.context import _configure_hooks as hooks
+from agent_course import last_run, load_model, setup
 from helpers.agents import build_agent
 from helpers.tools import calculator, today
 
-setup(quiet=True, traces=sys.argv[1] == "watched")
-agent = build_agent(load_model("practice"), [calculator, today])
-seconds = []
-for _ in range(30):
-    began = time.perf_counter()
-    for question in ("What is 17*6?", "What is 25% of 300, and then multiply that by 2?", "What is today's date?"):
+setup(quiet=True, traces=True)
+agent, watched = build_agent(load_model("practice"), [calculator, today]), [*hooks]
+
+def seconds(wanted):
+    hooks[:] = wanted
+    gc.collect()
+    began = time.process_time()
+    for question in ("What is 17*6?", "What is 25% of 300, and then multiply that by 2?", "What is today's date?") * 2:
         agent.invoke({"messages": question})
-    seconds.append(time.perf_counter() - began)
-print(sorted(seconds)[len(seconds) // 2])
+    return time.process_time() - began
+
+seconds(watched)
+run = last_run()
+seconds(watched[:-1])
+assert last_run() is run, "The untraced runs were traced."
+gc.freeze()
+print(statistics.median(seconds(watched) / seconds(watched[:-1]) for _ in range(30)))
 """
 PEAK_MEMORY = """
 import sys
@@ -62,10 +73,7 @@ def process_seconds(arguments: list[str]) -> float:
 
 
 def watched_ratio() -> float:
-    """A run with traces=True, over an untraced one. Drawing the trace, which comes after the run, is not counted."""
-    command = [sys.executable, "-c", RUNS]
-    watched, plain = (float(subprocess.check_output([*command, way], env=ENV, cwd=ROOT)) for way in ("watched", "not"))
-    return watched / plain
+    return float(subprocess.check_output([sys.executable, "-c", WATCHED], env=ENV, cwd=ROOT))
 
 
 def seconds_and_megabytes(cells: list[nbformat.NotebookNode], folder: Path) -> tuple[float, float]:
@@ -90,7 +98,7 @@ def main(rounds: int = 5) -> int:
         for name, (arguments, _target) in COMMANDS.items():
             ratios[name].append(process_seconds(arguments) / floors[-1])
     rows = [(name, statistics.median(ratios[name]), target) for name, (_, target) in COMMANDS.items()]
-    rows.append(("a run with traces=True", statistics.median(watched_ratio() for _ in range(rounds)), WATCHED_TARGET))
+    rows.append(("a run with traces=True", watched_ratio(), WATCHED_TARGET))
 
     folder, lessons, kernels = ROOT / "notebooks", {}, []
     for number, path in enumerate(sorted(folder.glob("[0-9]*.ipynb"))):

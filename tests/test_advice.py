@@ -10,8 +10,9 @@ from langchain_core.exceptions import ModelRefusalError, OutputParserException
 from langchain_core.language_models import FakeListChatModel
 from langchain_core.output_parsers import JsonOutputParser
 
-from agent_course import setup, trace
+from agent_course import check, setup, trace
 from agent_course.notebook.advice import ADVICE, MOVED, advice_for
+from agent_course.workspace.own_agent import AgentFile
 from helpers.tools import today
 
 PAGE = (Path(__file__).parents[1] / "docs" / "migrating.md").read_text(encoding="utf-8")
@@ -89,6 +90,15 @@ def test_a_reply_that_cannot_be_parsed():
     llm = says("Of course! It is 75.")
     assert "handle_parsing_errors" in trace(initialize_agent(load_tools(["llm-math"], llm=llm), llm), "Go").reason
     assert "format instructions" in advice_for(raised(OutputParserException, (llm | JsonOutputParser()).invoke, "Go"))
+
+
+def test_a_check_that_catches_the_error_gives_the_advice():
+    assert "Give the tool one argument" in check("01.4", lambda llm: initialize_agent([today], llm)).message
+
+
+def test_a_students_agent_file_gets_the_advice(tmp_path):
+    (tmp_path / "mine.py").write_text("from langchain.agents import tool", encoding="utf-8")
+    assert "Today, write: from langchain.tools import tool" in str(raised(Exception, AgentFile, tmp_path / "mine.py"))
 
 
 def test_a_providers_own_kind_of_refusal():

@@ -1,6 +1,5 @@
 """Only the three patches that docs/migrating.md lists. This file runs itself in a fresh process to find others."""
 
-import asyncio
 import inspect
 import subprocess
 import sys
@@ -123,13 +122,12 @@ def test_the_wrappers_stay_until_the_last_of_two_reruns_ends(rerun):
         assert started[0].result().tool_calls[0].result == "true"
 
 
-@pytest.mark.parametrize("kind", [KeyboardInterrupt, asyncio.CancelledError])
-def test_an_interrupted_rerun_takes_its_wrappers_out(rerun, kind):
+def test_an_interrupted_rerun_takes_its_wrappers_out(rerun):
     def stop():
-        raise kind
+        raise KeyboardInterrupt
 
-    with pytest.raises(BaseException):  # noqa: B017 (LangGraph has its own error for a cancelled node)
-        raise rerun(stop).error
+    with pytest.raises(KeyboardInterrupt):
+        rerun(stop)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from agent_course.notebook.advice import advice_for
 from agent_course.text import one_line
 from tool_runtime.errors import Explained
 from tool_runtime.files import expanded, read_text
@@ -51,7 +52,8 @@ class AgentFile:
 
     def explained(self, error: BaseException) -> str:
         what = f"{type(error).__name__}: {one_line(error.msg if isinstance(error, SyntaxError) else str(error), 500)}"
-        return f"{self.place_of(error) or self.path.name + ':'}\n{what}"
+        advice = "" if isinstance(error, NameError) else advice_for(error)  # That advice is about cells.
+        return f"{self.place_of(error) or self.path.name + ':'}\n{what}\n{advice}".rstrip()
 
     def place_of(self, error: BaseException) -> str:
         """The last of the student's lines that an error passed through, if any."""

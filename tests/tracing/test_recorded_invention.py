@@ -30,6 +30,4 @@ def test_honest_answers_are_unmarked(runs):
 
 def test_invented_figures_are_marked(runs):
     invented = [(run, figures) for run, figures in runs if figures]
-    if not invented:
-        pytest.skip("No answer in data/recordings/invention.jsonl invents a figure.")
-    assert all(set(figures) & set(run.unsupported) for run, figures in invented)
+    assert invented and all(set(figures) & set(run.unsupported) for run, figures in invented)

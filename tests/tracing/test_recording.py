@@ -193,6 +193,15 @@ def test_an_executor_that_loops_stops_at_its_step_limit(method, answer, scripted
     assert (run.stopped, run.answer, len(run.tool_calls)) == ("step_limit", answer, 2)
 
 
+def test_the_loop_guards_error_is_a_step_limit():
+    @tool
+    def stuck() -> str:
+        """Stand in for the guard."""
+        raise type("LoopError", (RuntimeError,), {})("It repeats itself.")
+
+    assert trace(stuck, {}).stopped == "step_limit"
+
+
 def test_a_model_may_talk_about_limits(scripted):
     assert trace(create_agent(scripted("Agent stopped due to rain."), []), "Go").stopped == "answered"
 
