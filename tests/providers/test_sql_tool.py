@@ -1,8 +1,10 @@
+import sqlite3
+
 import pytest
 
 from helpers.providers import save_database, sql_tool
 from helpers.school import School
-from tool_runtime.sql_query import MAX_RESULT_CHARS, MAX_ROWS
+from tool_runtime.sql_query import MAX_RESULT_CHARS, MAX_ROWS, only_reading
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
 
@@ -91,3 +93,8 @@ def test_a_long_result_says_what_was_left_out(ask, query, note):
     result = ask(query)
     assert note in result
     assert len(result) <= MAX_RESULT_CHARS
+
+
+@pytest.mark.parametrize(("name", "allowed"), [("upper", True), ("load_extension", False), ("fts3_tokenizer", False)])
+def test_a_function_that_loads_code_is_refused_however_sqlite_was_built(name, allowed):
+    assert (only_reading(sqlite3.SQLITE_FUNCTION, None, name) == sqlite3.SQLITE_OK) == allowed

@@ -26,7 +26,10 @@ class Engine:
 
 @contextmanager
 def engine(*script, model="agent-course/smollm3-q4_k_m:latest", family="smollm3"):
-    """Each request takes the next of: text, odds by token, a list of raw events, a status and an error, or HANG."""
+    """Each request takes the next of: text, odds by token, a list of raw events, a status and an error, or HANG.
+
+    A list of events may end with HANG.
+    """
     seen, replies = Engine(), iter(script)
 
     class Handler(BaseHTTPRequestHandler):
@@ -36,6 +39,9 @@ def engine(*script, model="agent-course/smollm3-q4_k_m:latest", family="smollm3"
         def do_POST(self):
             seen.asked.append(ask := json.loads(self.rfile.read(int(self.headers["content-length"]))))
             reply = next(replies)
+            if isinstance(reply, list) and reply[-1:] == [HANG]:
+                self.send(200, reply[:-1])
+                reply = HANG
             if reply is HANG:
                 seen.waiting.set()
                 if select.select([self.connection], [], [], 60)[0]:

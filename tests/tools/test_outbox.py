@@ -5,7 +5,8 @@ from email import message_from_bytes, policy
 
 import pytest
 
-from helpers.tools.outbox import MAX_BODY, MAX_HEADER, compose, save_email
+from helpers.tools.outbox import save_email
+from tool_runtime.mail import MAX_BODY, MAX_HEADER, compose
 
 MAIL = {"to": "Prof. João Nóbrega <joao@example.org>", "subject": "Recomendação: 西游记", "body": "Olá,\n\nAté já."}
 HEADERS = ["To", "Subject", "X-Unsent", "Content-Type", "Content-Transfer-Encoding", "MIME-Version"]

@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from types import SimpleNamespace
 
 import openai
@@ -58,6 +58,26 @@ def test_interrupt_ends_the_wait_and_the_engines_work(run):
             run(lambda: llm.invoke("Go"))
         assert seen.hung_up.wait(30)
         assert llm.invoke("Go").content == "Next"
+
+
+def test_closing_a_stream_ends_the_engines_work():
+    with engine([{"response": "a"}, HANG]) as seen:
+        stream = load_model().root_client.chat.completions.create(
+            model="any", messages=[{"role": "user", "content": "Go"}], stream=True
+        )
+        assert seen.waiting.wait(30)
+        stream.response.close()
+        assert seen.hung_up.wait(10)
+
+
+def test_a_second_call_waits_for_its_turn():
+    with engine([{"response": "a"}, HANG], "Next") as seen, ThreadPoolExecutor() as pool:
+        first = load_model().stream("One")
+        next(first)
+        second = pool.submit(load_model().invoke, "Two")
+        finished, _ = wait([second], timeout=1)
+        first.close()
+        assert not finished and second.result(30).content == "Next" and len(seen.asked) == 2
 
 
 def test_cancelling_an_async_call_ends_the_engines_work():
