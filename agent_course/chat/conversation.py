@@ -3,21 +3,19 @@
 import io
 import json
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from langchain_core.exceptions import ContextOverflowError
 from langchain_core.messages import HumanMessage
 
-from agent_course.chat._own import OwnChat
+from agent_course.chat._agent import ChatAgent
 from agent_course.chat._screen import Screen
 from agent_course.chat.store import Memory, StoreError
-from agent_course.models.failures import kind_of_reply
-from agent_course.models.messages import LIMIT_NOTICES, LOOP_NOTICE, fault_in
+from agent_course.models.failures import kind_of
+from agent_course.models.messages import LIMIT_NOTICES, fault_in
 from agent_course.text import MAX_QUESTION_CHARS, count
 from agent_course.workspace.own_agent import AgentFile
-from tool_runtime.calls import calls_in
+from tool_runtime.calls import calls_in, portable
 
 
 def converse(graph: Any, thread: str | None, label: str, warnings: list[str], own: AgentFile | None = None) -> bool:
@@ -34,10 +32,10 @@ def converse(graph: Any, thread: str | None, label: str, warnings: list[str], ow
     else:
         screen.say(f"Thread: {thread} (new)")
     screen.say("Type q or quit to leave. Ctrl-C stops an answer.")
-    return _take_questions(OwnChat(graph, own, screen) if own else graph, memory, screen)
+    return _take_questions(ChatAgent(graph, own, screen), memory, screen)
 
 
-def _take_questions(graph: Any, memory: Memory, screen: Screen) -> bool:
+def _take_questions(agent: ChatAgent, memory: Memory, screen: Screen) -> bool:
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     if sys.stdin.isatty():
@@ -56,7 +54,7 @@ def _take_questions(graph: Any, memory: Memory, screen: Screen) -> bool:
             elif question:
                 if not sys.stdin.isatty():
                     screen.say(f"\nYou: {question}")
-                all_answered &= _turn(graph, question, memory, screen)
+                all_answered &= _turn(agent, question, memory, screen)
         except EOFError:
             print()
             return all_answered
@@ -65,12 +63,12 @@ def _take_questions(graph: Any, memory: Memory, screen: Screen) -> bool:
             all_answered &= not question
 
 
-def _turn(graph: Any, question: str, memory: Memory, screen: Screen) -> bool:
+def _turn(agent: ChatAgent, question: str, memory: Memory, screen: Screen) -> bool:
     """Run one question, showing each step. The memory gets the whole turn or none of it."""
     turn: list[Any] = [HumanMessage(question)]
     try:
         earlier = memory.turns
-        while not _ran(graph, earlier, turn, screen):
+        while not _ran(agent, earlier, turn, screen):
             earlier = earlier[(len(earlier) + 1) // 2 :]
             screen.warn(f"That is more than the model can hold. Trying with {count(len(earlier), 'earlier turn')}.")
         memory.turns = earlier
@@ -89,21 +87,13 @@ def _turn(graph: Any, question: str, memory: Memory, screen: Screen) -> bool:
     except StoreError as problem:
         screen.warn(f"This turn is remembered only until you leave. {problem}")
     screen.reply(answer.text)
-    return not (answer.text.startswith((*LIMIT_NOTICES, LOOP_NOTICE)) or fault_in(answer, answer.response_metadata))
+    return not (answer.text.startswith(LIMIT_NOTICES) or fault_in(answer, answer.response_metadata))
 
 
-def _messages(graph: Any, inputs: dict[str, Any], config: dict[str, Any]) -> Iterator[Any]:
-    if isinstance(graph, OwnChat):
-        return graph.messages(inputs["messages"], config)
-    updates = graph.stream(inputs, config, stream_mode="updates")
-    return (change["messages"][0] for update in updates for change in update.values())
-
-
-def _ran(graph: Any, earlier: list[list[Any]], turn: list[Any], screen: Screen) -> bool:
+def _ran(agent: ChatAgent, earlier: list[list[Any]], turn: list[Any], screen: Screen) -> bool:
     """Carry the turn on from where it stands. False means that it is worth trying with fewer earlier turns."""
     try:
-        inputs = {"messages": [message for each in [*earlier, turn] for message in each]}
-        for message in _messages(graph, inputs, {"callbacks": [screen]}):
+        for message in agent.messages([*(portable(message) for each in earlier for message in each), *turn]):
             turn.append(message)
             if message.type == "tool":
                 failed = message.text.startswith("Error:")
@@ -113,8 +103,7 @@ def _ran(graph: Any, earlier: list[list[Any]], turn: list[Any], screen: Screen) 
             for call in calls_in(message):
                 screen.step("Tool", f"{call['name']} {json.dumps(call['args'], ensure_ascii=False)}")
     except Exception as error:
-        kind = kind_of_reply(getattr(error, "status_code", 0), str(getattr(error, "body", "")))
-        if earlier and (isinstance(error, ContextOverflowError) or kind in ("context", "too large")):
+        if earlier and kind_of(error) in ("context", "too large"):
             return False
         raise
     return True

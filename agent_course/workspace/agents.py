@@ -45,7 +45,7 @@ class Agents:
 
     def streaming_graph(self, offer: str) -> Any:
         # Tokens come through a callback. LangGraph's "messages" stream would run the model in a thread, deaf to Ctrl-C.
-        self._llm.streaming = True
+        self._llm = self._llm.model_copy(update={"streaming": True})
         if self.own:
             return self.own.make(self._llm)
         return build_graph(self._llm, self.tools(offer), system_prompt=INSTRUCTIONS)

@@ -1,4 +1,4 @@
-"""A student's own agent, of any kind, as `chat` needs it: a conversation goes in, and its new messages come out."""
+"""An agent of any kind, as `chat` needs it: a conversation goes in, and its new messages come out."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,16 +8,17 @@ from langchain_core.messages import AIMessage
 from langgraph.types import Command
 
 from agent_course.chat._screen import Screen
+from agent_course.models.failures import kind_of
 from agent_course.workspace.own_agent import AgentFile, AgentFileError
 
 
-class OwnChat:
-    def __init__(self, agent: Any, file: AgentFile, screen: Screen) -> None:
+class ChatAgent:
+    def __init__(self, agent: Any, file: AgentFile | None, screen: Screen) -> None:
         self._agent, self._file, self._screen = agent, file, screen
 
-    def messages(self, said: list[Any], config: dict[str, Any]) -> Iterator[Any]:
+    def messages(self, said: list[Any]) -> Iterator[Any]:
         """`chat` keeps the conversation, so an agent with a memory of its own gets a new thread for each turn."""
-        config = config | {"configurable": {"thread_id": uuid4().hex}}
+        config = {"callbacks": [self._screen], "configurable": {"thread_id": uuid4().hex}}
         try:
             if "messages" in getattr(self._agent, "channels", ()):
                 yield from self._from_a_graph(said, config)
@@ -27,7 +28,7 @@ class OwnChat:
                     str(output.get("output", output) if isinstance(output, dict) else getattr(output, "text", output))
                 )
         except Exception as error:
-            if self._file.place_of(error) and not hasattr(error, "status_code"):
+            if self._file and self._file.place_of(error) and not kind_of(error):
                 raise AgentFileError(self._file.explained(error)) from None
             raise
 
