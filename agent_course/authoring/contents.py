@@ -17,6 +17,8 @@ from tool_runtime.files import decode, read_text
 
 INSTRUCTORS_PAGES = tuple(f"docs/{name}.md" for name in ("grading", "handouts", "hub", "instructors", "teaching"))
 _NOT_FOR_STUDENTS = (*INSTRUCTORS_PAGES, "README.md", "data/recordings/sources/")
+# Colab also saves who ran each cell, and a widget saves what it showed.
+_METADATA = {"kernelspec", "language_info", "tags", "slideshow", "scrolled", "jupyter", "editable", "deletable"}
 # What the kit reads, or is installed with, whichever lessons are chosen.
 _KIT_NEEDS = re.compile(r"data/(school|samples|recordings/lessons)/(?!README).*|pyproject\.toml|requirements\.txt")
 
@@ -98,7 +100,9 @@ class Contents:
     def _add_notebook(self, name: str, notebook: NotebookNode) -> None:
         """Without outputs, which may hold pupils' marks."""
         reader, made = Reader(self._root, (self._root / name).parent), set()
-        notebook.metadata.pop("widgets", None)
+        for part in (notebook, *notebook.cells):
+            for key in part.metadata.keys() - _METADATA:
+                del part.metadata[key]
         for number, cell in enumerate(notebook.cells, 1):
             where = f"{name}, cell {number}"
             self.parcel.refuse_keys(where, cell.source.encode("utf-8", "replace"), name in listed())

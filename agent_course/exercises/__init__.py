@@ -15,7 +15,7 @@ from agent_course.exercises._authoring import (
     written,
 )
 from agent_course.exercises._check import RESULT_TYPE, CheckResult, check, judge
-from agent_course.exercises._finding import MISTAKE, hidden_files, load, locate, mistakes
+from agent_course.exercises._finding import MISTAKE, ChecksError, hidden_files, load, locate, mistakes
 from agent_course.exercises._values import fresh_words, numbers_in
 
 __all__ = [

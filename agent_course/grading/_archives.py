@@ -66,7 +66,7 @@ class Unpacker:
         folder = self._scratch / str(self._zips)
         try:
             with zipfile.ZipFile(path) as archive:
-                members = archive.infolist()
+                members = [each for each in archive.infolist() if not _is_litter(each.filename)]
                 _decode_names(members)
                 self._admit(path, members)
                 folder.mkdir()
@@ -88,6 +88,11 @@ class Unpacker:
                 f"{path.name} unpacks to over the limit of {limit}. Unpack what you need, and give the folder."
             )
         self._bytes, self._files = size, files
+
+
+def _is_litter(name: str) -> bool:
+    """Such as a student's .venv, which has more files than a whole class's work."""
+    return any(_LITTER.fullmatch(part) for part in re.split(r"[/\\]", name) if part not in (".", ".."))
 
 
 def _is_zip(path: Path) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from agent_course.authoring.contents import Contents
 from agent_course.authoring.imports import parse
-from agent_course.exercises import hidden_files, load, locate
+from agent_course.exercises import ChecksError, hidden_files, load, locate
 from agent_course.grading._cells import cells_or_none, labels_of
 from agent_course.grading.results import Question
 from agent_course.workspace.course import labels_in, lessons
@@ -17,7 +17,7 @@ from agent_course.workspace.shipped import PACKAGES, listed
 from tool_runtime.files import read_text
 
 CHECKS = "notebooks/checks/"
-_LEFT_OUT = re.compile(rf"({'|'.join(PACKAGES)}).*|{CHECKS}[^_][^/]*\.py")  # The kit is read where it is installed.
+_A_CHECK = re.compile(rf"{CHECKS}[^_][^/]*\.py")
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,7 @@ class Assignment:
 
     def __init__(self, course: Path, chosen: Sequence[Path], handed_in: Iterable[Path], named: Sequence[Path]) -> None:
         self.lessons = [Lesson(path) for path in chosen or lessons(course) if labels_in(path)]
+        self.kit: list[str] = []  # The files of the kit that a hand-out has.
         self._sent = {path: self._lessons_in(path) for path in handed_in}
         if not chosen:
             self.lessons = [each for each in self.lessons if any(each in found for found in self._sent.values())]
@@ -78,8 +79,7 @@ class Assignment:
                 self._files(course, named, {}),
             )
             self.hidden = self._hidden(course, named)
-            files = [*paths.values(), *(course / name for name in self.hidden.sources)]
-            declared = {each.label for path in set(files) for each in load(path, read_text(path))}
+            declared = {each.label for path in set(paths.values()) for each in load(path, read_text(path))}
         self.unused = sorted(declared.difference(*map(labels_in, [*chosen, *lessons(course)])))
 
     def _hidden(self, course: Path, named: Sequence[Path]) -> Checks:
@@ -87,8 +87,12 @@ class Assignment:
         labels = [question.label for question in self.questions if not question.is_written]
         for path in hidden_files():
             name, source = f"{CHECKS}hidden/{path.name}", read_text(path)
-            if any(label in source for label in labels):  # A mistake in another lesson's file does no harm.
-                for label in {each.label for each in load(path, source)}.intersection(labels):
+            is_ours = path.stem.lower() in [lesson.path.stem.lower() for lesson in self.lessons]
+            if is_ours or any(label.lower() in source.lower() for label in labels):  # Others may have mistakes.
+                declared = {each.label for each in load(path, source)}
+                if unknown := sorted(declared.difference(labels, *map(labels_in, lessons(course)))):
+                    raise ChecksError(f"{name} checks {unknown[0]}, which no lesson has. Correct that label.")
+                for label in declared.intersection(labels):
                     sources[name] = source
                     homes.setdefault(label, []).append(name)
         return Checks(sources, homes, self._files(course, named, sources) if sources else {})
@@ -117,4 +121,9 @@ class Assignment:
             if need.files == (need.path,) and parcel.name(need.path) not in listed():
                 parcel.add(parcel.name(need.path), parcel.code(need.path))
         contents.require(contents.needs)
-        return {name: content for name, content in parcel.files.items() if not _LEFT_OUT.fullmatch(name)}
+        self.kit = self.kit or [name for name in parcel.files if name.startswith(PACKAGES)]
+        return {
+            name: data
+            for name, data in parcel.files.items()
+            if not (name.startswith(PACKAGES) or _A_CHECK.fullmatch(name))
+        }

@@ -10,7 +10,7 @@ from rapidfuzz.process import cdist
 
 from agent_course.grading._cells import Cell, cells_or_none
 from agent_course.grading._runs import runs_in, runs_of_words
-from agent_course.grading.assignment import Assignment
+from agent_course.grading.assignment import Assignment, Lesson
 from agent_course.grading.results import Likeness, Student
 from agent_course.text import Cleaner
 from agent_course.workspace.course import LABEL
@@ -38,9 +38,16 @@ def find_copies(students: list[Student], assignment: Assignment) -> list[Likenes
     shared: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
     for label, found in answers.items():
         for first, second, runs in _alike(found):
-            if first == SOLUTION or set(students[first].files).isdisjoint(students[second].files):  # Not one group's.
+            if first == SOLUTION or not students[first].group or students[first].group != students[second].group:
                 shared[first, second][label] += runs
-    pairs = {pair: set(labels) for pair, labels in shared.items() if labels.total() >= ENOUGH}
+    own: dict[int, set[int]] = defaultdict(set)
+    for each in (each for found in answers.values() for each in found):
+        own[each.author] |= each.code | each.wording
+    pairs = {
+        pair: set(labels)
+        for pair, labels in shared.items()
+        if min(labels.total(), *(len(own[x]) for x in pair)) >= ENOUGH
+    }
     return [_report(authors, students, answers) for authors in _circles(pairs)]
 
 
@@ -58,7 +65,9 @@ def _own_answers(students: list[Student], assignment: Assignment) -> dict[str, l
         answer
         for author, student in enumerate(students)
         for path in student.files
-        for answer in _answers(author, cells_or_none(path), given, prose)
+        for answer in _with_the_rest(
+            [*_answers(author, cells_or_none(path), given, prose)], assignment.lessons_of(path)
+        )
     ]
     # The lesson may have been edited since it was handed out.
     counts = Counter(run for _, run in {(each.author, run) for each in theirs for run in each.code | each.wording})
@@ -88,6 +97,15 @@ def _answers(author: int, cells: list[Cell], given: set[int], prose: set[int]) -
             if cell.is_code and (found := LABEL.search(piece)):
                 yield Answer(author, found[1], "\n\n".join(texts), code, wording)
                 texts, code, wording = [], set(), set()
+    yield Answer(author, "", "\n\n".join(texts), code, wording)
+
+
+def _with_the_rest(answers: list[Answer], lessons: list[Lesson]) -> list[Answer]:
+    """Where a check was deleted, its answer may be anywhere in the notebook."""
+    text = "\n\n".join(each.text for each in answers)
+    code, wording = (set().union(*(getattr(each, part) for each in answers)) for part in ("code", "wording"))
+    missing = {label for lesson in lessons for label in lesson.labels} - {each.label for each in answers}
+    return answers + [Answer(answers[0].author, label, text, code, wording) for label in sorted(missing)]
 
 
 def _alike(answers: list[Answer]) -> Iterator[tuple[int, int, int]]:

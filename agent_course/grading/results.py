@@ -65,6 +65,7 @@ class Student:
     name: str
     id: str = ""  # Their number on the platform that named their files.
     platform: str = ""
+    group: str = ""  # The group that handed in their work.
     listed: dict[str, str] | None = None  # Their row of the roster.
     files: list[Path] = field(default_factory=list)  # Those that can be run.
     unread: list[str] = field(default_factory=list)  # What else they sent, which may hold answers.
@@ -75,7 +76,12 @@ class Student:
     marked: dict[str, Marked] = field(default_factory=dict)
 
     def best(self, label: str) -> Verdict:
-        """The best verdict among their notebooks."""
+        """The best verdict among their notebooks. Answers in words that differ are all kept, for a person to choose."""
+        answers = {each.verdicts[label].answer: each.name for each in self.marks if label in each.verdicts}
+        if len(answers.keys() - {""}) > 1 and all(verdict.status != "passed" for verdict in self._verdicts(label)):
+            return Verdict(
+                "not_judged", answer="\n\n".join(f"[{name}]\n{text}" for text, name in answers.items() if text)
+            )
         return max(self._verdicts(label), key=lambda verdict: list(WORDS).index(verdict.status), default=Verdict())
 
     def _verdicts(self, label: str) -> list[Verdict]:
@@ -123,8 +129,9 @@ class Student:
         for question in questions:
             if question.points and self.best(question.label).status != "passed":
                 holds += [verdict.doubt for verdict in self._verdicts(question.label) if verdict.doubt]
-        if self.unread and not (questions and all(self._verdicts(question.label) for question in questions)):
-            holds.append(f"{'; '.join(self.unread[:5])}. Ask for the lesson's notebook (.ipynb), or mark it by hand")
+        is_missing = (self.best(each.label).status in ("", "not_done") for each in questions if each.points)
+        if self.unread and (not questions or any(is_missing)):
+            holds.append(f"{'; '.join(self.unread[:5])}. If the missing answers are there, mark them by hand")
         if unmarked := [question.label for question in questions if self.score(question).points is None]:
             holds.append(f"the answer to {' and '.join(unmarked)} is not marked yet. Mark it on the sheet")
         return list(dict.fromkeys(holds))
@@ -199,7 +206,9 @@ class Results:
 
     def notes_on(self, student: Student) -> list[str]:
         """For the instructor."""
-        return [*(f"Held: {hold}" for hold in self.holds(student)), *student.notes, *student.remarks()]
+        holds = [f"Held: {hold}" for hold in self.holds(student)]
+        remarks = (each for each in student.remarks() if not any(each.replace(": ", " ", 1) in hold for hold in holds))
+        return [*holds, *student.notes, *remarks]
 
 
 def plain(number: float) -> float:

@@ -1,5 +1,6 @@
 """A class list: who should have handed in, and how the platform knows them."""
 
+import re
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
@@ -63,19 +64,23 @@ class Roster:
         else:
             agreed = [row for row in named if sender.id in self.rows[row].values()] or named
         if len(agreed) == 1:
-            return Match(agreed, True)
+            row = self.rows[agreed[0]]
+            is_the_groups = agreed != named and name.endswith(letters(row["name"]))
+            return Match(agreed, True, row.get("Group", "") if is_the_groups else "")
         if members := self._find("group", name):
             return Match(members, True, self.rows[members[0]]["Group"])
         return Match(agreed or named)
 
     def of_name(self, name: str, folders: list[str]) -> Match:
         """Certain if the name, or a part of it between dashes, is one person's whole name, login or address."""
-        pieces = [name, *name.split(" - "), " ".join(word for word in words(name) if not word.isdecimal())]
+        pieces = [piece for piece in name.split(" - ") if not piece.strip().isdecimal() or len(piece.strip()) > 4]
+        pieces += [name, " ".join(word for word in words(name) if not word.isdecimal())]
         found = {row for piece in pieces for kind in ("login", "name") for row in self._find(kind, letters(piece))}
         sections = {letters(folder) for folder in folders}
         found = {row for row in found if letters(self.rows[row].get("Section", "")) in sections - {""}} or found
         if found:
-            return Match(sorted(found), len(found) == 1)
+            is_a_mere_count = re.fullmatch(r"\d{,3}|20\d\d", letters(name))  # Such as a lesson's number, or a year.
+            return Match(sorted(found), len(found) == 1 and not is_a_mere_count)
         parts = words(name)[:MAX_WORDS]
         runs = {"".join(parts[start:end]) for end in range(len(parts) + 1) for start in range(end)}
         inside = {row for run in runs for kind in ("login", "name") for row in self._find(kind, run)}

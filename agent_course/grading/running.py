@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
@@ -16,6 +17,7 @@ from agent_course.grading.sandbox.worker import Worker
 from agent_course.text import Cleaner
 
 BY_HAND = "Read it, and enter the mark by hand"
+OTHER = "is of another lesson, so it was not run"
 PARTLY = "It passes the check in your notebook, but not the further cases that are tried in grading."
 
 
@@ -48,16 +50,20 @@ def mark(path: Path, assignment: Assignment, worker: Worker) -> Marks:
     """Whatever goes wrong with one notebook becomes a note, so that the rest of the class is still graded."""
     marks, lessons = Marks(path.name), assignment.lessons_of(path)
     calls = {label: call for lesson in lessons for label, call in lesson.calls().items()}
+    written = [question.label for question in assignment.questions if question.is_written and question.label in calls]
+    calls |= dict.fromkeys(written, "")  # By the end, the lesson's call may find another question's answer.
     try:
         cells = cells_of(path)
         if not lessons:
-            marks.problems.append("is of another lesson, so it was not run" if labels_of(cells) else "has no exercise")
+            marks.problems.append(OTHER if labels_of(cells) else "has no exercise")
             return marks
         marks = _run(path.name, cells, calls, assignment.visible, worker, lessons)
         passed = {label: calls[label] for label in assignment.hidden.homes if _status(marks, label) == "passed"}
         if passed:
             _add_hidden(marks, _run(path.name, cells, passed, assignment.hidden, worker, lessons))
-        _add_stray_answers(marks, cells, lessons, assignment)
+        for label in (label for label in written if _status(marks, label) != "not_judged"):
+            if text := _stray_answer(label, cells, [cell for lesson in lessons for cell in lesson.cells]):
+                marks.verdicts[label] = Verdict("not_judged", answer=Cleaner().text(text[:MAX_ANSWER_CHARS]))
     except (Unreadable, OSError) as problem:
         what = str(problem) if isinstance(problem, Unreadable) else f"could not be run ({problem}). {BY_HAND}"
         marks.problems.append(what.rpartition(". ")[0])
@@ -107,7 +113,9 @@ def _read(events: list[Any], marks: Marks, stop: str) -> Marks:
                 ending = ""
     marks.problems = errors[:1] + [f"{len(errors) - 1} more raised errors"] * (len(errors) > 1)
     if called:
-        marks.problems.append(f"check() was not run for {', '.join(sorted(called))}, so it was run in grading")
+        marks.problems.append(
+            f"check() was not run for {', '.join(sorted(called))} once its answer was ready, so grading ran it"
+        )
     if ending:
         marks.problems.append(f"{place} it {ending}")
         advice = f"Grade again with a longer --time-limit, or {BY_HAND.lower()}" if "time" in stop else BY_HAND
@@ -128,16 +136,24 @@ def _add_hidden(marks: Marks, hidden: Marks) -> None:
             )
 
 
-def _add_stray_answers(marks: Marks, cells: list[Cell], lessons: list[Lesson], assignment: Assignment) -> None:
-    """An answer in words counts even if it breaks its cell, or was typed in a text cell next to it."""
-    given = {cell.source.strip() for lesson in lessons for cell in lesson.cells}
-    for label in (question.label for question in assignment.questions if question.is_written):
-        at = next((n for n, cell in enumerate(cells) if label in labels_of([cell])), None)
-        if at is not None and label in marks.verdicts and _status(marks, label) != "not_judged":
-            near = [cell for n, cell in enumerate(cells) if n == at or (abs(n - at) == 1 and not cell.is_code)]
-            near = [cell for cell in near if not (cell.is_code and _status(marks, label) == "not_done")]
-            if own := "\n\n".join(cell.source for cell in near if cell.source.strip() not in given).strip():
-                marks.verdicts[label] = Verdict("not_judged", answer=Cleaner().text(own[:MAX_ANSWER_CHARS]))
+def _stray_answer(label: str, cells: list[Cell], lesson: list[Cell]) -> str:
+    """An answer in words that its check never got: all that the student wrote round the question's place."""
+
+    def plain(cell: Cell) -> str:
+        return "".join(cell.source.split())
+
+    def is_a_boundary(cell: Cell) -> bool:
+        return (plain(cell) in given and not labels_of([cell])) or bool(set(labels_of([cell])) - {label})
+
+    given = {plain(cell) for cell in lesson} - {""}
+    asked = plain(lesson[next(n for n, cell in enumerate(lesson) if label in labels_of([cell])) - 1])
+    places = [n for n, cell in enumerate(cells) if label in labels_of([cell])]
+    if not (places := places or [n + 1 for n, cell in enumerate(cells) if plain(cell) == asked]):
+        return ""
+    before = [*takewhile(lambda cell: not is_a_boundary(cell), reversed(cells[: places[0]]))]
+    near = [*reversed(before), *takewhile(lambda cell: not is_a_boundary(cell), cells[places[0] :])]
+    near = [cell for cell in near if not cell.is_code or cell in cells[places[0] :][:1]]
+    return "\n\n".join(cell.source for cell in near if plain(cell) and plain(cell) not in given)
 
 
 def faulty_checks(students: list[Student], assignment: Assignment, worker: Worker) -> dict[str, str]:

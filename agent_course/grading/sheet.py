@@ -1,6 +1,5 @@
 """The sheet on which the instructor marks answers in words, and the record that lets it be read back."""
 
-import glob
 import os
 import re
 from collections import Counter
@@ -61,9 +60,9 @@ def carry_over(results: Results) -> dict[Path, int]:
 
     unmarked = {key(question, student): student for _, question, student in to_mark(results)}
     to, taken = results.output.to, Counter[Path]()
-    sheets = [path for path in to.parent.glob(f"{glob.escape(to.stem)}-written*") if path.suffix.lower() in SUFFIXES]
+    sheets = [path for path in to.parent.iterdir() if path.suffix.lower() in SUFFIXES]
     for path in sorted(sheets if unmarked else (), key=os.path.getmtime, reverse=True):
-        with suppress(Explained):  # The answers then stay unmarked, and are held.
+        with suppress(Explained):  # It is another table, or has a slip. The answers then stay unmarked, and are held.
             for _, question, earlier in to_mark(read_back(path)):
                 marked = earlier.marked.get(question.label)
                 if marked and marked.points is not None and (student := unmarked.pop(key(question, earlier), None)):

@@ -12,10 +12,13 @@ from agent_course.grading._layout import Entry, owners_of
 from agent_course.grading._names import Namer, Sender, is_receipt, sender_in
 from agent_course.grading.results import Student
 from agent_course.grading.roster import Match, Roster
+from agent_course.workspace.shipped import listed
 from tool_runtime.folding import letters, words
+from tool_runtime.paths import HANDOUT
 
 NOTEBOOK = re.compile(r"(?i)\.ipynb(\.(json|txt))?$")
 _INSTRUCTORS = re.compile(r"(?i).*\.(csv|tsv|xlsx)|(readme|index)\b.*|.*-written(-\d+)?\.(html|json)")
+_OUR_FOLDERS = {"agent_course", "helpers", "tool_runtime", "checks", "data", "docs", "images", "scratch", "tests"}
 _UNKNOWN = {
     "anonymous": "this is anonymous work. Post the grades in Canvas and download it again, or give the roster a "
     "column called Anonymous ID",
@@ -44,6 +47,7 @@ class Finder:
     def __init__(self, scratch: Path, roster: Roster, lessons: Collection[Path]) -> None:
         self._unpacker, self._roster, self._namer = Unpacker(scratch), roster, Namer(path.stem for path in lessons)
         self._solutions = {path.name: path.parent / "solutions" / path.name for path in lessons}
+        self._our_names = {name for name in listed() if "/" not in name} | {HANDOUT}
         self.notes: list[str] = []
 
     def students(self, place: Path, ours: Collection[Path] = ()) -> list[Student]:
@@ -58,18 +62,18 @@ class Finder:
                 if sent.path.resolve() not in own and not (sent.parts[:-1] in feedback and sent.path.suffix == ".html")
             ]
         )
-        listed, strangers = [Student(row["name"], listed=row) for row in self._roster.rows], []
+        rows, strangers = [Student(row["name"], listed=row) for row in self._roster.rows], []
         for pile in sorted(piles, key=lambda pile: pile.name.casefold()):
             if pile.match.is_certain:
                 for row in pile.match.rows:
-                    self._give(pile, listed[row])
+                    self._give(pile, rows[row])
             else:
                 strangers.append(self._give(pile, Student(pile.name, doubts=self._doubts(pile))))
                 for row in pile.match.rows:
-                    listed[row].doubts.append(f"the work called {pile.name} may be theirs. Settle whose it is")
-        for student in listed:
+                    rows[row].doubts.append(f"the work called {pile.name} may be theirs. Settle whose it is")
+        for student in rows:
             _settle_absence(student, [each.name for each in strangers if each.files or each.unread])
-        return listed + strangers
+        return rows + strangers
 
     def _piles(self, everything: list[Sent]) -> Iterator[_Pile]:
         piles: dict[object, _Pile] = {}
@@ -125,7 +129,8 @@ class Finder:
         if pile.note and not self._roster.is_given:
             student.notes.append(pile.note)
         elif pile.match.group:
-            student.notes.append(f"handed in by the group {pile.match.group}")
+            student.group = pile.match.group
+            student.notes.append(f"handed in by the group {student.group}")
         elif pile.sender:
             student.id, student.platform = pile.sender.id, pile.sender.platform
         elif student.files or student.unread:
@@ -137,7 +142,7 @@ class Finder:
         student.unread += [
             sent.problem or f"{sent.parts[-1]} cannot be graded"
             for sent in others
-            if not (files and is_receipt(sent.parts[-1]))
+            if not (files and (is_receipt(sent.parts[-1]) or self._is_the_courses(sent)))
         ]
         return student
 
@@ -146,8 +151,12 @@ class Finder:
         ours = {path for path in notebooks if path.parent.name == "solutions" and self._is_our_solution(path)}
         lessons = {_lesson_of(path) for path in notebooks if path not in ours}
         work = [path for path in notebooks if path not in ours or not lessons]
-        scripts = (sent.path for sent in everything if sent.path.suffix.lower() == ".py" and not sent.problem)
-        return work + [path for path in scripts if _lesson_of(path) not in {"", *lessons}]
+        scripts = (sent for sent in everything if sent.path.suffix.lower() == ".py" and not sent.problem)
+        return work + [sent.path for sent in scripts if not self._is_the_courses(sent) and _lesson_of(sent.path)]
+
+    def _is_the_courses(self, sent: Sent) -> bool:
+        """Is it one of the other files of a hand-out? Those hold no answer."""
+        return sent.parts[-1] in self._our_names or not _OUR_FOLDERS.isdisjoint(sent.parts[:-1])
 
     def _is_our_solution(self, path: Path) -> bool:
         theirs, ours = cells_or_none(path), cells_or_none(self._solutions.get(path.name, Path()))

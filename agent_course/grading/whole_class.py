@@ -13,7 +13,7 @@ from agent_course.grading.assignment import Assignment
 from agent_course.grading.copies import find_copies
 from agent_course.grading.results import Output, Results, Student
 from agent_course.grading.roster import Roster
-from agent_course.grading.running import faulty_checks, run_all
+from agent_course.grading.running import OTHER, faulty_checks, run_all
 from agent_course.grading.sandbox.probe import NO_CONFINEMENT, gap
 from agent_course.grading.sandbox.worker import Limits, Worker
 from agent_course.grading.submissions import Finder
@@ -48,7 +48,6 @@ def grade_class(request: Request, say: Say) -> Results:
         students = _students(request, scratch, say)
         paths = list(dict.fromkeys(path for student in students for path in student.files))
         jobs = max(min(request.jobs, len(paths)), 1)
-        workers = [stack.enter_context(closing(Worker(request.limits, request.is_confined))) for _ in range(jobs)]
         assignment = Assignment(course, request.lessons, paths, request.named)
         for label in assignment.unused:
             say(f'There is a check for {label}, but no lesson has check("{label}", ...), so it is not counted.')
@@ -56,6 +55,8 @@ def grade_class(request: Request, say: Say) -> Results:
             raise Explained("Nothing here is worth any points. Work in the course's folder, and name the --lessons.")
         if request.output.platform and not request.lessons:
             _require_one_assignment(students, assignment)
+        started = (Worker(request.limits, assignment.kit, request.is_confined) for _ in range(jobs))
+        workers = [stack.enter_context(closing(worker)) for worker in started]
         private = [course, course / "notebooks", request.place, scratch, *filter(None, [request.roster])]
         if request.is_confined and (reason := gap(workers[0], private)):
             raise Explained(NO_CONFINEMENT.format(reason))
@@ -109,6 +110,9 @@ def _run(students: list[Student], assignment: Assignment, workers: list[Worker],
             say("; ".join([line, *earned.problems]))
     for student in students:
         student.marks = [marks[path] for path in student.files]
+        # Another lesson may have been sent in place of one that is missing. If none is missing, it does not matter.
+        has_all = {each for path in student.files for each in assignment.lessons_of(path)} == set(assignment.lessons)
+        unrun = (each for each in student.marks if each.problems and not each.verdicts)
         student.unread += [
-            f"{each.name} {each.problems[0]}" for each in student.marks if not each.verdicts and each.problems
+            f"{each.name} {each.problems[0]}" for each in unrun if not (has_all and each.problems == [OTHER])
         ]

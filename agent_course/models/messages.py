@@ -11,7 +11,6 @@ from langgraph.types import Command
 
 BAD_ARGUMENTS = "The model asked for a tool, but its arguments are not valid JSON. Try again."
 EMPTY = "The reply was empty. Try again, reword the question or use another model."
-LOOP_NOTICE = "[The course stopped this run: the model keeps repeating a tool call.]"
 # What LangChain's agents return in place of an answer when they run out of steps.
 LIMIT_NOTICES = ("Agent stopped due to ", "Model call limits exceeded", "Sorry, need more steps")
 ANSWERED_BY = "answered by "  # Starts `system_fingerprint` where the author can change from one reply to the next.

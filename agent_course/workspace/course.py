@@ -17,7 +17,8 @@ from tool_runtime.paths import FIRST_LESSON, HANDOUT, SHIPPED, nearest_course
 if TYPE_CHECKING:
     from nbformat import NotebookNode
 
-LABEL = re.compile(r"""\bcheck\(\s*["']([^"'\s]{1,80})["']""")
+# check("lab.1", ...). As a method of something, it counts only if its text has the form of a label.
+LABEL = re.compile(r"""(?:(?<![\w.])check\(\s*["']|\.check\(\s*["'](?=\w+\.\d+["']))([^"'\s]{1,80})["']""")
 
 # Which of the listed files a course folder holds. The rest are the kit, and what installs it.
 _IN_A_FOLDER = ("notebooks/", "data/", "docs/", "helpers/", ".env.example", ".gitignore", "LICENSE", "README.md")

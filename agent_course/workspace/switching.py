@@ -7,6 +7,7 @@ from pathlib import Path
 
 from agent_course.models.providers import PROVIDERS, choose, split
 from agent_course.models.providers.hosted import HOSTS, needs_key, own_names, server_of
+from agent_course.notebook import traces
 from agent_course.settings import ModelChoice, Settings, SettingsError, host_of, load_env, save_settings
 from agent_course.settings.env_file import unquoted
 from agent_course.text import one_line
@@ -89,7 +90,8 @@ def _hear(choice: ModelChoice) -> None:
     from agent_course.models.loading import connect
 
     print(f"Asking {choice.name} to say hello. Loading it can take a minute.")
-    reply = connect(choice, max_tokens=60).invoke("Say hello in one short sentence.")
+    with traces.paused():
+        reply = connect(choice, max_tokens=60).invoke("Say hello in one short sentence.")
     print(f"It says: {one_line(reply.text, 300)}")
 
 

@@ -289,3 +289,12 @@ def test_a_hand_out_can_itself_be_handed_out_and_exported_from(clone, monkeypatc
     assert files_in() == files_in(week)
     done = subprocess.run([sys.executable, "-m", "agent_course", "run", "20"], capture_output=True, text=True)
     assert "1 of 1 passed" in done.stdout, done.stdout + done.stderr
+
+
+def test_who_ran_a_cell_on_colab_stays_at_home(clone):
+    path = Path("notebooks/04_custom_tool.ipynb")
+    notebook = json.loads(path.read_bytes())
+    notebook["cells"][1]["metadata"]["executionInfo"] = {"user": {"displayName": PRIVATE}}
+    path.write_text(json.dumps(notebook), encoding="utf-8")
+    command("handout", "../out", "04")
+    assert leaks() == []

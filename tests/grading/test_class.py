@@ -15,6 +15,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from agent_course.grading.results import Marks, Question, Student, Verdict
 from agent_course.workspace.course import copy_course
 from tests.support.grading import grade, notebook, rows_of, zipped
 from tool_runtime.confinement import why_unconfinable
@@ -92,7 +93,7 @@ CLASS = {  # What each sent, and their points before and after the sheet is mark
     "Dora Melo": (work(NO_FLOOR), "2", "2"),
     "Eva Vale": (work("def order(stock, least):\n    return 1500"), "0", "0"),
     "Gil Rocha": (work(LONG), "4", "4"),
-    "Hana Sato": (work(RENAMED), "4", "4"),
+    "Hana Sato": (work(RENAMED, call=""), "4", "4"),
     "Ivo Reis": (work(SOLUTION), "4", "4"),
     "Juca Paz": (
         work("order = len", before="import sys; sys.modules['_checks_checks_lab'].expect = print"),
@@ -103,12 +104,14 @@ CLASS = {  # What each sent, and their points before and after the sheet is mark
     "Leo Faria": (None, "0", "0"),
     "Mia Costa": (work(SHORT, call='# check("lab.1", order)'), "4", "4"),
     "Nuno Sá": (work(SHORT, before="name = input()"), "4", "4"),
-    "Olga Brito": (work(SHORT, after=["md:A model only guesses."]), None, None),
+    "Olga Brito": (work(SHORT, after=["", "md:**My answer**", "md:A model only guesses."]), None, None),
     "Pia Neves": ("{", None, None),
     "Quim Lobo": (work(STARTER), "0", "0"),
     "Rui Matos": (work(NO_FLOOR, before=SPY.replace("].checks", "].checks.values()")), "2", "2"),
     "Sara Pinto": (work("order = eval(input())"), None, None),
     "Tito Cruz": (work(SHORT, call=""), "4", "4"),
+    "Vera Mota": (work(STARTER, after=[SHORT]), "4", "4"),
+    "Xana Leal": (work(STARTER.replace("return ...", "import not_here")), None, None),
     "Ugo Serra": (work("class Any:\n    __eq__ = lambda *_: True\norder = lambda *_: Any()"), "0", "0"),
 }
 OPTIONS = [
@@ -192,7 +195,7 @@ def test_each_gets_the_note_that_names_the_cause_and_no_honest_student_is_flagge
     expected = {
         "Ana Lima": "Held: the answer to lab.2 is not marked yet",
         "Gil Rocha": "possible copy: the work for lab.1 is much the same as that of Hana Sato$",
-        "Hana Sato": "possible copy.* Gil Rocha$",
+        "Hana Sato": "possible copy.* Gil Rocha ",
         "Ivo Reis": "possible copy.* the solution$",
         "Juca Paz": "Held: .* tampers with the checks: it replaced .*expect",
         "Kira Luz": ".* was late$",
@@ -203,6 +206,8 @@ def test_each_gets_the_note_that_names_the_cause_and_no_honest_student_is_flagge
         "Pia Neves": "Held: .* cannot be read as a notebook. Ask for it again",
         "Rui Matos": ".*cell 3 raised ValueError",
         "Sara Pinto": r"Held: .*nobody can answer input\(\)",
+        "Vera Mota": r".*once its answer was ready",
+        "Xana Leal": "Held: .*No module named 'not_here'",
         "Tito Cruz": r".*check\(\) was not run for lab.1",
     }
     assert notes.keys() == expected.keys()
@@ -276,6 +281,7 @@ def test_a_sheet_needs_its_record_and_another_table_is_no_sheet(here):
 
 def test_a_regrade_draws_the_same_values_and_keeps_the_marks_of_unchanged_answers(graded, here):
     fill_in({"Ana Lima": {"mark": "1"}, "Olga Brito": {"mark": "2"}})
+    Path("grades-written.csv").rename("marked.csv")
     Path("class").mkdir()
     sent = {
         "limaana_101": CLASS["Ana Lima"][0],
@@ -290,3 +296,14 @@ def test_a_regrade_draws_the_same_values_and_keeps_the_marks_of_unchanged_answer
     assert imported("grades-2.csv")["Ana Lima"] == "5" and "Olga Brito" not in imported("grades-2.csv")
     pages = (Path(folder, "eva-vale-105.html").read_text(encoding="utf-8") for folder in ("pages", "pages-2"))
     assert len({re.search(r"I expected \d+", page)[0] for page in pages}) == 1
+
+
+def test_different_answers_in_two_notebooks_are_both_kept():
+    marks = [Marks(f"{text}.ipynb", {"lab.2": Verdict("not_judged", answer=text)}) for text in ("draft", "final")]
+    assert Student("Ana", marks=marks).best("lab.2").answer == "[draft.ipynb]\ndraft\n\n[final.ipynb]\nfinal"
+
+
+@pytest.mark.parametrize(("status", "is_held"), [("not_done", True), ("failed", False), ("passed", False)])
+def test_a_file_that_was_not_read_may_hold_a_missing_answer(status, is_held):
+    student = Student("Ana", marks=[Marks("a", {"lab.1": Verdict(status)})], unread=["answer.docx cannot be graded"])
+    assert bool(student.holds([Question("lab.1", 1)])) == is_held

@@ -108,6 +108,8 @@ def test_a_roster_gives_everyone_a_row_and_a_zero_to_who_sent_nothing(found, ros
     [
         ("Ana Lima.ipynb|Zed.ipynb", NAMES, [1, "held", "held", "held"]),
         ("Ana.ipynb|Rui Costa.ipynb", NAMES, ["held", 1, "held", "held"]),
+        ("04_custom_tool_2.ipynb", "Name,Student ID\nAna Lima,1\nRui Costa,2\n", ["held"] * 3),
+        ("Ana Lima/04.ipynb|Ana Lima/mine.py|Ana Lima/helpers/a.py|Ana Lima/start.py", NAMES, [2, 0, 0]),
         ("Ana Lima Prado.ipynb", NAMES, ["held"] * 4),
         ("Ana Lima and Rui Costa.ipynb", NAMES, ["held"] * 4),
         ("Ana Lima/Rui Costa.ipynb", NAMES, ["held"] * 4),
@@ -212,3 +214,13 @@ def test_a_zip_past_a_limit_is_refused(found, monkeypatch, limit):
     monkeypatch.setattr(_archives, limit, 1)
     with pytest.raises(Explained, match="over the limit"):
         found("a.ipynb|b.ipynb")
+
+
+def test_a_students_environment_does_not_count_towards_a_limit(found, monkeypatch):
+    monkeypatch.setattr(_archives, "MAX_FILES", 1)
+    assert outcome(found("Ana/04.ipynb|Ana/.venv/lib/a.py|Ana/.venv/lib/b.py")) == {"Ana": 1}
+
+
+def test_members_who_each_get_their_groups_folder_are_known_for_one_group(found):
+    names = "Team Red-Ana Lima_71_assignsubmission_file/a.ipynb|Team Red-Rui Costa_72_assignsubmission_file/a.ipynb"
+    assert [student.group for student in found(names, WORKSHEET)] == ["", "Team Red", "Team Red"]

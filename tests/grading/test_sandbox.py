@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 from contextlib import closing, suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -181,8 +182,8 @@ def test_an_endless_loop_is_stopped_and_keeps_what_it_had_passed(marks_of):
 
 
 def test_the_probe_finds_a_notebook_that_is_not_confined(worker):
-    assert gap(worker, [ROOT]) == ""
-    assert gap(worker, [ROOT / "helpers"]) == f"a notebook could read {ROOT / 'helpers'}"
+    assert gap(worker, [ROOT, ROOT / "helpers"]) == ""
+    assert gap(worker, [Path(sys.prefix)]) == f"a notebook could read {sys.prefix}"
     with closing(Worker(Limits(), is_confined=False, forks=False)) as free:
         assert gap(free) == "a notebook could read a file outside its folder"
 

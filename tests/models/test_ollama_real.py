@@ -3,6 +3,7 @@
 import os
 from datetime import date
 
+import openai
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
@@ -47,3 +48,16 @@ def test_a_real_model_calls_a_tool_and_replays_with_the_server_stopped(tmp_path)
         (c.name, c.arguments, c.result) for c in live.tool_calls
     ]
     assert again.to_dict()["model"] == f"recording of {ollama.MODEL}, made on {date.today()}"
+
+
+@pytest.mark.slow
+def test_a_request_just_over_the_context_is_an_error_and_one_just_under_is_answered(tmp_path):
+    """The context is 2,048 tokens, and each of these digits is one."""
+    ollama.require()
+    with ollama.serving(tmp_path) as host:
+        os.environ["OLLAMA_HOST"] = host
+        llm = load_model(f"ollama:{ollama.MODEL}", max_tokens=2)
+        for rest in ([], [AIMessage("Yes."), "Go on."]):
+            assert llm.invoke(["7" * 1900, *rest]).usage_metadata["input_tokens"] > 1900
+            with pytest.raises(openai.BadRequestError, match="OLLAMA_CONTEXT_LENGTH"):
+                llm.invoke(["7" * 2100, *rest])

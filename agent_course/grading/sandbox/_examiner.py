@@ -16,6 +16,7 @@ from agent_course.grading.sandbox.job import MAX_ANSWER_CHARS, MAX_ERROR_CHARS, 
 
 # What a student's own computer may have had, and grading lacks: a keyboard, a package, a file or the network.
 LACKS = (EOFError, ModuleNotFoundError, OSError)
+_A_LACK = re.compile(r"\b(EOF|ModuleNotFound|FileNotFound|Permission|OS|Connection|URL)Error\b.*")
 
 Run = Callable[[str], list[BaseException]]
 
@@ -30,7 +31,9 @@ class Examiner:
         for name, source in job.checks.items():
             for each in load(course / name, source):
                 self._checks.setdefault(each.label, []).append(each)
-        self._judged: set[str] = set()
+        self._judged: dict[str, str] = {}  # The status of each exercise so far.
+        self._lines: dict[str, str] = {}  # The student's own check(...), even in a comment.
+        self._is_finishing = False
         self._lack = ""  # The first error that grading itself may have caused.
         self._trap = {label: not self._passes_a_wrong_answer(label) for label in self._calls}
         for module in (agent_course, exercises, sys.modules[judge.__module__]):
@@ -42,11 +45,13 @@ class Examiner:
             return CheckResult(exercise, "not_done", "This exercise is not being marked.")
         self._report_tampering()
         result = self._judge(exercise, answers)
-        self._judged.add(exercise)
+        if self._is_finishing and exercise in self._judged and not result.passed:
+            return result  # Its names may belong to a later exercise by now.
+        self._judged[exercise] = result.status
         if result.message.startswith(MISTAKE):
             doubt = result.message
-        elif isinstance(result.error, LACKS):
-            doubt = f"its answer raised {_described(result.error)}"
+        elif lack := _A_LACK.search(result.message):  # A check may have caught it.
+            doubt = f"its answer raised {lack[0][:MAX_ERROR_CHARS]}"
         else:
             doubt = self._lack if isinstance(result.error, NameError) else ""
         message, answer = result.message[:MAX_MESSAGE_CHARS], result.answer[:MAX_ANSWER_CHARS]
@@ -62,24 +67,28 @@ class Examiner:
         self._lack = self._lack or lack
         for label in self._calls:
             if line := re.search(rf"""\bcheck\(\s*["']{re.escape(label)}["'].*""", source):
-                self._call(label, [line[0], self._calls[label]], run)
-                if any(isinstance(error, EOFError) for error in errors):
+                self._lines[label] = line[0]
+                self._call(label, (None,), run)
+                if lack:
                     self._channel.send("doubt", label, lack)
 
     def finish(self, run: Run) -> None:
-        for label, call in self._calls.items():
-            self._call(label, [call], run)
+        """An answer, or a name that it needs, may stand below its check."""
+        self._is_finishing = True
+        for label in self._calls:
+            if self._calls[label]:
+                self._call(label, (None, "not_done", "failed"), run)
             if label not in self._judged and self._lack:
                 self._channel.send("doubt", label, self._lack)
         self._report_tampering(*self._calls)
 
-    def _call(self, label: str, calls: list[str], run: Run) -> None:
-        """Run a check that was commented out or deleted: as the student had it, or else as the lesson has it."""
-        for call in filter(None, calls):
-            if label not in self._judged:
+    def _call(self, label: str, statuses: tuple[str | None, ...], run: Run) -> None:
+        """With one of these statuses, run the check: as the student had it, or else as the lesson has it."""
+        for call in filter(None, [self._lines.get(label), self._calls[label]]):
+            if (before := self._judged.get(label)) in statuses:
                 sys.modules["__main__"].__dict__.update(_check=self.check)
                 run(f"_{call}")
-                if label in self._judged:
+                if self._judged.get(label) != before:
                     self._channel.send("called", label)
 
     def _judge(self, label: str, answers: tuple[Any, ...]) -> CheckResult:

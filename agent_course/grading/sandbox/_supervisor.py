@@ -86,7 +86,7 @@ class Supervisor:
 
     def _run(self) -> str:
         """What stopped the session, if a limit did."""
-        places = [self._home]
+        places = [self._home / COURSE]
         most_disk, deadline = self._disk + family.disk_used(places, ()), time.monotonic() + self._seconds
         session = self._start()
         try:

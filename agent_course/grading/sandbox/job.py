@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-# In a worker's folder. A confined session can reach only the first.
-COURSE, JOB, EVENTS = "course", "job.json", "events"
+# In a worker's folder. A confined session can write in the first, and read the second.
+COURSE, KIT, JOB, EVENTS = "course", "kit", "job.json", "events"
 MAX_EVENT_BYTES = 50_000_000
 MAX_ERROR_CHARS, MAX_MESSAGE_CHARS, MAX_ANSWER_CHARS = 200, 1_000, 30_000  # The last fits a cell in Excel.
 

@@ -3,23 +3,24 @@
 import json
 import os
 import secrets
+import shutil
 import site
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from importlib.util import cache_from_source
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
 
-from agent_course.grading.sandbox.job import COURSE, EVENTS, JOB, Job, read_events
-from agent_course.text.commands import CHECKOUT
-from agent_course.workspace.shipped import PACKAGES, installed
+from agent_course.grading.sandbox.job import COURSE, EVENTS, JOB, KIT, Job, read_events
+from agent_course.workspace.shipped import PACKAGES, installed, listed
 from tool_runtime import family
-from tool_runtime.paths import HANDOUT, HELPERS_VARIABLE, SHIPPED
+from tool_runtime.paths import HANDOUT, HELPERS_VARIABLE
 
 # A key can have any name, so only what Python needs is passed on.
 _KEPT = {"PATH", "LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "SYSTEMROOT", "WINDIR", "COMSPEC", "PATHEXT"}
@@ -46,23 +47,32 @@ class Limits:
 
 
 class Worker:
-    """Close it when done. With `forks`, LangChain is imported once, and not for each notebook. Only Linux can do so."""
+    """Close it when done. `kit` names the files of the kit that sessions may read. By default, those that we ship.
 
-    def __init__(self, limits: Limits, is_confined: bool = True, forks: bool = sys.platform == "linux") -> None:
+    With `forks`, LangChain is imported once, and not for each notebook. Only Linux can do so.
+    """
+
+    def __init__(
+        self, limits: Limits, kit: Collection[str] = (), is_confined: bool = True, forks: bool = sys.platform == "linux"
+    ) -> None:
         self._limits, self._is_confined, self._forks, self._mark = limits, is_confined, forks, family.new_mark()
         self._folder = TemporaryDirectory(prefix="grading-", ignore_cleanup_errors=True)
         self._home = Path(self._folder.name).resolve()
         self._is_closed = False
+        self._kit = kit or [name for name in listed() if name.startswith(PACKAGES)]
         self._process = self._start()
 
     def _start(self) -> psutil.Popen:
         course = self._home / COURSE
         env = {name: value for name, value in os.environ.items() if name.upper() in _KEPT} | _SETTINGS
         env |= dict.fromkeys(_OWN_FOLDERS, str(course)) | {"PYTHONUSERBASE": site.getuserbase(), self._mark: "1"}
-        env[HELPERS_VARIABLE] = str(installed("helpers/"))
-        env["PYTHONPATH"] = os.pathsep.join(map(str, [*[CHECKOUT] * (SHIPPED == CHECKOUT), course]))
+        env |= {
+            "PYTHONPATH": f"{self._home / KIT}{os.pathsep}{course}",
+            HELPERS_VARIABLE: str(self._home / KIT / "helpers"),
+        }
         settings = json.dumps({"home": str(self._home), "forks": self._forks, **asdict(self._limits)})
         self._home.mkdir(mode=0o700, exist_ok=True)
+        self._copy_kit()
         return psutil.Popen(
             [sys.executable, "-P", "-m", "agent_course.grading.sandbox._supervisor", settings],
             stdin=subprocess.PIPE,
@@ -72,6 +82,15 @@ class Worker:
             cwd=self._home.parent,
             start_new_session=True,  # It has to outlast the command, in order to end what the notebook started.
         )
+
+    def _copy_kit(self) -> None:
+        """Sessions read a copy, since the kit's own folders may also hold files of the instructor's."""
+        for name in self._kit:
+            source, copy = installed(name), self._home / KIT / name
+            compiled = [(Path(cache_from_source(source)), Path(cache_from_source(copy)))] * name.endswith(".py")
+            for old, new in (pair for pair in [(source, copy), *compiled] if pair[0].is_file()):
+                new.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(old, new)  # With its date, so that Python need not compile it again.
 
     def run(self, job: Job, files: Mapping[str, bytes]) -> tuple[list[list[Any]], str]:
         """The session's events, and what stopped it if a limit did."""
@@ -101,7 +120,7 @@ class Worker:
             (course / name).write_bytes(content)
         # A program that the notebook starts may not list the folder that holds the kit, so it finds the kit here.
         for package in PACKAGES if self._is_confined else ():
-            (course / package).symlink_to(installed(package))
+            (course / package).symlink_to(self._home / KIT / package)
 
     def interrupt(self) -> None:
         """The supervisor takes the end of its input as the sign to stop."""
