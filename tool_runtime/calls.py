@@ -44,7 +44,7 @@ def waiting_calls(messages: list[AnyMessage]) -> list[Any]:
 
 
 def portable(message: AnyMessage) -> AnyMessage:
-    """A reply without its provider's own fields. They matter only within one turn, and another provider refuses them."""
+    """A reply without its provider's own fields. They matter only within a turn, and other providers refuse them."""
     if not isinstance(message, AIMessage):
         return message
     calls = {"tool_calls": message.tool_calls, "invalid_tool_calls": message.invalid_tool_calls}

@@ -10,7 +10,7 @@ from tool_runtime.errors import Explained, short
 from tool_runtime.paths import SHIPPED
 
 
-class NotInstalled(Explained, ImportError):
+class NotInstalled(Explained, RuntimeError):
     """A package is missing, and pip could not add it."""
 
 

@@ -187,7 +187,7 @@ def test_a_missing_package_is_installed_with_our_pins_or_the_failure_is_explaine
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
     failed = subprocess.CompletedProcess([], 1, "", "ERROR: No matching distribution")
     monkeypatch.setattr(subprocess, "run", lambda command, **_: commands.append(command) or failed)
-    with pytest.raises(ImportError, match="Cannot install langchain-groq: ERROR: No matching .*recorded"):
+    with pytest.raises(RuntimeError, match="Cannot install langchain-groq: ERROR: No matching .*recorded"):
         load_model(spec("groq"))
     assert commands[0][-3:] == ["--constraint", str(extras.SHIPPED / "requirements.txt"), "langchain_groq"]
 
