@@ -222,6 +222,7 @@ def test_every_dependency_has_a_pin_that_satisfies_it(start):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     pins = dict(start.pins())
     extras = [line for lines in project["optional-dependencies"].values() for line in lines]
+    extras = [line for line in extras if not line.startswith(project["name"])]  # One extra may name the others.
     for needed in map(Requirement, [*project["dependencies"], *extras, "uv"]):
         assert needed.specifier.contains(pins[needed.name.replace("_", "-")]), needed
 

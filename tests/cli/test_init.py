@@ -163,5 +163,6 @@ def test_submissions_are_graded_with_the_copys_helpers(course):
     (course / "helpers/mine.py").write_text("from helpers.school.fit import GOOD_MARK")
     answer = "from helpers.mine import GOOD_MARK\n" + RIGHT.replace('"(38 + 22)', 'f"(38 + {GOOD_MARK})')
     write(course / "in/Iara Teixo/00_start_here.ipynb", answer)
-    python(course, "-P", "-m", "agent_course", "grade", "in", *["--unconfined"] * bool(why_unconfinable()))
+    options = ["--with", "helpers/mine.py", *["--unconfined"] * bool(why_unconfinable())]
+    python(course, "-P", "-m", "agent_course", "grade", "in", *options)
     assert [row["passed"] for row in rows_of(course / "grades.csv").values()] == ["1"]
