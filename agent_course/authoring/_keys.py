@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import logging
 import os
 import re
 import zipfile
@@ -72,8 +71,8 @@ def _parts(content: bytes) -> Iterator[tuple[str, bytes]]:
             with gzip.open(io.BytesIO(content)) as unpacked:
                 yield "once unpacked", unpacked.read(MAX_BYTES)
         elif content.startswith(b"%PDF"):
-            from pypdf import PdfReader
+            from pypdfium2 import PdfDocument
 
-            logging.getLogger("pypdf").setLevel(logging.ERROR)
-            for number, page in enumerate(PdfReader(io.BytesIO(content)).pages, 1):
-                yield f"page {number}", page.extract_text().encode("utf-8", "replace")
+            for number, page in enumerate(PdfDocument(content), 1):
+                text = page.get_textpage().get_text_range().replace("\ufffe", "-")  # A hyphen at a line's end.
+                yield f"page {number}", text.encode("utf-8", "replace")

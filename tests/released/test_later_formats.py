@@ -2,8 +2,6 @@
 
 import json
 import shutil
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -46,14 +44,14 @@ def test_a_handout_is_a_course_that_opens_at_its_own_lesson(tmp_path, monkeypatc
     assert course_root() == tmp_path.resolve() and first_lesson(tmp_path) == "notebooks/04_custom_tool.ipynb"
 
 
-def test_an_index_is_searched_without_reading_its_documents_again(cache, tmp_path, monkeypatch):
-    (tmp_path / "empty").mkdir()
-    documents = Documents(tmp_path / "empty")
-    assert documents._file.name.endswith(".v1.sqlite")
-    with closing(sqlite3.connect(shutil.copy(FILES / "documents.sqlite", documents._file))) as index:
-        stamps = dict(index.execute("SELECT name, stamp FROM files"))
-    monkeypatch.setattr(documents, "_stamps", lambda: stamps)  # A file's stamp cannot be copied with it.
-    assert documents.search("books") == [Passage("rules.md", None, "Library", "A book may be kept for three weeks.")]
+def test_an_index_is_made_again_from_its_documents_which_it_may_have_misread(cache, tmp_path):
+    (folder := tmp_path / "documents").mkdir()
+    (folder / "rules.md").write_text("## Library\nA book may be kept for three weeks.")
+    new = Documents(folder)._file
+    old = shutil.copy(FILES / "documents.sqlite", new.with_name(new.name.replace(".v2.", ".v1.")))
+    new.unlink()
+    found = Documents(folder).search("books")
+    assert found == [Passage("rules.md", None, "Library", "A book may be kept for three weeks.")] and not old.exists()
 
 
 def test_a_cached_look_up(cache):

@@ -1,48 +1,44 @@
 """A folder's passages in SQLite. The index is kept in the cache, and only a file that has changed is read again."""
 
 import hashlib
+import json
 import os
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+import numpy
+from tqdm import tqdm
 
 from tool_runtime.documents import _keywords, _meaning
-from tool_runtime.documents._reading import Unreadable, read_pieces
+from tool_runtime.documents._parts import Unreadable
+from tool_runtime.documents._reading import read
+from tool_runtime.documents._splitting import Passage, split, title_of
 from tool_runtime.errors import DataError
 from tool_runtime.files import expanded
 from tool_runtime.paths import cache_folder
 
-FORMAT_VERSION = 1  # In the file's name, so that another version's index is simply not found.
+FORMAT_VERSION = 2  # In the file's name. An earlier version's index is deleted, and the documents are read again.
 MAX_FILES = 10_000
 MAX_QUERY_CHARS = 1000
 WAYS = ("keywords", "meaning", "both")
 _CANDIDATES = 50
+_MANY = 200  # So many passages take the embedding model about ten seconds.
 _FUSION = 1  # The usual 60 favours what is middling in both rankings, which suits a long list and not a top three.
+_PASSAGES = "SELECT file, page, heading, text, parents FROM passages"
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files(name TEXT PRIMARY KEY, stamp TEXT, note TEXT);
-CREATE TABLE IF NOT EXISTS passages(id INTEGER PRIMARY KEY, file, page, title, heading, text, vector BLOB);
+CREATE TABLE IF NOT EXISTS passages(id INTEGER PRIMARY KEY, file, page, heading, text, parents, context, vector BLOB);
 CREATE INDEX IF NOT EXISTS passages_of_a_file ON passages(file);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(place, text, tokenize = "porter unicode61");
 """
 
 
-@dataclass(frozen=True)
-class Passage:
-    file: str  # Its path inside the folder.
-    page: int | None  # None in Markdown and text, which have no pages.
-    heading: str
-    text: str
-
-    @property
-    def source(self) -> str:
-        return ", ".join(filter(None, [self.file, f"page {self.page}" if self.page else "", self.heading]))
-
-
 class Documents:
-    """The Markdown, text, PDF and Word files in a folder and below it. `notes` names each one that was not read."""
+    """The Markdown, text, PDF and Word files in a folder and below it. `notes` names whatever was not read."""
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = expanded(folder).resolve()
@@ -52,7 +48,8 @@ class Documents:
         self._file = cache_folder() / "documents" / f"{name}.v{FORMAT_VERSION}.sqlite"
         self.notes: list[str] = []
         with self._opened():
-            pass
+            for version in range(1, FORMAT_VERSION):
+                self._file.with_name(f"{name}.v{version}.sqlite").unlink(missing_ok=True)
 
     def __repr__(self) -> str:
         with self._opened() as database:
@@ -62,14 +59,11 @@ class Documents:
     @property
     def passages(self) -> list[Passage]:
         with self._opened() as database:
-            return [
-                Passage(*row)
-                for row in database.execute("SELECT file, page, heading, text FROM passages ORDER BY file, id")
-            ]
+            return [_passage(row) for row in database.execute(f"{_PASSAGES} ORDER BY file, id")]
 
-    def search(self, query: str, by: str = "keywords", top: int = 3) -> list[Passage]:
-        """The best passages. "meaning" and "both" install the embedding model if it is not there."""
-        self.prepare(by)
+    def search(self, query: str, by: str | None = None, top: int = 3) -> list[Passage]:
+        """The best passages. See `prepare` for `by`."""
+        by = self.prepare(by)
         if not query.strip() or len(query) > MAX_QUERY_CHARS:
             raise ValueError(f"Give a query of a few words, and under {MAX_QUERY_CHARS:,} characters.")
         with self._opened() as database:
@@ -78,14 +72,18 @@ class Documents:
             rankings += [_by_meaning(database, query)] if by != "keywords" else []
             for ranking in rankings:  # Reciprocal rank fusion.
                 scores.update({number: 1 / (_FUSION + rank) for rank, number in enumerate(ranking, start=1)})
-            wanted = "SELECT file, page, heading, text FROM passages WHERE id = ?"
-            return [Passage(*database.execute(wanted, [number]).fetchone()) for number, _ in scores.most_common(top)]
+            best = (database.execute(f"{_PASSAGES} WHERE id = ?", [number]) for number, _ in scores.most_common(top))
+            return [_passage(rows.fetchone(), found_by=by) for rows in best]
 
-    def prepare(self, by: str) -> None:
+    def prepare(self, by: str | None) -> str:
+        """Install the embedding model if `by` needs it. With no `by`, choose "both" if the model is there."""
+        if by is None:
+            return "both" if _meaning.has_meaning() else "keywords"
         if by not in WAYS:
             raise ValueError(f"by is one of {', '.join(map(repr, WAYS))}, not {by!r}.")
         if by != "keywords":
             _meaning.install()
+        return by
 
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:
@@ -107,17 +105,8 @@ class Documents:
             database.execute("DELETE FROM passages WHERE file = ?", [name])
             database.execute("DELETE FROM files WHERE name = ?", [name])
         for name in sorted(name for name in now if known.get(name) != now[name]):
-            try:
-                pieces, note = read_pieces(self.folder / name)
-            except Unreadable as reason:
-                pieces, note = [], f"was skipped: it {reason}"
+            note = _add(database, name, self.folder / name)
             database.execute("INSERT INTO files VALUES (?, ?, ?)", [name, now[name], note])
-            for page, *texts in pieces:
-                title, heading, text = (each.encode("utf-8", "replace").decode() for each in texts)
-                row = [name, page, title, heading, text]
-                number = database.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, NULL)", row).lastrowid
-                searched = [_keywords.indexed(each) for each in (f"{Path(name).stem} {title} {heading}", text)]
-                database.execute("INSERT INTO words(rowid, place, text) VALUES (?, ?, ?)", [number, *searched])
         noted = database.execute("SELECT name, note FROM files WHERE note != '' ORDER BY name")
         self.notes = [f"{name} {note}." for name, note in noted]
 
@@ -136,6 +125,27 @@ class Documents:
         return stamps
 
 
+def _add(database: sqlite3.Connection, name: str, path: Path) -> str:
+    """Index one file, and return its note."""
+    try:
+        contents = read(path)
+    except Unreadable as reason:
+        return f"was skipped: it {reason}"
+    title = title_of(contents.parts)
+    for passage in split(name, contents.parts):
+        context = ". ".join(dict.fromkeys(filter(None, [title, passage.section])))
+        row = [name, passage.page, passage.heading, passage.text, json.dumps(passage.parents), context]
+        number = database.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)", row).lastrowid
+        searched = [_keywords.indexed(each) for each in (f"{path.stem} {context}", passage.text)]
+        database.execute("INSERT INTO words(rowid, place, text) VALUES (?, ?, ?)", [number, *searched])
+    return ", and ".join(contents.gaps)
+
+
+def _passage(row: tuple[Any, ...], found_by: str = "") -> Passage:
+    file, page, heading, text, parents = row
+    return Passage(file, page, heading, text, tuple(json.loads(parents)), found_by)
+
+
 def _by_keywords(database: sqlite3.Connection, query: str) -> list[int]:
     ranked = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rank LIMIT ?"
     return (
@@ -144,14 +154,12 @@ def _by_keywords(database: sqlite3.Connection, query: str) -> list[int]:
 
 
 def _by_meaning(database: sqlite3.Connection, query: str) -> list[int]:
-    import numpy
-
-    for number, *parts in database.execute(
-        "SELECT id, title, heading, text FROM passages WHERE vector IS NULL"
-    ).fetchall():
-        vector = _meaning.embed(". ".join(filter(None, parts)))
+    new = database.execute("SELECT id, context, text FROM passages WHERE vector IS NULL").fetchall()
+    for number, context, text in tqdm(new, "Reading for meaning", unit=" passages", disable=len(new) < _MANY):
+        vector = _meaning.embed(f"{context}. {text}")
         database.execute("UPDATE passages SET vector = ? WHERE id = ?", [vector.tobytes(), number])
-    database.commit()
+        if number % _MANY == 0:  # If it is stopped, the next search goes on from here.
+            database.commit()
     rows = database.execute("SELECT id, vector FROM passages").fetchall()
     asked = _meaning.embed(query)
     likeness = numpy.frombuffer(b"".join(vector for _, vector in rows), "<f4").reshape(len(rows), len(asked)) @ asked

@@ -2,7 +2,7 @@
 
 import re
 
-from tool_runtime.folding import words
+from tool_runtime.folding import letters, words
 
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]+")  # Chinese and Japanese have no spaces between words.
 _COMMON_WORDS = """
@@ -22,6 +22,7 @@ def indexed(text: str) -> str:
 def match(query: str) -> str:
     """An FTS5 query for any of the words. Each is in quotes, so none is read as an operator."""
     terms = words(_UNSPACED.sub(lambda run: f" {' '.join(_pairs(run[0]) or [run[0]])} ", query))
+    terms += [letters(each) for each in re.findall(r"\b[^\W\d]+-[^\W\d]+", query)]  # "e-mail" finds "email".
     telling = [term for term in terms if term not in _COMMON] or terms
     return " OR ".join(f'"{term}"' for term in dict.fromkeys(telling))
 

@@ -1,6 +1,8 @@
 import json
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 
 import docx
 import pypdf
@@ -17,10 +19,8 @@ HANDBOOKS = DATA / "handbooks"
 
 
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("COURSE_CACHE", str(tmp_path / "cache"))
-    (folder := tmp_path / "documents").mkdir()
-    (folder / "rules.md").write_text("# Rules\n\n## Inscrição\nA matrícula custa 40 reais.\n", encoding="utf-8")
+def folder(folder):
+    (folder / "rules.md").write_text("## Inscrição\nA matrícula custa 40 reais.\n", encoding="utf-8")
     return folder
 
 
@@ -40,7 +40,8 @@ def test_every_labelled_quotation_is_in_a_passage_and_every_handbook_says_it_is_
     "query", ["MATRICULA", "inscricao", 'custa" OR (x', "NEAR(custa) AND -* ^text:", "custa\0\ud800"]
 )
 def test_a_query_is_plain_text_without_case_or_accents(folder, query):
-    assert document_search(folder).invoke(query) == "[rules.md, Inscrição]\nA matrícula custa 40 reais."
+    found = "[rules.md, Inscrição]\nA matrícula custa 40 reais.\n\nThe search was by keywords."
+    assert document_search(folder).invoke(query) == found
 
 
 @pytest.mark.parametrize("query", ["奖学金", "请问奖学金有多少？", "猫"])
@@ -61,7 +62,7 @@ def test_only_a_changed_file_is_read_again(folder, monkeypatch):
     (folder / "c.txt").write_text("Lunch is free.")
     Documents(folder)
     read = []
-    monkeypatch.setattr(_index, "read_pieces", lambda path: read.append(path.name) or _reading.read_pieces(path))
+    monkeypatch.setattr(_index, "read", lambda path: read.append(path.name) or _reading.read(path))
     documents = Documents(folder)
     (folder / "b.txt").write_text("Lunch is at one o'clock.")
     (folder / "c.txt").unlink()
@@ -105,7 +106,7 @@ def test_no_word_is_lost_from_a_list_a_table_or_a_long_paragraph(folder):
     documents = Documents(folder)
     assert all(documents.search(word) for word in ("boots", "compass", "whistle"))
     assert [documents.search(word)[0].page for word in ("lantern", "kayak")] == [2, 2]
-    assert max(len(passage.text) for passage in documents.passages) <= _reading.PASSAGE_CHARS
+    assert max(len(passage.text) for passage in documents.passages) < 600
 
 
 def test_a_wrong_folder_or_way_says_what_to_give(folder):
@@ -123,15 +124,36 @@ def test_without_the_model_a_search_by_meaning_says_so(folder, monkeypatch):
     assert not has_meaning()
 
 
-@pytest.mark.slow
-def test_meaning_finds_what_keywords_miss_in_any_language(folder, monkeypatch):
+@pytest.fixture
+def model(monkeypatch):
     monkeypatch.setattr(_meaning, "cache_folder", lambda: ollama.CACHE)
     if not has_meaning():
         (pytest.fail if os.environ.get("REQUIRE_OLLAMA") else pytest.skip)(
             "The embedding model is not there: run .ci/run"
         )
+
+
+@pytest.mark.slow
+def test_with_the_model_the_default_finds_what_keywords_miss_and_says_so(folder, model):
     shutil.copy(HANDBOOKS / "alder_vale.md", folder)
-    documents = Documents(folder)
-    assert "animals" not in " ".join(p.heading for p in documents.search("Can my puppy live with me?"))
-    for query in ("Can my puppy live with me?", "我可以在宿舍养狗吗？"):
+    documents, puppy = Documents(folder), "Can my puppy live with me?"
+    assert "animals" not in " ".join(p.heading for p in documents.search(puppy, by="keywords"))
+    for query in (puppy, "我可以在宿舍养狗吗？"):
         assert "animals" in documents.search(query, by="meaning")[0].heading
+    assert any("animals" in p.heading and p.found_by == "both" for p in documents.search(puppy))
+    assert document_search(folder).invoke(puppy).endswith("The search was by keywords and meaning.")
+    assert document_search(folder, by="keywords").invoke(puppy).endswith("The search was by keywords.")
+
+
+@pytest.mark.slow
+def test_each_passage_of_the_handbooks_fits_the_model_with_its_title_and_heading(folder, model):
+    vocabulary, _ = _meaning._loaded(_meaning._folder())
+    with closing(sqlite3.connect(Documents(HANDBOOKS)._file)) as index:
+        texts = [f"{context}. {text}" for context, text in index.execute("SELECT context, text FROM passages")]
+    assert 100 < max(len(vocabulary.encode(text)) for text in texts) <= 128 - 2
+
+
+@pytest.mark.slow
+def test_the_end_of_a_longer_text_is_not_ignored(model):
+    start, asked = "The office opens at nine. " * 22, _meaning.embed("May I keep a puppy?")
+    assert _meaning.embed(start + "Dogs are welcome. " * 20) @ asked > _meaning.embed(start * 2) @ asked + 0.1

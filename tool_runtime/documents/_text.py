@@ -1,0 +1,57 @@
+"""Plain text, which marks no headings, and Markdown, which does."""
+
+import html
+import re
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.front_matter import front_matter_plugin
+
+from tool_runtime.documents._parts import Contents, Heading, Paragraph, Unreadable
+from tool_runtime.files import decode
+
+_MARKDOWN = MarkdownIt().enable("table").use(front_matter_plugin)
+_HTML_HEADING = re.compile(r"(?is)\s*<h([1-6])\b[^>]*>(.*?)</h\1>(.*)")
+
+
+def read_plain(data: bytes) -> Contents:
+    contents, text = _decoded(data)
+    contents.parts += map(Paragraph, re.split(r"\n\s*\n", text))
+    return contents
+
+
+def read_markdown(data: bytes) -> Contents:
+    """The text is taken from the lines themselves, and so are the lines between blocks: none is left out."""
+    contents, text = _decoded(data)
+    lines, tokens = text.split("\n"), _MARKDOWN.parse(text)
+    blocks = [(place, token, *token.map) for place, token in enumerate(tokens) if token.level == 0 and token.map]
+    done = 0
+    for place, token, start, end in blocks:
+        source = "\n".join(lines[start:end]).strip("\n")
+        contents.parts.append(Paragraph("\n".join(lines[done:start]).strip()))  # Such as a link's address.
+        if token.type == "heading_open":
+            contents.parts.append(Heading(_words_of(tokens[place + 1]), int(token.tag[1])))
+        elif token.type == "html_block" and (tag := _HTML_HEADING.match(source)):
+            words = html.unescape(re.sub(r"<[^>]*>", "", tag[2]))
+            contents.parts += [Heading(words, int(tag[1])), Paragraph(tag[3].strip())]
+        else:
+            contents.parts.append(Paragraph(source, is_table=token.type == "table_open"))
+        done = end
+    contents.parts.append(Paragraph("\n".join(lines[done:]).strip()))
+    return contents
+
+
+def _words_of(heading: Token) -> str:
+    """Without the marks for bold text and links."""
+    pieces = (piece for piece in heading.children or [] if piece.type != "html_inline")
+    return "".join(" " if piece.type.endswith("break") else piece.content for piece in pieces)
+
+
+def _decoded(data: bytes) -> tuple[Contents, str]:
+    text = "\n".join(decode(data).lstrip("\ufeff").splitlines())
+    if "\0" in text:
+        raise Unreadable("is not text")
+    if (place := text.find("\ufffd")) < 0:
+        return Contents(), text
+    line = text.count("\n", 0, place) + 1
+    return Contents(gaps=[f"has a character that could not be read, on line {line}. Type it again"]), text

@@ -1,0 +1,173 @@
+"""A Word file, as a person sees it once every change is accepted.
+
+python-docx reads only plain runs of text. So each thing that it would skip is first turned into one.
+"""
+
+import io
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import docx
+from docx.oxml import OxmlElement, parse_xml
+from docx.oxml.ns import nsmap, qn
+from docx.table import Table
+from lxml import etree
+
+from tool_runtime.documents._parts import Contents, Heading, Paragraph, Unreadable
+
+MAX_UNPACKED_BYTES = 300_000_000
+_PREFIXES = {**nsmap, "mc": "http://schemas.openxmlformats.org/markup-compatibility/2006"}
+_ON = 'not(@w:val="0" or @w:val="false" or @w:val="off")'
+_UNSEEN = (
+    ".//w:tr[w:trPr/w:del] | .//w:tc[w:tcPr/w:cellDel] | .//w:del[*] | .//w:moveFrom[*] | .//mc:Fallback | .//w:rt"
+    f" | .//w:r[w:rPr/w:vanish[{_ON}]] | .//w:rPrChange | .//w:pPrChange | .//w:sdtPr | .//w:sdtEndPr"
+)
+_WRAPPERS = ("ins", "moveTo", "sdt", "sdtContent", "fldSimple", "hyperlink", "smartTag", "customXml", "dir", "bdo")
+_UNREAD = {
+    # Joined up, the letters of a fraction or a power would be another number.
+    "equation": ".//m:oMath[*[not(self::m:r)]//m:t]",
+    "symbol": ".//w:sym",
+    "chart": ".//c:chart",
+    "diagram": ".//dgm:relIds",
+    "embedded object": ".//w:object | .//w:altChunk",
+}
+_BODY_TEXT = 9  # The outline level of a paragraph that is not a heading.
+
+
+def read(data: bytes) -> Contents:
+    """A Word file has no fixed pages. These follow the breaks that Word last drew, or else those that were typed."""
+    if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
+        raise Unreadable(f"unpacks to over the limit of {MAX_UNPACKED_BYTES // 10**6} MB")
+    document = docx.Document(io.BytesIO(data))
+    body, unread = document.element.body, Counter[str]()
+    styles = {style.style_id: style for style in document.styles}
+    related = [(link.reltype.rpartition("/")[2], link) for link in document.part.rels.values()]
+    margins = [link.target_part.element for kind, link in related if kind in ("header", "footer")]
+    notes = [parse_xml(link.target_part.blob) for kind, link in related if kind in ("footnotes", "endnotes")]
+    for story in [body, *margins, *notes]:
+        _accept_changes(story, styles)
+    for story in [*notes, *margins, body]:
+        unread += _mark_the_unread(story)
+        _spell_out(story, notes)
+
+    contents = Contents(gaps=[_gap(kind, count) for kind, count in unread.items()])
+    contents.parts += _parts(body, styles)
+    repeated = dict.fromkeys(_text_of(margin) for margin in margins)
+    contents.parts += (Paragraph(text, is_placed=False) for text in repeated)
+    return contents
+
+
+def _gap(kind: str, count: int) -> str:
+    return f"has {count} {kind}{'s' * (count > 1)} that could not be read, shown as [{kind}]"
+
+
+def _find(element: Any, path: str) -> list[Any]:
+    return list(etree._Element.xpath(element, path, namespaces=_PREFIXES))
+
+
+def _accept_changes(story: Any, styles: dict[str, Any]) -> None:
+    hidden = {name for name, style in styles.items() if _find(style.element, f"w:rPr/w:vanish[{_ON}]")}
+    styled = _find(story, ".//w:r[w:rPr/w:rStyle] | .//w:p[w:pPr/w:pStyle]")
+    for element in [*_find(story, _UNSEEN), *(each for each in styled if each.style in hidden)]:
+        element.getparent().remove(element)
+    etree.strip_tags(story, *(qn(f"w:{name}") for name in _WRAPPERS))
+    for paragraph in reversed(_find(story, ".//w:p[w:pPr/w:rPr[w:del or w:moveFrom]]")):  # Its end was deleted.
+        if following := _find(paragraph, "following-sibling::w:p[1]"):
+            place = int(following[0].pPr is not None)
+            following[0][place:place] = _find(paragraph, "*[not(self::w:pPr)]")
+
+
+def _mark_the_unread(story: Any) -> Counter[str]:
+    unread = Counter[str]()
+    for kind, path in _UNREAD.items():
+        for element in _find(story, path):
+            unread[kind] += 1
+            _put(f"[{kind}]", element)
+    return unread
+
+
+def _spell_out(story: Any, notes: list[Any]) -> None:
+    for equation in _find(story, ".//m:oMath"):
+        _put("".join(_find(equation, ".//m:t/text()")), equation)
+    for ruby in _find(story, ".//w:ruby"):  # Characters with their pronunciation above them.
+        _put("".join(_find(ruby, ".//w:t/text()")), ruby)
+    for box in _find(story, ".//w:ffData/w:checkBox"):
+        _put("☒" if _find(box, f"w:checked[{_ON}] | w:default[not(../w:checked)][{_ON}]") else "☐", box)
+    for menu in _find(story, ".//w:ffData/w:ddList"):
+        chosen = int([*_find(menu, "w:result/@w:val"), *_find(menu, "w:default/@w:val"), 0][0])
+        _put("".join(_find(menu, f"w:listEntry[{chosen + 1}]/@w:val")), menu)
+    for raised in _find(story, './/w:r[w:rPr/w:vertAlign/@w:val="superscript"]/w:t[text()]'):
+        raised.text = f"^{raised.text}" if any(map(str.isdigit, raised.text)) else raised.text  # 10^6 is not 106.
+    for struck in _find(story, f".//w:r[w:rPr/w:strike[{_ON}] or w:rPr/w:dstrike[{_ON}]]/w:t[text()]"):
+        struck.text = f"[struck out: {struck.text}]"
+    for kind in ("footnote", "endnote"):
+        by_number = {note.get(qn("w:id")): note for part in notes for note in part.findall(qn(f"w:{kind}"))}
+        for mark in _find(story, f".//w:{kind}Reference"):
+            if (note := by_number.get(mark.get(qn("w:id")))) is not None:
+                _put(f" [{kind}: {_text_of(note)}]", mark)
+    for box in reversed(_find(story, ".//w:txbxContent")):
+        _put(f" [text box: {_text_of(box)}] ", box)
+
+
+def _put(text: str, element: Any) -> None:
+    """Plain text in the element's place."""
+    run = OxmlElement("w:r")
+    run.text = text
+    if inline := _find(element, "ancestor-or-self::*[parent::w:r or parent::w:p][1]"):
+        for piece in run[::-1] if inline[0].getparent().tag == run.tag else [run]:
+            inline[0].addnext(piece)
+    else:
+        element.addnext(paragraph := OxmlElement("w:p"))
+        paragraph.append(run)
+    element.getparent().remove(element)
+
+
+def _text_of(story: Any) -> str:
+    return " ".join(" ".join(paragraph.text for paragraph in _find(story, ".//w:p")).split())
+
+
+def _parts(body: Any, styles: dict[str, Any]) -> Iterator[Heading | Paragraph]:
+    drawn, page = ".//w:lastRenderedPageBreak", 1
+    breaks = drawn if _find(body, drawn) else f'.//w:br[@w:type="page"] | .//w:pageBreakBefore[{_ON}]'
+    for block in _blocks(body, styles):
+        after_text = len(_find(block, f"({breaks})[preceding-sibling::w:t or ../preceding-sibling::w:r/w:t]"))
+        page += len(_find(block, breaks)) - after_text
+        if block.tag == qn("w:tbl"):
+            rows = (" | ".join(_text_of(cell._tc) for cell in row.cells) for row in Table(block, body).rows)
+            yield Paragraph("\n".join(rows), page, is_table=True)
+        elif (level := _level(block, styles)) < _BODY_TEXT:
+            yield Heading(block.text, level, page)
+        else:
+            yield Paragraph(block.text, page)
+        page += after_text
+
+
+def _blocks(body: Any, styles: dict[str, Any]) -> Iterator[Any]:
+    """Paragraphs and tables. A table that holds headings only lays out the page."""
+    for block in _find(body, "w:p | w:tbl"):
+        if any(_level(paragraph, styles) < _BODY_TEXT for paragraph in _find(block, "w:tr/w:tc/w:p")):
+            yield from (inner for cell in _find(block, "w:tr/w:tc") for inner in _blocks(cell, styles))
+        else:
+            yield block
+
+
+def _level(paragraph: Any, styles: dict[str, Any]) -> int:
+    """The paragraph's own outline level, or its style's, or that of a style which this one is based on."""
+    outline = "w:pPr/w:outlineLvl/@w:val"
+    if own := _find(paragraph, outline):
+        return int(own[0])
+    style = styles.get(paragraph.style)
+    for _ in styles:  # A damaged file's styles can form a circle.
+        if style is None:
+            break
+        kind, _, number = (style.name or "").lower().partition(" ")  # These names are English in every language.
+        if (kind, number) == ("title", ""):
+            return -1
+        if kind == "heading" and number.isdecimal():
+            return int(number) - 1
+        if marked := _find(style.element, outline):
+            return int(marked[0])
+        style = styles.get(style.element.basedOn_val)
+    return _BODY_TEXT
