@@ -120,7 +120,7 @@ def test_an_installed_wheel_runs_init_a_lesson_ask_and_lab(installed, tmp_path, 
     course = tmp_path / "my course"
     probe = "import agent_course, helpers, sys; print(agent_course.__file__, helpers.__file__, *sys.path, sep='\\n')"
     first, second, *search_path = map(Path, run(course, python, "-c", probe).splitlines())
-    assert first.is_relative_to(env) and second.is_relative_to(env) and ROOT not in search_path
+    assert first.is_relative_to(env) and second.is_relative_to(course) and ROOT not in search_path
     assert "1 of 1 passed" in run(course, command, "run", "00")
 
     monkeypatch.setattr(sys, "executable", str(python))
@@ -150,7 +150,7 @@ def test_a_released_lesson_and_its_solutions_run_unchanged(released, number):
         [path] = (released / folder).glob(f"{number}_*.ipynb")
         outcome = execute(path, "practice")
         assert "failure" not in outcome, outcome["failure"]
-        assert set(Ran(**outcome).checks.values()) == {verdict}
+        assert set(Ran(**outcome).checks.values()) - {"not_judged"} == {verdict}  # Exercise 14.2 is prose.
 
 
 @pytest.mark.slow

@@ -55,6 +55,7 @@ def confine(*folders: Path) -> None:
 
     rules = nono.CapabilitySet()
     python = [sys.prefix, sys.base_prefix, *site.getsitepackages(), site.getusersitepackages()]
+    python += [each for each in sys.path if each.endswith(("site-packages", "dist-packages"))]  # Of a shared base.
     helpers = getattr(sys.modules.get("helpers"), "__path__", [])  # It may be a course folder's own.
     for path in [*map(Path, [*_SYSTEM.split(), *python, *helpers]), *_KIT]:
         if path.exists():

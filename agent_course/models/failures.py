@@ -6,6 +6,8 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from pydantic import ValidationError
+
 from agent_course.models._provider import SHORTEN, TO_NO_MODEL, Provider
 from agent_course.models.failure_log import note_failure
 from agent_course.settings import ModelChoice, SettingsError
@@ -91,6 +93,8 @@ def kind_of_reply(status: int, text: str) -> str:
 
 def kind_of(error: BaseException) -> str:
     """The kind of a failed request to any provider. Empty for any other error."""
+    if isinstance(error, ValidationError):  # A reply came, and did not fit the schema that was asked for.
+        return ""
     causes = _causes(error)
     classes = " ".join(each.__name__ for cause in causes for each in type(cause).__mro__)
     status, body = _reply_in(causes)
