@@ -9,9 +9,11 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 
 def plain(text: str) -> str:
     """Text in lower case and without accents: "São" becomes "sao"."""
-    if text.isascii():
-        return text.lower()
-    text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return text.lower() if text.isascii() else unaccented(unicodedata.normalize("NFKD", text).casefold())
+
+
+def unaccented(text: str) -> str:
+    text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
     return text if text.isascii() else text.translate(_PLAIN)
 
 

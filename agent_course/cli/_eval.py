@@ -25,6 +25,9 @@ def evaluate(
     sample: Annotated[int | None, typer.Option(min=1, metavar="N", help="Ask N evenly spread questions.")] = None,
     data: DataOption = None,
     agent: AgentOption = None,
+    judge: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="A second model says whether the results support each answer.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Score a model on a question set."""
@@ -36,13 +39,15 @@ def evaluate(
     if data and not own:
         refuse("The course's questions are about the sample school. With --data, give your own question file too.")
     os.environ["COURSE_LOOKUPS"] = "offline"  # So that scores compare.
-    from agent_course.evaluation import Report, ask_all, read_questions, spread, tool_names
+    from agent_course.evaluation import Judge, Report, ask_all, read_questions, spread, tool_names
     from agent_course.models.failures import kind_of
+    from agent_course.models.loading import load_model
     from agent_course.tracing.views.terminal import show_report
 
     rows = read_questions(own or DATA / "questions.jsonl")
     with redirect_stdout(sys.stderr):  # Whatever a library prints must not spoil the JSON.
         agents = agents_for(model, data if own or agent else DATA / "school", own=agent)
+        second = Judge(load_model(judge)) if judge else None
         names = {offer: tool_names(agents.agent(offer)) for offer in {row.offer for row in rows}}
     for row in rows if own or not agent else ():  # A student's agent need not have the tools that our questions expect.
         if names[row.offer]:
@@ -53,7 +58,7 @@ def evaluate(
     rows = spread(rows, sample or len(rows))
 
     results, planned, status, ending = [], len(rows) * repeat, 0, ""
-    asking = ask_all(lambda row: agents.agent(row.offer), rows, repeat)
+    asking = ask_all(lambda row: agents.agent(row.offer), rows, repeat, second)
     progress = typer.progressbar(asking, planned, "Asking", show_pos=True, file=sys.stderr)
     try:
         with redirect_stdout(sys.stderr), progress as asked:
@@ -70,7 +75,7 @@ def evaluate(
             raise
         status, ending = 2, f"The evaluation stopped. {visible(Cleaner().text(error))}"
     if results:
-        report = Report(results, planned)
+        report = Report(results, planned, second)
         if as_json:
             print(json.dumps(report.to_dict(), indent=2))
         else:

@@ -5,14 +5,19 @@ from datetime import date
 from decimal import Context, Decimal
 
 from agent_course.text.numbers import NUMBER, readings
-from tool_runtime.folding import plain
+from tool_runtime.folding import plain, unaccented
 
 Choices = tuple[str, ...]  # Any one of them will do.
 Word = frozenset[str | Decimal]  # Its readings: "1.102" is a decimal in English and a thousand in Portuguese.
 
 ECHO_WORDS = 3  # This many words in a row from the question are an echo of it.
 _SIGNED = r"\b[a-z](?:\+\+?|-|#)(?![\w+-])"  # B+, B- and C++ are not B or C.
-_WORD = re.compile(rf"({NUMBER})(?:(?:st|nd|rd|th)\b)?|({_SIGNED}|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+)")
+_WORD = re.compile(rf"({NUMBER})(?:(?:st|nd|rd|th)\b)?|({_SIGNED}|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+)", re.I)
+_CAPITALS = r"\b[A-Z]{1,2}\b(?![+#-])"  # The mark A is not the word "a", nor is US "us".
+_FIRST_WORD = re.compile(r"(?m)(?:^|[.!?] )[\s*_>-]*(?=[A-Z] \w)")  # Its capital says nothing.
+_LINK = r"(?:an?|be|the|e|o|um|uma|ser|seria)\b"
+_DENIAL = re.compile(rf"(?:\b(?:not|never|nao|nunca)\b|n't\b|不是?|没有?)(?:[ *_]+{_LINK})*[ *_$€£]*", re.I)
+_DENIED = frozenset(["(denied)"])  # Among the readings of a word that follows "not".
 _LIST_NUMBER = re.compile(r"^[ \t]*\d\d?[.)] +(?=\S)", re.M)
 _ENGLISH = "january february march april may june july august september october november december"
 _PORTUGUESE = "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro"
@@ -23,14 +28,25 @@ def words(text: str) -> list[Word]:
     text = re.sub("[，、]", " ", text.replace("\u2212", "-"))
     text = re.sub(r"(?<=\d) ?(?:[×x*]|\\times) ?10(?:(?:\^|\*\*)[({]?([+-]?\d+)[)}]?|(⁻?[⁰¹²³⁴-⁹]+))", r"e\1\2", text)
     text = re.sub(r"-(R?[$€£])(?=\d)", r"\1 -", text.replace("⁻", "-"))
-    found: list[Word] = []
-    for number, word in _WORD.findall(plain(text)):
-        found += [frozenset([word])] if word else [frozenset(map(_settled, each)) for each in readings(number)]
+    text = unaccented(text)
+    capitals = {each.start() for each in re.finditer(_CAPITALS, text)} - _ends(_FIRST_WORD, text)
+    denied, found = _ends(_DENIAL, text), list[Word]()
+    for match in _WORD.finditer(text):
+        (number, word), at = match.groups(), match.start()
+        if word:
+            spelt: list[Word] = [frozenset([plain(word), word] if at in capitals else [plain(word)])]
+        else:
+            spelt = [frozenset(map(_settled, each)) for each in readings(number.lower())]
+        found += [each | _DENIED if at in denied else each for each in spelt]
     return found
 
 
+def _ends(pattern: re.Pattern[str], text: str) -> set[int]:
+    return {match.end() for match in pattern.finditer(text)}
+
+
 def missing(facts: list[Choices], answer: str, question: str = "", ordered: bool = False) -> list[Choices]:
-    """The facts that the answer does not state. Where the question holds a fact, echoes of it do not count."""
+    """The facts that the answer does not state. One that it denies, or only echoes from the question, is not stated."""
     if len(_LIST_NUMBER.findall(answer)) > 1:
         answer = _LIST_NUMBER.sub("", answer)
     said, asked = words(answer), words(question)
@@ -58,7 +74,9 @@ def _spellings(fact: str) -> list[list[Word]]:
     if re.fullmatch(r"-?\d+\.\d{3}", fact):
         fact += "0"  # In a fact, the point is a decimal point.
     if not (match := re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)", fact)):
-        return [words(fact)]
+        *start, last = (word - _DENIED for word in words(fact))
+        capitals = re.search(rf"{_CAPITALS}$", fact)
+        return [[*start, frozenset([capitals[0]]) if capitals else last]]
     y, m, d = match.groups()
     month, mes = _ENGLISH.split()[int(m) - 1], _PORTUGUESE.split()[int(m) - 1]
     forms = [f"{y} {m} {d}", f"{y}年{m}月{d}", f"{d} of {month} {y}", f"{d} de {mes} de {y}"]
@@ -75,7 +93,7 @@ def _unfound(facts: list[Choices], said: list[Word]) -> list[Choices]:
             for choice in fact
             for form in _spellings(choice)
             for at in range(start, len(said) - len(form) + 1)
-            if all(word & said[at + step] for step, word in enumerate(form))
+            if not said[at] & _DENIED and all(word & said[at + step] for step, word in enumerate(form))
         ]
         start = min(ends, default=start)
         if not ends:

@@ -9,7 +9,8 @@ from typing import Any
 
 from agent_course.evaluation._facts import Choices, words
 from agent_course.text import MAX_QUESTION_CHARS
-from tool_runtime.errors import Explained
+from agent_course.text.language import LANGUAGES, name_of
+from tool_runtime.errors import BadText, Explained
 from tool_runtime.files import expanded, read_text
 
 FORMAT_VERSION = 1
@@ -17,7 +18,8 @@ MAX_FILE_BYTES = 2_000_000
 MAX_QUESTIONS = 2_000
 MAX_ITEMS = 100  # In any one list of a row.
 OFFERS = ("all", "general", "advisor")
-_FIELDS = ("question", "tools", "facts", "absent", "ordered", "offer", "note", "version")
+_FIELDS = ("question", "tools", "facts", "absent", "ordered", "error", "language", "offer", "note", "version")
+_LANGUAGES = {name.lower(): code for code in LANGUAGES for name in (code, name_of(code))} | {"": ""}
 _EXAMPLE = '{"question": "What is 17*6?", "tools": ["calculator"], "facts": ["102"]}'
 
 
@@ -33,6 +35,8 @@ class Question:
     facts: list[Choices]
     absent: list[Choices]
     ordered: bool
+    error: bool  # The right call is one that returns an error.
+    language: str  # One of LANGUAGES, or empty if any will do.
     offer: str
     note: str
 
@@ -69,6 +73,8 @@ def _rows_in(path: Path) -> list[tuple[str, Any]]:
         text = read_text(path, MAX_FILE_BYTES)
     except OSError as error:
         raise QuestionError(f"Cannot read {path}: {error.strerror}. Give a .jsonl file. Split a large one.") from None
+    except BadText as error:
+        raise QuestionError(str(error)) from None
     rows = []
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):  # splitlines() also splits inside strings.
         if line := line.replace("\ufeff", "").strip():
@@ -98,17 +104,20 @@ def _question(where: str, row: Any) -> Question:
     require(readable, f'only "version": {FORMAT_VERSION} can be read. Correct it, or update the course.')
     for field in row:
         require(field in _FIELDS, f"there is no field {field!r}. Use: {', '.join(_FIELDS)}.")
-    text, ordered = row.get("question"), row.get("ordered", False)
+    text, ordered, error = row.get("question"), row.get("ordered", False), row.get("error", False)
+    language = _LANGUAGES.get(re.split("[-_]", str(row.get("language") or "").strip().lower())[0])
     offer = str(row.get("offer", "all")).strip().lower()
     require(isinstance(text, str) and text.strip(), f'"question" needs some text, as in {_EXAMPLE}')
     require(len(text) <= MAX_QUESTION_CHARS, f"the question is over {MAX_QUESTION_CHARS:,} characters. Shorten it.")
-    require(isinstance(ordered, bool), '"ordered" must be true or false, without quotes.')
+    for field in ("ordered", "error"):
+        require(isinstance(row.get(field, False), bool), f'"{field}" must be true or false, without quotes.')
+    require(language is not None, f'"language" must be one of: {", ".join(LANGUAGES)}.')
     require(offer in OFFERS, f'"offer" must be one of: {", ".join(OFFERS)}.')
     tools = None if row.get("tools") is None else choices("tools")
     facts, absent = choices("facts"), choices("absent")
-    require(tools is not None or facts or absent, 'any answer would pass. Add "tools" or "facts".')
+    require(tools is not None or facts or absent or language, 'any answer would pass. Add "tools" or "facts".')
     text = text.strip().encode("utf-8", "replace").decode()
-    return Question(where, text, tools, facts, absent, ordered, offer, str(row.get("note", "")))
+    return Question(where, text, tools, facts, absent, ordered, error, language or "", offer, str(row.get("note", "")))
 
 
 def _listed(value: Any) -> list[Any]:

@@ -1,10 +1,11 @@
 """The outcome of an evaluation, as figures, text, HTML and JSON."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from math import sqrt
 from textwrap import indent
 from typing import Any
 
+from agent_course.evaluation._judge import Judge, Verdict
 from agent_course.templates import macros
 from agent_course.text import count, one_line
 from agent_course.tracing import Run
@@ -34,6 +35,7 @@ class Result:
     attempt: int
     reason: str  # Why it failed. Empty if it passed.
     run: Run = field(repr=False)
+    verdict: Verdict | None = None  # The judge's, if there is one. It has no part in passing.
 
     @property
     def passed(self) -> bool:
@@ -43,9 +45,11 @@ class Result:
 class Report:
     """How an agent did on a question set. Make it a cell's last line to see it, or print it."""
 
-    def __init__(self, results: list[Result], planned: int) -> None:
+    def __init__(self, results: list[Result], planned: int, judge: Judge | None = None) -> None:
         self.results, self._planned = results, planned
         self.failures = [result for result in results if not result.passed]
+        self.judge = judge.name if judge else None
+        self.unsupported = [result for result in results if result.verdict and result.verdict.supported is False]
         self.total, self.passed = len(results), len(results) - len(self.failures)
         self.rate = self.passed / self.total
         # Repeats of a question tend to pass or fail together, so each question counts as one trial.
@@ -57,7 +61,7 @@ class Report:
         results = [
             {"question": r.question, "attempt": r.attempt, "passed": r.passed, "reason": r.reason}
             | {"answer": r.run.answer, "tools": [call.name for call in r.run.tool_calls], "seconds": r.run.seconds}
-            | {"trace": None if r.passed else r.run.to_dict()}
+            | {"verdict": r.verdict and asdict(r.verdict), "trace": None if r.passed else r.run.to_dict()}
             for r in self.results
         ]
         return {"version": FORMAT_VERSION, **self._figures(), "results": results}
@@ -68,6 +72,7 @@ class Report:
         counted = all(call.input_tokens is not None and call.output_tokens is not None for call in replied)
         return {
             "model": ", ".join(dict.fromkeys(call.name for call in calls)) or "no model was called",
+            "judge": self.judge,
             "passed": self.passed,
             "total": self.total,
             "planned": self._planned,
@@ -96,6 +101,11 @@ class Report:
             ("Tokens", tokens + (" (estimated)" if figures["tokens_estimated"] else "")),
             ("Time", f"{figures['seconds']:.1f} s"),
         ]
+        if self.judge:
+            judged = sum(bool(result.verdict and result.verdict.supported is not None) for result in self.results)
+            supported = f"{judged - len(self.unsupported)} of {count(judged, 'answer')}, in the judge's opinion"
+            unjudged = f"; {self.total - judged} not judged" if judged < self.total else ""
+            rows += [("Judge", one_line(self.judge, 300)), ("Supported", supported + unjudged)]
         if self.total < self._planned:
             rows.append(("Stopped early", f"{self.total} of {self._planned} runs finished"))
         return rows
@@ -107,6 +117,11 @@ class Report:
             + (f"\n{indent(str(r.run), '    ')}" if traces else "")
             for r in self.failures
         ]
+        parts += [
+            f"Not supported, says the judge: {one_line(r.question, 200)}\n  {one_line(r.verdict.reason, 600)}"
+            for r in self.unsupported
+            if r.verdict
+        ]
         return "\n\n".join([*parts, "\n".join(f"{name:<14}{value}" for name, value in self._summary())])
 
     def __repr__(self) -> str:
@@ -114,5 +129,5 @@ class Report:
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
         shown = [(result, fragment(result.run, 6_000)) for result in self.failures[:MAX_FAILURES_SHOWN]]
-        html = macros("notes").report(self._summary(), shown, len(self.failures) - MAX_FAILURES_SHOWN)
+        html = macros("notes").report(self._summary(), shown, len(self.failures) - len(shown), self.unsupported)
         return {"text/html": str(html), "text/plain": self._text(traces=False)}

@@ -39,6 +39,7 @@ def test_bad_input_is_refused_in_words(tmp_path):
         ([tmp_path / "none.jsonl"], "Cannot read"),
         (["--data", tmp_path], "your own question file"),
         (["--model", "nobody"], "COURSE_MODEL"),
+        (["--judge", "practice"], "The judge must be a real model"),
     ]:
         result = run(*arguments)
         assert (result.exit_code, result.stdout) == (2, "") and message in result.stderr
@@ -101,3 +102,19 @@ def test_a_key_in_a_question_or_its_facts_is_not_printed(tmp_path, options):
 def test_the_home_of_an_unknown_user_is_a_missing_file():
     result = run("~nouser/x.jsonl")
     assert result.exit_code == 2 and "x.jsonl" in result.output
+
+
+def test_a_judge_is_sent_the_results_and_is_named_in_the_report(tmp_path):
+    finding, sent = json.dumps({"reason": "It adds a fact.", "supported": False}), []
+    choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": finding}}
+
+    def reply(*request):
+        sent.append(request)
+        return 200, "application/json", json.dumps({"id": "1", "model": "wise", "choices": [choice]})
+
+    (path := tmp_path / "q.jsonl").write_text('{"question": "What is 17*6?", "facts": ["102"]}')
+    with LoopbackServer(reply) as server:
+        os.environ["OPENAI_BASE_URL"] = server.url
+        report = json.loads(run(path, "--model", "practice", "--judge", "openai:wise", "--json").stdout)
+    assert (report["passed"], report["results"][0]["verdict"]["supported"]) == (1, False)
+    assert report["judge"].startswith("wise") and "= 102" in str(sent)

@@ -30,6 +30,8 @@ def test_a_minimal_file_is_read_however_it_was_saved(tmp_path, encoding, newline
         ({"question": "x", "facts": ["1"] * 101}, "over 100 items"),
         ({"question": "x", "tools": [], "offer": "some"}, "all, general, advisor"),
         ({"question": "x", "tools": [], "ordered": "false"}, "true or false"),
+        ({"question": "x", "tools": [], "error": "yes"}, "true or false"),
+        ({"question": "x", "language": "Klingon"}, "one of: en, pt"),
         ({"question": "x", "tools": [], "version": 2}, "update the course"),
     ],
 )
@@ -41,7 +43,7 @@ def test_a_bad_row_names_its_line_and_the_fix(tmp_path, row, fix):
 
 @pytest.mark.parametrize(
     ("data", "fix"),
-    [(b"", "no questions"), (b"\xe9", "not valid JSON"), (b" " * (MAX_FILE_BYTES + 1), "Split")]
+    [(b"", "no questions"), (b"\xe9", "line 1, column 1"), (b" " * (MAX_FILE_BYTES + 1), "Split")]
     + [(b"{}\n" * (MAX_QUESTIONS + 1), "Split")],
     ids=["empty", "cp1252", "large", "long"],
 )

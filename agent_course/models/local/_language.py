@@ -1,11 +1,8 @@
 """Tell the language of a question. A small model answers in the language of its tools unless it is told another."""
 
-import re
-from functools import cache
-from typing import Any
-
 from babel import Locale
 
+from agent_course.text.language import odds_of_languages
 from tool_runtime.folding import plain
 
 SURE = 0.7
@@ -33,7 +30,6 @@ _REQUESTS_FOR_VALUES = {
 }
 # Without "in plain words", the model describes its own call. In Portuguese those words make it invent.
 _IN_ENGLISH = "Now answer my question in plain words, with all the exact names and figures above that it asks for."
-_NAME_OR_DATA = re.compile(r"(?<=\s)[A-ZÀ-Þ]\w*|\[[^\[\]]*\]")
 
 
 def language_of(question: str) -> str | None:
@@ -64,14 +60,5 @@ def is_latin(text: str) -> bool:
 
 
 def _code(question: str) -> str | None:
-    code, confidence = _identifier().classify(_NAME_OR_DATA.sub(" ", question[:1000]).lower())
+    code, confidence = next(iter(odds_of_languages(question).items()))
     return code if code != "en" and confidence >= SURE else None
-
-
-@cache
-def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    identifier.set_languages(["en", *_REQUESTS])
-    return identifier

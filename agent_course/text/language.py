@@ -1,0 +1,28 @@
+"""Tell which language a text is in."""
+
+import re
+from functools import cache
+from typing import Any
+
+from babel import Locale
+
+LANGUAGES = ("en", "pt", "es", "fr", "de", "it", "zh", "ja", "ko", "ru", "ar", "hi")
+_NAME_OR_DATA = re.compile(r"(?<=[\w,] )[A-ZÀ-Þ]\w*|\[[^\[\]]*\]")
+
+
+def odds_of_languages(text: str) -> dict[str, float]:
+    """The probability of each of LANGUAGES, the likeliest first. Names and lists say nothing, and are left out."""
+    return dict(_identifier().rank(_NAME_OR_DATA.sub(" ", text[:1000]).lower()))
+
+
+def name_of(code: str) -> str:
+    return str(Locale(code).english_name)
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    identifier.set_languages(LANGUAGES)
+    return identifier
