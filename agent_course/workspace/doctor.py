@@ -139,9 +139,12 @@ def _probe(choice: ModelChoice, limits: dict) -> Finding:
 
 
 def check_local_model() -> Iterator[Finding]:
+    from agent_course.models.local.back_end import loaded
     from agent_course.models.local.store import summary
 
     yield Finding(summary())
+    if back_end := loaded():  # If the local model is the chosen one, check_model has just started it.
+        yield Finding(back_end.description, back_end.fix)
 
 
 def check_school() -> Iterator[Finding]:

@@ -13,7 +13,7 @@ import psutil
 from filelock import FileLock
 
 from agent_course.models.local import _keeper
-from agent_course.models.local._install import program
+from agent_course.models.local._install import place_back_ends, program
 from agent_course.models.local.store import NAMESPACE, LocalError, home, installed, key_of, repair, settle
 
 CONTEXT_TOKENS = 8192
@@ -84,12 +84,15 @@ def _start(engine: Path, folder: Path) -> str:
     _keeper.stop(engine)  # Whatever a crash left. Its keeper, if there is one, then ends too.
     with FileLock(folder / "keeper.lock"):
         (folder / "engine.json").unlink(missing_ok=True)
+    with suppress(OSError):  # A slow engine is better than none, and `doctor` tells of it.
+        place_back_ends(engine)
+    real_home = home().resolve()  # Microsoft Store's Python keeps the folder elsewhere than its name says.
     # Its own home and none of the user's settings, so that it leaves their Ollama and its models alone.
     env = {name: value for name, value in os.environ.items() if not name.startswith("OLLAMA_")}
-    env |= {"HOME": str(home()), "USERPROFILE": str(home()), "OLLAMA_MODELS": str(home() / "models"), **_SETTINGS}
+    env |= {"HOME": str(real_home), "USERPROFILE": str(real_home), "OLLAMA_MODELS": str(real_home / "models")}
     with log_file().open("wb") as log:
         launch = [sys.executable, "-P", _keeper.__file__, str(engine), str(folder)]
-        options = {"env": env, "cwd": home().anchor, "stdin": subprocess.DEVNULL, "stderr": log}
+        options = {"env": env | _SETTINGS, "cwd": home().anchor, "stdin": subprocess.DEVNULL, "stderr": log}
         started = subprocess.run(launch, stdout=subprocess.PIPE, **options)  # type: ignore[call-overload]
     with suppress(psutil.Error, ValueError):
         keeper = psutil.Process(int(started.stdout))

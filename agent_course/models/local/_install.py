@@ -1,5 +1,6 @@
 """Install the engine and a model, unless they are there already."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -21,9 +22,23 @@ NETWORK_SECONDS = 300
 
 def program() -> Path | None:
     """The engine, if its installation finished."""
-    folders = [_prefix() / "bin", _prefix() / "Library" / "bin"]
+    folders = [prefix() / "bin", prefix() / "Library" / "bin"]
     paths = (folder / ("ollama.exe" if sys.platform == "win32" else "ollama") for folder in folders)
-    return next((path.resolve() for path in paths if path.is_file() and (_prefix() / "finished").exists()), None)
+    return next((path.resolve() for path in paths if path.is_file() and (prefix() / "finished").exists()), None)
+
+
+def place_back_ends(engine: Path, system: str = sys.platform) -> None:
+    """Put the libraries for each kind of processor where Ollama looks. conda-forge's place is right only for Linux."""
+    root = prefix().resolve()
+    for folder in (root / "lib" / "ollama", root / "Library" / "lib" / "ollama"):
+        if not any(folder.glob("*ggml-cpu-*")):  # Apple silicon needs none: Metal is in the program.
+            continue
+        if system == "win32":  # Copies, since a link needs an administrator's rights.
+            shutil.copytree(folder, engine.parent / "lib" / "ollama", dirs_exist_ok=True)
+        elif system == "darwin":  # Links, since a library finds those that it needs from its own folder.
+            for library in folder.iterdir():
+                (link := engine.parent / library.name).unlink(missing_ok=True)
+                link.symlink_to(os.path.relpath(library, engine.parent))
 
 
 def is_ready(file: str) -> bool:
@@ -90,17 +105,17 @@ def _remove_damaged_engine() -> None:
         with suppress(OSError):
             if subprocess.run([engine, "--help"], capture_output=True).returncode == 0:
                 return
-        (_prefix() / "finished").unlink()
+        (prefix() / "finished").unlink()
 
 
-def _prefix() -> Path:
+def prefix() -> Path:
     return home() / f"ollama-{ENGINE_VERSION}"
 
 
 def _install_engine() -> None:
     _weights.check_disk(ENGINE_BYTES)
     print(f"Installing the engine, Ollama {ENGINE_VERSION} from conda-forge (about 25 MB)")
-    shutil.rmtree(_prefix(), ignore_errors=True)
+    shutil.rmtree(prefix(), ignore_errors=True)
     try:
         for step in in_background(_solve_and_install()):
             print(step)
@@ -111,7 +126,7 @@ def _install_engine() -> None:
         ) from None
     finally:
         shutil.rmtree(home() / "packages", ignore_errors=True)
-    (_prefix() / "finished").touch()
+    (prefix() / "finished").touch()
 
 
 async def _solve_and_install() -> AsyncIterator[str]:
@@ -123,7 +138,7 @@ async def _solve_and_install() -> AsyncIterator[str]:
     gateway = rattler.Gateway(cache_dir=cache, client=client)
     records = await rattler.solve(["conda-forge"], [wanted], gateway, virtual_packages=rattler.VirtualPackage.detect())
     yield f"Fetching {len(records)} packages"
-    await rattler.install(records, _prefix(), cache_dir=cache, client=client, show_progress=False)
+    await rattler.install(records, prefix(), cache_dir=cache, client=client, show_progress=False)
 
 
 def _first_line(error: Exception) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import socket
 import subprocess
 import sys
@@ -18,8 +19,9 @@ from pydantic import BaseModel
 
 from agent_course import load_model
 from agent_course.evaluation import evaluate
-from agent_course.models.local import _engine, _install
+from agent_course.models.local import _engine, _install, back_end
 from agent_course.settings import SettingsError
+from agent_course.workspace import doctor
 from agent_course.workspace.notebooks import run_notebook
 from helpers.tools import multiply
 from tests.support import ollama
@@ -184,6 +186,22 @@ def test_an_engine_that_will_not_run_says_how_to_repair_it():
         evaluate(llm, [{"question": "Hi", "facts": ["Hello"]}])
     _install._remove_damaged_engine()
     assert _install.program() is None
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="Only x86 has a back end for each kind of processor.")
+@pytest.mark.parametrize("as_on_a_mac", [False, True], ids=["not found", "linked beside the program"])
+def test_doctor_says_which_back_end_was_loaded(monkeypatch, as_on_a_mac):
+    """With no lib/ollama, Ollama on Linux looks beside its program, as it does on a Mac."""
+    (elsewhere := _install.prefix() / "Library").mkdir()
+    (elsewhere / "lib").mkdir()
+    (_install.prefix() / "lib/ollama").rename(elsewhere / "lib/ollama")
+    if as_on_a_mac:
+        monkeypatch.setattr(_engine, "place_back_ends", lambda engine: _install.place_back_ends(engine, "darwin"))
+    assert back_end.loaded() is None
+    load_model(max_tokens=1).invoke("Hi")
+    _, finding = doctor.check_local_model()
+    assert ("which uses AVX" if as_on_a_mac else "six times slower") in finding.text
+    assert bool(finding.fix) != as_on_a_mac
 
 
 def test_a_class_shares_the_engine_through_serve_which_allows_nothing_else(tmp_path):
