@@ -16,7 +16,7 @@ _RECENT = set(stems("current now latest recent news price cost worth stock share
 _CLOCK = set(stems("current now date day weekday week month year time todays tomorrow yesterday random number"))
 _LIVE = set(stems("current recent news internet web online"))
 _SETTLED = set(stems("encyclopedia encyclopaedia facts general history historical people topic country"))
-_LOOK_UP = r"\b((me|info\w*|more) about|look up|search|explain|born|birth\w*|died|author|capital)\b"
+_LOOK_UP = r"\b((me|info\w*|more) about|look up|search|explain|born|birth\w*|died|author|wrote|capital)\b"
 _OPERATORS = {"+": "add", "-": "subtract", "*": "product", "/": "divide", "**": "power", "%": "remainder"}
 
 
@@ -37,7 +37,7 @@ def rank(tools: list[Tool], question: Question) -> list[Choice]:
         score = _for_facts(tool, question, score) if is_reference else _by_shape(tool, question, score, arguments[0])
         left = unread(tool, question, arguments)
         choice = Choice(score, [Call(tool.name, each) for each in arguments], missing, left)
-        remote = score == ENOUGH or (len(left) > len(words) / 2 and not question.expression and not question.code)
+        remote = len(left) > len(words) / 2 and not question.expression and not question.code
         ranked += [((remote, -score * (0.85 if missing else 1)), choice)] if score >= ENOUGH else []
     return [choice for _, choice in sorted(ranked, key=lambda pair: pair[0])]
 
@@ -61,18 +61,17 @@ def _by_shape(tool: Tool, question: Question, score: float, arguments: Json) -> 
     if re.search(r"\b(about|who is|look up)\b", question.said) and closeness("data", tool.words):
         score = max(score, 0.45)  # A tool that holds records suits any question about a name.
     used = [name for name in question.names if name.text in str(arguments)]
-    misfit = "person" in tool.wants and bool(used) and all(name.place for name in used)
-    return score and score + 0.4 * len(used) / max(1, len(used), len(question.sure)) - 1.5 * misfit
+    return score and score + 0.4 * len(used) / max(1, len(used), len(question.sure))
 
 
 def _for_facts(tool: Tool, question: Question, score: float) -> float:
-    """A reference tool takes a question with a subject. A mere question word makes it the last resort."""
+    """A reference tool takes a question that names its subject, or that asks for a look-up."""
     said, subject = question.said, question.words - _CLOCK - _WEAK
     if question.expression or not subject or re.search(rf"[%[]|{NUMBER} .*{NUMBER}", said):
         return 0
     asked_for = any(closeness(word, tool.title) for word in subject)
-    asks = bool(QUESTION_WORDS & set(said.split())) or question.words <= question.named
-    if not (asked_for or (asks and question.sure) or subject & _RECENT or re.search(_LOOK_UP, said)):
-        return ENOUGH * asks
+    asks = QUESTION_WORDS & set(said.split()) or subject & _RECENT
+    if not (asked_for or (asks and question.sure) or re.search(_LOOK_UP, said)):
+        return 0
     live = len(tool.words & _LIVE) >= len(tool.words & _SETTLED)
     return min(score / 4, 0.15) + asked_for + (1.05 if live == bool(question.words & _RECENT) else 0.75)

@@ -4,18 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from itertools import product
+from math import inf
 from typing import Any
 
 from agent_course.practice._arithmetic import NUMBER, calculation_in, numbers_in, with_digits
 from agent_course.practice._code import list_in, program_in
-from agent_course.practice._names import SURE, Name, names_in
+from agent_course.practice._names import Name, names_in
 from agent_course.practice._tools import Json, Parameter, Tool
 from agent_course.practice._words import closeness, english, spaced, stem, stems
 
 PRONOUN = r"\b(her|him|she|he|his|ela|ele|dela|dele)\b"
 _THERE = r"(?<!is )(?<!are )\b(there|lá)\b"
 _QUOTED = r"""(?<!\w)['‘]([^'’]+)['’](?!\w)|["“]([^"”]+)["”]"""
-_POINTED_AT = r"(?s):\s*(.+)|\b(?:sentence|phrase|text) (?!in\b|of\b)(.+?)[?.]*$|\b(?:word|in|of) (\w+)\W*$"
 _PAIR = rf"\(?(-?{NUMBER})\)? (\S+) \(?(-?{NUMBER})\)?"  # Two numbers as they were typed, and an operator.
 _LABELLED = r"""(?=\b([^\W\d][\w ]{0,40})["']?: *(\[[^]\n]*\]|\{[^}\n]*\}|"[^"\n]*"|[^\n]+))"""
 _LEADS_TO = {"in": "location|city|country", "from": "^(from|source|origin)", "to": "^(to_|target|destination)"}
@@ -34,7 +34,6 @@ class Memory:
     number: str | None = None
     person: str | None = None
     thing: str | None = None
-    tool: str | None = None
 
 
 class Question:
@@ -47,8 +46,7 @@ class Question:
         self.words = set(stems(re.sub(_QUOTED, " ", prose), keep="all") or stems(prose))
         self.names = names_in(prose, {word for tool in tools for word in tool.words | tool.details})
         self.implied = {stem(word): m[0] for word, phrase in _IMPLIED.items() if (m := re.search(phrase, self.said))}
-        self.sure = [name for name in self.names if name.odds == SURE]
-        self.named = set(stems(" ".join(name.text for name in self.sure)))
+        self.sure = [name for name in self.names if name.sure]
         self.expression, beside_sum = calculation_in(text, memory.number) or ("", "")
         self.code, beside_code = program_in(text) or ("", "")
         self.beside = beside_code if self.code else beside_sum  # What the program or the calculation leaves out.
@@ -102,7 +100,7 @@ def _labelled(p: Parameter, text: str) -> Any:
 def _value(parameter: Parameter, question: Question, taken: list[Any]) -> Any:
     """The value for a parameter that wants neither a number nor a name."""
     text, memory = question.text, question.memory
-    if parameter.many and "[" in text and (listed := list_in(text)):
+    if parameter.many and ("[" in text or parameter.wants == "number") and (listed := list_in(text)):
         return listed[0]
     match parameter.wants:
         case "option" | "name":
@@ -119,12 +117,12 @@ def _value(parameter: Parameter, question: Question, taken: list[Any]) -> Any:
         case "code" if question.code or question.expression:
             code = re.sub(r"\b(?!abs|round|min|max|pow)([a-z]\w+)", r"math.\1", question.expression)
             return question.code or (f"import math\nprint({code})" if "math." in code else f"print({code})")
-        case "boolean" if parameter.required or parameter.title <= question.words:
-            return parameter.title <= question.words
+        case "boolean" if parameter.title and parameter.title <= question.words:
+            return True
         case "nothing" if parameter.required:
             return ""
         case "text" if parameter.required:
-            found = re.search(_QUOTED, text) or re.search(_POINTED_AT, text)
+            found = re.search(_QUOTED, text) or re.search(r"(?s):\s*(.+)", text)
             return found[found.lastindex or 0] if found else None
         case "question" if parameter.required:  # Whoever gets the question has not seen the earlier steps.
             text = re.sub(PRONOUN, lambda m: m[0] if question.sure else memory.person or m[0], text, count=1)
@@ -136,13 +134,13 @@ def _share(parameters: list[Parameter], items: list[Any], fit: Callable[[Paramet
     """Pair parameters with items, which leave the list: required ones first, then the best fit, then in order."""
     shared: Json = {}
     for p, item in sorted(product(parameters, items), key=lambda pair: (not pair[0].required, -fit(*pair))):
-        if not p.many and p.name not in shared and item in items and (p.required or fit(p, item) > 0.3):
+        if not p.many and p.name not in shared and item in items and fit(p, item) > (-inf if p.required else 0.3):
             shared[p.name] = items.pop(items.index(item))
     return shared
 
 
 def _numbers(parameters: list[Parameter], question: Question) -> Json:
-    """Give each parameter the number that stands nearest its words. A lone list takes them all."""
+    """Give each parameter the number that stands nearest its words. Their order alone says nothing."""
     if not parameters:
         return {}
     if len(parameters) == 2 and question.pair:
@@ -152,35 +150,39 @@ def _numbers(parameters: list[Parameter], question: Question) -> Json:
     words = re.sub(r"(?<![\d)] )- (?=\d)", "-", with_digits(text, spelt)).split()
     words = [question.memory.number or word if word in ("that", "it", "result") else word for word in words]
     numbers = {at: numbers_in(word)[0] for at, word in enumerate(words) if re.fullmatch(f"-?{NUMBER}", word)}
-    if numbers and len(parameters) == 1 and parameters[0].many:
-        return {parameters[0].name: list(numbers.values())}
 
     def pull(p: Parameter, at: int) -> float:
         own = p.title.difference(*(other.title for other in parameters if other is not p))
         near = [(abs(n - at), s) for n in range(max(0, at - 3), min(len(words), at + 3)) for s in stems(words[n])]
-        one_each = len(parameters) == len(numbers) > 1  # Then even the optional ones are meant.
-        return one_each + sum((2 * closeness(s, own) + closeness(s, p.purpose) / 2) / far for far, s in near if far)
+        return sum((2 * closeness(s, own) + closeness(s, p.purpose) / 2) / far for far, s in near if far)
 
-    return {name: numbers[at] for name, at in _share(parameters, list(numbers), pull).items()}
+    shared = _share(parameters, list(numbers), pull)
+    unlabelled = [p for p in parameters if p.title and p.name in shared and not pull(p, shared[p.name])]
+    return {name: numbers[at] for name, at in shared.items() if len(unlabelled) < 2}
 
 
 def _names(parameters: list[Parameter], question: Question, values: Json) -> list[Json]:
     """Share the likeliest names, with those that "her" and "there" point back to, among the parameters."""
     memory, taken = question.memory, {str(value).lower() for value in values.values()}
     typed = [name for name in question.names if name.text.lower() not in taken]
-    names = [name for name in typed if name.odds == SURE]
-    vacant = sum(p.wants == "person" for p in parameters) > sum(not name.place for name in names)
-    if memory.person and vacant and (re.search(PRONOUN, question.said) or not typed):
-        names = [Name(memory.person, SURE, "for"), *(name for name in names if name.text != memory.person)]
+    names = [name for name in typed if name.sure]
+    vacant = sum(p.wants == "person" for p in parameters) > sum(not name.impersonal for name in names)
+    if memory.person and vacant and re.search(PRONOUN, question.said):
+        names = [Name(memory.person, True, "for"), *(name for name in names if name.text != memory.person)]
     if memory.thing and not names and re.search(rf"{_THERE}|\b(its?|that one)\b", question.said):
-        names = [Name(memory.thing, SURE, "at")]
-    names = names or [name for name in typed if name.odds == max(other.odds for other in typed)]
+        names = [Name(memory.thing, True, "at")]
+    only_people = all(p.wants == "person" for p in parameters)
+    names = [name for name in names or typed if not (only_people and name.impersonal)]
     listed, groups = next((p.name for p in parameters if p.many), None), [name.group for name in names]
 
     def fit(p: Parameter, name: Name) -> float:
+        if p.wants == "person" and name.impersonal:
+            return -inf
         labelled = name.label in p.title or bool(re.search(_LEADS_TO.get(name.link, "^$"), p.name))
-        personal = (p.wants == "person") * ((name.link in ("for", "'s")) - 2 * name.place)
-        return 2 * labelled + personal - bool(listed and groups.count(name.group) > 1) + (name.odds > 1) / 2
+        personal = p.wants == "person" and name.link in ("for", "'s")
+        return (
+            2 * labelled + personal - bool(listed and groups.count(name.group) > 1) + (name.sure or bool(name.link)) / 2
+        )
 
     shared = _share(parameters, names, fit)
     first: Json = {key: name.text for key, name in shared.items()}

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from agent_course.practice._words import COMMANDS, FILLER, ORDINARY, PREPOSITIONS, Token, stem, tokens
 
-SURE = 3
 # Each word gets a letter from _tag. A name is a run of capitalised words (U), perhaps with "of" (o) inside. In lower
 # case (l) it is one word, or several after a preposition (p) and its article (a), or before an apostrophe.
 _NAME = r"U+(oU+)*|((?<=p)|(?<=pa))3?l+|l+(?=')|l"
@@ -20,12 +19,12 @@ _ACRONYM = r"\w\w?[A-Z]|(?!\w*(\w)\w*\1)[aeiou]?[b-df-hj-np-tv-xz]{2,}\b"  # Inn
 
 class Name(NamedTuple):
     text: str
-    odds: int  # SURE for a capital in mid-sentence; less for a lower-case word, by where it stands.
+    sure: bool  # It has a capital in mid-sentence, or "'s". Or it is listed with a name that has.
     link: str = ""  # The preposition before it, or "'s" after it.
     label: str = ""  # The word before it, which may say what it is.
     group: int = -1  # Names joined by "and", "or" or commas share a group.
     after: str = ""  # The word after it.
-    place: bool = False  # An acronym, or a name after "at" or "in", is no person.
+    impersonal: bool = False  # An acronym, a name after "at" or "in", and a bare lower-case word are no person.
 
 
 def names_in(text: str, vocabulary: Container[str] = ()) -> list[Name]:
@@ -40,18 +39,16 @@ def names_in(text: str, vocabulary: Container[str] = ()) -> list[Name]:
         first, previous, end = words[match.start()], words[match.start() - 1].english, match.end()
         after, link = words[end].english, next((word for word in before.split()[-1:] if word in PREPOSITIONS), "")
         link = "'s" if after in "'’" and words[end + 1].text == "s" else link
-        odds = 2 if link not in ("", "to") or previous in ("the", "does", "can", "is", "should") else 1
         # The capital of a sentence's first word proves little, unless a verb or the end comes next.
         opens = match[0] == "U" and previous in _OPENS and first.text.istitle()
-        if link == "'s" or ("U" in match[0] and (not opens or re.fullmatch(_AFTER_A_NAME, after))):
-            odds = SURE
+        sure = link == "'s" or ("U" in match[0] and (not opens or bool(re.fullmatch(_AFTER_A_NAME, after))))
         joined = re.fullmatch(_JOINED, before) or (before == "," and after in (",", "and", "or"))
         label = next((w for w in reversed(before.split()[-3:]) if w.isalpha() and w not in ("named", "called")), "")
-        place = link in ("at", "in", "into") or bool(re.match(_ACRONYM, first.text))
+        impersonal = link in ("at", "in", "into") or bool(re.match(_ACRONYM, first.text)) or not (sure or link)
         group = found[-1].group + (not joined) if found else 0
-        found += [Name(text[first.start : words[end - 1].end], odds, link, stem(label), group, after, place)]
-    best = {name.group: name.odds for name in sorted(found, key=lambda name: name.odds)}
-    return list({name.text: name._replace(odds=best[name.group]) for name in found if len(name.text) > 1}.values())
+        found += [Name(text[first.start : words[end - 1].end], sure, link, stem(label), group, after, impersonal)]
+    groups = {name.group for name in found if name.sure}
+    return list({n.text: n._replace(sure=n.group in groups) for n in found if len(n.text) > 1}.values())
 
 
 def _tag(before: Token, word: Token, after: Token, vocabulary: Container[str]) -> str:

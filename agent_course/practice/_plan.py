@@ -1,20 +1,18 @@
 """Decide the next move: cut the question into steps, see how far the calls so far have got, then call or answer."""
 
-import json
 import re
-from contextlib import suppress
 from itertools import pairwise
 
 from agent_course.practice._arithmetic import NUMBER
 from agent_course.practice._choose import Choice, rank
 from agent_course.practice._fill import Memory, Question
-from agent_course.practice._names import SURE, names_in
+from agent_course.practice._names import names_in
+from agent_course.practice._refusal import SWITCH, refusal
 from agent_course.practice._tools import Call, Tool
 from agent_course.practice._words import COMMANDS, QUESTION_WORDS, english, stems, tokens, wordset
 
 LABEL = "[practice model] "
 MAX_QUESTION, MAX_STEPS = 4000, 50  # characters, and requests in one question
-_SWITCH = 'For a real model, run use_model("local") or set COURSE_MODEL (docs/models.md shows how).'
 _JOINS = wordset(", ; . 。 ? ! \n and then also now next finally after afterwards please")
 _OPENERS = COMMANDS | QUESTION_WORDS | wordset("times plus minus divided can could result")
 _LITERAL = r"""(?s)\[(?:[^][]|\[[^][]*\])*\]|```.*?```|"[^"]*"|(?<!\w)'[^']*'"""  # A list, code or a quotation.
@@ -24,15 +22,17 @@ _ABOUT_THE_ANSWER = set(stems("explain final work steps language sentence briefl
 
 def plan(text: str, tools: list[Tool], made: list[Call], memory: Memory) -> list[Call] | str:
     """The calls to make next, or else the answer. `made` holds this turn's calls so far, with their results."""
-    if len(text) > MAX_QUESTION or len(steps := _steps(text, tools, memory)) > MAX_STEPS:
-        return _answer([f"I cannot read more than {MAX_QUESTION} characters or {MAX_STEPS} steps. {_SWITCH}"])
+    # A lone search gets the whole question: there is nothing to choose, and nothing to fill in.
+    whole = [Call(tool.name, {tool.query: text}) for tool in tools if tool.query and len(tools) == 1 and text.strip()]
+    if len(text) > MAX_QUESTION or len(steps := [text] if whole else _steps(text, tools, memory)) > MAX_STEPS:
+        return _answer([f"I cannot read more than {MAX_QUESTION} characters or {MAX_STEPS} steps. {SWITCH}"])
     said: list[str] = []
     seen: list[Call] = []
     for step in steps:
-        choices = _choices(Question(step, tools, memory), tools)
+        choices = [Choice(1, whole, [], [])] if whole else _choices(Question(step, tools, memory), tools)
         if not choices or choices[0].missing or choices[0].unread:
             unplanned = [_quote(call) for call in made if call not in seen]
-            return _answer(said + (unplanned or [_stuck(choices, f'"{step}"' if len(steps) > 1 else "that")]))
+            return _answer(said + (unplanned or [refusal(choices, f'"{step}"' if len(steps) > 1 else "that", tools)]))
         if choices[0].calls == seen[-len(choices[0].calls) :] and not re.search(_AGAIN, english(step)):
             continue
         errors: list[str] = []
@@ -60,17 +60,15 @@ def remember(memory: Memory, calls: list[Call], tools: list[Tool]) -> None:
         memory.number = numbers[0] if len(numbers) == 1 or (numbers and "= " in result) else None
         parameters = [p for tool in tools if tool.name == call.name for p in reversed(tool.parameters)]
         given = {p.wants: value for p in parameters if isinstance(value := call.arguments.get(p.name), str)}
-        asked = [name.text for name in names_in(given.get("question", "")) if name.odds == SURE and not name.place]
-        memory.tool, memory.person = call.name, given.get("person") or next(iter(asked), memory.person)
+        asked = [name.text for name in names_in(given.get("question", "")) if name.sure and not name.impersonal]
+        memory.person = given.get("person") or next(iter(asked), memory.person)
         leading = re.search(r"(?m)^\s*1[.)=] +(.+)", result)  # The top of a ranking, if there is one.
-        shown = [name.text for name in names_in(f"at {leading[1]}" if leading else result) if name.odds == SURE]
+        shown = [name.text for name in names_in(f"at {leading[1]}") if name.sure] if leading else []
         memory.thing = given.get("name") or next((name for name in shown if name != memory.person), memory.thing)
 
 
 def _choices(question: Question, tools: list[Tool]) -> list[Choice]:
-    """The best tool, and the one to try if that gives an error. A bare "And Noor?" asks for the last tool again."""
-    if question.names and question.words <= question.named and re.match(r"and|(what|how) about", question.said):
-        question.words |= {word for tool in tools if tool.name == question.memory.tool for word in tool.words}
+    """The best tool, and the one to try if that gives an error."""
     ranked = rank(tools, question)
     return ranked[:1] + [c for c in ranked[1:] if c.score >= ranked[0].score * 0.6 and not c.missing + c.unread][:1]
 
@@ -98,30 +96,9 @@ def _stands_alone(question: Question, tools: list[Tool]) -> bool:
     return bool(asks) and any(not best.missing for best in rank(tools, question)[:1])
 
 
-def _stuck(choices: list[Choice], what: str) -> str:
-    if choices and choices[0].unread:
-        words, nearest = '", "'.join(dict.fromkeys(choices[0].unread[:5])), choices[0].calls[0].name
-        return f'I cannot answer: I do not understand "{words}". The nearest tool is `{nearest}`. {_SWITCH}'
-    if choices:
-        wanted = " and ".join(f"`{name}`" for name in choices[0].missing)
-        return f"I would use `{choices[0].calls[0].name}`, but I cannot work out {wanted}. What should it be? {_SWITCH}"
-    return f"I do not understand {what}, so I cannot answer: I only match words to tools, and no tool fits. {_SWITCH}"
-
-
 def _quote(call: Call) -> str:
-    """A tool's result as it came, except that JSON objects become lists."""
-    with suppress(ValueError, RecursionError):
-        records = data if isinstance(data := json.loads(call.result), list) else [data]
-        if records and all(isinstance(record, dict) and record for record in records):
-            return "\n\n".join("\n".join(f"- {key}: {_plain(each[key])}" for key in each) for each in records)
     return call.result.replace(LABEL, "").strip().removeprefix("Answer: ") or f"`{call.name}` returned nothing."
 
 
-def _plain(value: object) -> str:
-    if isinstance(value, dict):
-        return ", ".join(f"{key} {_plain(item)}" for key, item in value.items())
-    return ", ".join(map(_plain, value)) if isinstance(value, list) else str(value)
-
-
 def _answer(parts: list[str]) -> str:
-    return LABEL + ("\n" if parts[0].startswith("- ") else "") + "\n\n".join(parts)
+    return LABEL + "\n\n".join(parts)

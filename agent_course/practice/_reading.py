@@ -8,16 +8,14 @@ from agent_course.practice._tools import Json, Tool
 from agent_course.practice._words import FILLER, RELATED, closeness, english, fold, spaced, stem, stems, tokens
 
 # Ways to ask, and to say why one asks. None may name a time, an order or a kind. They also help to choose a tool.
-_HARMLESS = stems("""calculate compute work evaluate find check fetch pull grab bring put make create generate run read
-    test express start then now again finally value number int integer figure idea think consider feel felt discouraged
-    course list help choose pick surprise people academic existing together homework lab report revision essay project
-    meeting staff parent friend ask asked wonder curious interested keep trying forgot remember bother come came full
-    detail info information option torn decide wish hoping possible lol btw hmm umm yo dear thx question bill dollar""")
+_HARMLESS = stems("""calculate compute work evaluate find check fetch put make create generate run read now again
+    finally value number int integer idea think consider feel felt discouraged course list help choose pick people
+    academic existing together ask full detail info information question""")
 
 
 def unread(tool: Tool, question: Question, calls: list[Json]) -> list[str]:
     """The words that neither the tool's label nor these arguments account for."""
-    doubtful = re.findall(r"\b[1-9]\d{0,2}[.,](?!000)\d{3}\b(?![.,]\d)", question.text)
+    doubtful = re.findall(r"\b[1-9]\d{0,2}[.,]\d{3}\b(?![.,]\d)", question.text)
     if doubtful and any(each.english != fold(each.text) for each in tokens(question.text)):
         return doubtful  # Outside English, 1.200 may be either of two numbers.
     if tool.wants & {"code", "expression"} or (question.pair and tool.wants == {"number"}):

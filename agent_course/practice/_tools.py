@@ -15,7 +15,8 @@ _WANTS = {  # What a string parameter wants, by the words that describe it. The 
     "nothing": r"empty string|no input|ignored|unused",
     "code": r"\b(python|repl|source code)\b",
     "expression": r"\b(expression|arithmetic|math|maths|calculat\w+)\b",
-    "statement": r"\b(sql|body|letter|draft)\b",
+    "sql": r"\bsql\b",
+    "statement": r"\b(body|letter|draft)\b",
     "question": r"\b(query|question|request|task|keywords?|topic|search terms?)\b",
     "address": r"\b(e-?mail|url)\b",
     "date": r"^(\w+ )?(date|day)\b|yyyy",
@@ -40,11 +41,16 @@ class Tool:
     """A tool, or the shape of a JSON reply. `title` and `purpose` are the stems of its name and description."""
 
     def __init__(self, name: str, description: str, schema: Json, definitions: Json | None = None) -> None:
-        self.name, self.about = name, english(f"{description} {spaced(name)}")
+        self.name, self.description = name, description
+        self.about = english(f"{description} {spaced(name)}")
+        self.searches = any(re.match(r"(?i)\s*(search|retriev)", text) for text in (description, *spaced(name).split()))
         self.definitions = schema.get("$defs", {}) if definitions is None else definitions
         self.properties, required = schema.get("properties") or {}, schema.get("required", ())
         self.parameters = [Parameter(self, key, spec, key in required) for key, spec in self.properties.items()]
         self.wants = {p.wants for p in self.parameters if p.required}
+        first, *others = [p.name for p in self.parameters if p.required] or [""]
+        asks = self.searches or re.search("query|question", f"{first} {self.about}")
+        self.query = first if asks and not others and self.wants == {"question"} else ""  # The parameter's name.
         self.title = set(stems(spaced(name)))
         self.purpose = set(stems(re.sub(r"(?i)\b(not|never|don['’]t|cannot|não)\b[^.;\n]*", "", description)))
         self.details = {word for p in self.parameters for word in p.title | p.purpose}
@@ -63,19 +69,23 @@ class Parameter:
         self.title = set(stems(spaced(name)))
         self.purpose = set(stems(spaced(f"{self.description} {self.options}")))
         kind = "option" if self.options else self.schema["type"].replace("integer", "number")
-        self.wants = self._kind_of_string(tool.about, len(tool.properties) == 1) if kind == "string" else kind
+        self.wants = self._kind_of_string(tool) if kind == "string" else kind
         examples = re.search(r"(?:such as|e\.g\.|for example|one of|like),? ([^.]+)", self.description)
         if examples and self.wants == "name":  # Lower-case examples ("such as a, b or c") serve as options.
             self.options = [item.strip(" '\"()") for item in re.split(r",| or ", examples[1]) if item.islower()]
 
-    def _kind_of_string(self, about: str, alone: bool) -> str:
+    def _kind_of_string(self, tool: Tool) -> str:
+        about, alone = tool.about, len(tool.properties) == 1
         own = english(f"{spaced(self.name)} {self.description}")
         person = "person" if re.search(_PERSON, about if own in ("name", "names") else own) else "name"
         if self.name in _VAGUE:  # The name says nothing, so the tool's description has to.
             whole = f"{english(self.description)} {about}"
             if re.search(_TAKES_A_NAME, whole):
                 return "person" if re.search(_PERSON, whole) else "name"
-            return _first(whole, "nothing code expression") or ("text" if self.name in ("text", "s") else "question")
+            kind = _first(
+                whole, "sql" if tool.searches else "nothing code expression sql"
+            )  # Notes on maths are no sum.
+            return kind or ("text" if self.name in ("text", "s") and not tool.searches else "question")
         told = not re.search(f"{_PERSON}|name|city|place", own) and _first(about, "code date" if alone else "date")
         return _first(self.name, "question") or _first(own, " ".join(_WANTS)) or told or person
 

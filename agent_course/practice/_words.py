@@ -24,7 +24,7 @@ PREPOSITIONS = wordset("about among at between by for from in into of on to with
 FILLER = (QUESTION_WORDS | PREPOSITIONS - {"than"}) | wordset(
     "a all also am an and answer any anything are as based be been but can could d did do does each equal equals "
     "exist get give given go going got had has have he hello her here hers hey hi him his i if im input is it its "
-    "just know let like ll look m many may me might mind more most much must my need ok okay one or "
+    "just know let like ll look m may me might mind more most much must my need ok okay one or "
     "our out output please pls plz print provide quick quickly re really result return returns right s see shall she "
     "should show so some something specific string take tell thank thanks that the their them then there these they "
     "actually both either everything maybe overall someone too bit gimme sorry remind happen exactly okay well oh "
@@ -33,15 +33,15 @@ FILLER = (QUESTION_WORDS | PREPOSITIONS - {"than"}) | wordset(
 # A word matches any other in its group, though less well than it matches itself.
 _SYNONYMS = """
     math maths mathematics arithmetic | add addition plus sum total | subtract subtraction minus
-    multiply times product | divide division quotient | random dice die roll randomly | date day weekday calendar
+    multiply times product | divide division quotient | dice die | date day weekday calendar
     current now latest recent | price cost worth quote trading | stock share ticker
-    data information info detail record file | mark grade score | student pupil | university college uni
-    professor teacher lecturer faculty | contact email reach talk write touch
-    recommend suggest advise advice suit fit chance shot odds | best top good better
+    data information info detail record file | mark grade | student pupil | university college uni
+    professor teacher lecturer faculty | contact email reach talk touch
+    recommend suggest advise advice suit fit chance | best better
     compare comparison versus differ difference stronger against vs side stack
-    partner pair buddy classmate tutor together team struggle | favourite favorite preferred
+    partner pair buddy classmate tutor together team | favourite favorite preferred
     beyond besides other outside apart except else | all every | enter admit admission accept apply
-    profile summary summarise summarize overview | sort order arrange alphabetise alphabetize
+    profile summary | sort order arrange alphabetise alphabetize
     weather forecast temperature rain | count length many | create make generate build
     search find lookup retrieve fetch | strong strength | weak weakness
 """
@@ -64,7 +64,7 @@ _GLOSSARY = {**{fold(word): english for word, english in _LISTED.items()}, **_LI
 _BY_ROOT = {re.sub(_INFLECTION, "", word): english for word, english in reversed(_GLOSSARY.items())}
 _GROUPS = [frozenset(map(stem, group.split())) for group in re.split(r"[|\n]", _SYNONYMS)]
 RELATED = {word: group for group in _GROUPS for word in group}
-_NO_NAMES = "no not dont t than few only over after before already else lately ones multiple".split()  # noqa: SIM905
+_NO_NAMES = "no not dont t than few only over after before already else lately ones many multiple".split()  # noqa: SIM905
 ORDINARY = frozenset(map(stem, [*FILLER, *COMMANDS, *_NO_NAMES, *" ".join(_LISTED.values()).split()])) | RELATED.keys()
 _HAN = "\u4e00-\u9fff"
 _CHINESE = "|".join(sorted((word for word in _LISTED if re.match(f"[{_HAN}]", word)), key=len, reverse=True))

@@ -1,6 +1,7 @@
 """A question that the planner has not wholly read gets the right value, or a refusal that calls no tool."""
 
 import json
+import re
 
 import pytest
 from langchain_core.output_parsers import JsonOutputParser
@@ -32,6 +33,18 @@ def everything():
 @pytest.mark.parametrize(
     ("question", "value"),
     [
+        ("What is the sum of 1 to 100?", " 5050"),
+        ("What is the product of 1 to 5?", " 120"),
+        ("What is 80 with a 15% tip?", " 92"),
+        ("What is the average of 1 to 8 and 10?", " 5.11111111111111"),
+        ("Add up the numbers 1 to 10", " 55"),
+        ("What is 100 - 10% - 10%?", " 81"),
+        ("What is 2 1/2 times 2?", " 5"),
+        ("What is nineteen eighty four plus 1?", " 1985"),
+        ("What is twenty-five plus 1?", " 26"),
+        ("What is the square root of 16!", " 4"),
+        ("What is the total of 1,200, 300, 50?", " 1550"),
+        ("Sum these even numbers: [1, 2, 3, 4]", " 6"),
         ("What is 15% of 2 billion?", " 300000000"),
         ("What is 10% of 50k?", " 5000"),
         ("What is 3 times 4 and a half?", " 13.5"),
@@ -49,6 +62,20 @@ def test_a_sum_is_right_or_refused(everything, question, value):
 @pytest.mark.parametrize(
     "question",
     [
+        "What is the price of an apple?",
+        "Compare USP and UNICAMP",
+        "Compare cats and dogs",
+        "Recommend USP",
+        "Summarise Hamlet",
+        "Get the data of Ana's friend",
+        "What is Ana's best mark?",
+        "Which is the largest? ['elephant', 'mouse', 'zebra']",
+        "Order a pizza, salad, coke",
+        "Take 3 of 12",
+        "Smallest and largest of [3, 1, 2]",
+        "How many days in a week?",
+        "Roll a die",
+        "When was 9/11?",
         "What happened on 9/11?",
         "Who won the 1939-1945 war?",
         "Que dia é amanhã?",
@@ -70,7 +97,27 @@ def test_a_sum_is_right_or_refused(everything, question, value):
 )
 def test_a_word_that_no_call_would_honour_means_no_call(everything, question):
     run = ask(question, everything)
-    assert not run.tool_calls and "cannot answer" in run.answer
+    assert not run.tool_calls and re.search("cannot (answer|work out)", run.answer)
+
+
+def test_numbers_are_not_shared_out_by_their_order():
+    @tool
+    def bmi(weight: float, height: float) -> float:
+        """Work out a BMI from kg and m."""
+        return weight / height**2
+
+    assert not ask("BMI for 2 m and 80 kg", [bmi]).tool_calls
+    assert ask("BMI for height 2 and weight 80", [bmi]).answer.endswith(" 20.0")
+
+
+def test_a_range_is_not_taken_for_a_list_of_its_ends():
+    @tool
+    def total(values: list[int]) -> int:
+        """Total some numbers."""
+        return sum(values)
+
+    assert not ask("Total of 1 to 9", [total]).tool_calls
+    assert ask("Total of 1, 2 and 9", [total]).answer.endswith(" 12")
 
 
 def test_a_general_question_does_not_go_to_the_schools_tools(everything):
@@ -105,6 +152,7 @@ def test_the_whole_question_is_never_taken_for_the_text():
         return text[::-1]
 
     assert not ask("Reverse hello", [reverse]).tool_calls
+    assert not ask("Reverse the text of Hamlet", [reverse]).tool_calls
     assert ask('Reverse "hello"', [reverse]).answer.endswith("olleh")
 
 

@@ -38,7 +38,7 @@ def reply(question, tool, *history, **options):
             ["Ask the maths expert what a prime is"],
         ),
         (
-            "Area of a rectangle 3 by 4",
+            "Area of a rectangle of height 4 and width 3",
             function("area", "A rectangle's area.", {"width": NUMBER, "height": NUMBER}, True),
             [3, 4],
         ),
