@@ -6,7 +6,8 @@ from pathlib import Path
 
 from agent_course.models.local.store import home
 from agent_course.settings import read_settings
-from tool_runtime.files import read_text
+from tool_runtime.errors import BadText
+from tool_runtime.files import read_users_text
 
 ENGINE_PORT = 11435
 
@@ -17,9 +18,11 @@ def class_list(path: Path) -> set[str]:
     """The account names in the file, one to a line. A # starts a comment."""
     fix = "Write each student's account name in it, one to a line. Then start the hub again."
     try:
-        lines = read_text(path).splitlines()
+        lines = read_users_text(path).splitlines()
     except OSError as problem:
         sys.exit(f"Cannot read {path}: {problem.strerror}. {fix}")
+    except BadText as problem:
+        sys.exit(str(problem))
     names = [line.partition("#")[0].strip() for line in lines]
     for number, name in enumerate(names, start=1):
         # JupyterHub lowers the case of every name, so "Ana" would let in the account "ana" instead.

@@ -18,6 +18,10 @@ class NotOurs(Explained, ValueError):
     """A write was refused, because it would have replaced somebody's own file."""
 
 
+class BadText(Explained, ValueError):
+    """A file's bytes cannot be read as text. The message gives the place and the fix."""
+
+
 class DataError(Explained, ValueError):
     """A table is wrong. The message says where, and how to put it right."""
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from agent_course.settings import load_env
 from agent_course.settings.env_file import parse
 from agent_course.text.redaction import key_in, secrets_in, spellings
-from tool_runtime.files import MAX_BYTES, read_text
+from tool_runtime.files import MAX_BYTES, read_users_text
 
 MAX_NESTING = 3  # A workbook in a zip in a zip.
 _PLAIN_WORDS = re.compile(r"[a-z_-]{,19}")  # Such as the "password" or "not-needed" that a local server takes.
@@ -24,7 +24,7 @@ class Keys:
     def __init__(self, folders: Iterable[Path]) -> None:
         paths = [load_env(), *(folder / ".env" for folder in folders)]
         # The shell's value hides the file's from the environment, and both are secret.
-        settings = [os.environ, *(parse(read_text(path), path)[0] for path in paths if path and path.is_file())]
+        settings = [os.environ, *(parse(read_users_text(path), path)[0] for path in paths if path and path.is_file())]
         self._names = {
             form: name for each in settings for name, value in secrets_in(each) for form in spellings([value])
         }

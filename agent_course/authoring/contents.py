@@ -13,7 +13,7 @@ from agent_course.authoring.packing import Parcel
 from agent_course.workspace import shipped
 from agent_course.workspace.course import CourseError, labels_in, read_notebook
 from agent_course.workspace.shipped import PACKAGES, installed, listed
-from tool_runtime.files import decode, read_text
+from tool_runtime.files import decode_named, read_text
 
 INSTRUCTORS_PAGES = tuple(f"docs/{name}.md" for name in ("grading", "handouts", "hub", "instructors", "teaching"))
 _NOT_FOR_STUDENTS = (*INSTRUCTORS_PAGES, "README.md", "data/recordings/sources/")
@@ -76,7 +76,7 @@ class Contents:
             if b"course_path(" in content:
                 self.needs += map(self.parcel.spelt_out, Reader(self._root, None).needs(tree, name))
         else:
-            self.follow(name, decode(content))
+            self.follow(name, decode_named(content, name))
 
     def follow(self, name: str, code: str) -> None:
         """Add what a lesson's module imports, and note the files that it names."""

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from agent_course.exercises._authoring import Exercise, declared
-from tool_runtime.errors import Explained
+from tool_runtime.errors import BadText, Explained
 from tool_runtime.files import read_text
 from tool_runtime.paths import COURSE, SHIPPED
 from tool_runtime.user_code import faulty_line, run_file
@@ -24,7 +24,12 @@ def find(label: str) -> Exercise:
 def locate(label: str) -> tuple[Path, Exercise]:
     """A file that names the label is tried first, since each imports what its own lesson needs."""
     mistakes, labels = list[ChecksError](), list[str]()
-    sources = {path: read_text(path) for path in _files()}
+    sources, damaged = dict[Path, str](), list[ChecksError]()
+    for path in _files():
+        try:
+            sources[path] = read_text(path)
+        except BadText as problem:
+            damaged.append(ChecksError(f"{MISTAKE}, in {problem}"))
     for path, source in sorted(sources.items(), key=lambda each: str(label) not in each[1]):
         try:
             found = {each.label: each for each in load(path, source)}
@@ -34,8 +39,8 @@ def locate(label: str) -> tuple[Path, Exercise]:
         if label in found:
             return path, found[label]
         labels += found
-    if mistakes:
-        raise mistakes[0]
+    if mistakes or damaged:
+        raise [*mistakes, *damaged][0]
     known = [each for each in labels if each.startswith(f"{str(label).partition('.')[0]}.")] or labels
     raise ChecksError(f"There is no exercise {label!r}. Use one of these, in quotes: {', '.join(sorted(known))}.")
 
@@ -71,6 +76,8 @@ def _load_all(paths: list[Path]) -> tuple[dict[str, Exercise], list[str]]:
             loaded = {each.label: each for each in load(path, read_text(path))} | loaded
         except ChecksError as mistake:
             found.append(str(mistake))
+        except BadText as problem:
+            found.append(f"{MISTAKE}, in {problem}")
     return loaded, found
 
 

@@ -13,7 +13,7 @@ from packaging.utils import canonicalize_name
 from agent_course.authoring.imports import files_of, imported
 from agent_course.workspace.own_agent import AgentFileError
 from agent_course.workspace.shipped import installed, listed
-from tool_runtime.files import decode
+from tool_runtime.files import decode_named
 
 COPY = "toolkit"  # The package that holds what is copied from the kit.
 _KIT = ("helpers", "tool_runtime")
@@ -39,7 +39,7 @@ class Code:
     def add_own(self, path: Path, name: str) -> None:
         if name in self.files:
             return
-        source = decode(self._read(path)).replace("\r\n", "\n")
+        source = decode_named(self._read(path), path.name).replace("\r\n", "\n")
         source = re.sub(r"(?m)^(\s*)from agent_course import course_path *$", rf"\1{_COURSE_PATH}", source)
         tree = self._keep(path, name, source)
         self.own.append(path)

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agent_course.workspace.course import LABEL
-from tool_runtime.files import read_bytes, read_text
+from tool_runtime.errors import BadText
+from tool_runtime.files import read_text, read_users_text
 
 MAX_BYTES = 50_000_000
 _CELL = re.compile(r"(?m)^# ?(?:%%|In\[[\d ]*\]).*$")  # As VS Code and Jupyter write a notebook as a script.
@@ -26,9 +27,12 @@ def cells_of(path: Path) -> list[Cell]:
         if path.stat().st_size > MAX_BYTES:
             raise Unreadable(f"is over {MAX_BYTES // 10**6} MB. Ask for it again with its outputs cleared")
         if path.suffix.lower() == ".py":
-            return [Cell(True, source) for source in _CELL.split(read_text(path).replace("\r\n", "\n"))]
-        cells = json.loads(read_bytes(path))["cells"]
+            return [Cell(True, source) for source in _CELL.split(read_users_text(path).replace("\r\n", "\n"))]
+        cells = json.loads(read_text(path))["cells"]
         return [Cell(cell["cell_type"] == "code", "".join(cell["source"])) for cell in cells]
+    except BadText as problem:
+        place = str(problem).removeprefix(f"{path.name}: ").partition(". ")[0]
+        raise Unreadable(f"cannot be read as a notebook: {place}. Ask for it again") from None
     except (OSError, ValueError, LookupError, TypeError, RecursionError):
         raise Unreadable("cannot be read as a notebook. Ask for it again") from None
 

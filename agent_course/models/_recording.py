@@ -13,6 +13,7 @@ from agent_course.models._transports import Body
 from agent_course.settings import SettingsError
 from agent_course.text.commands import command
 from agent_course.text.redaction import Redactor
+from tool_runtime.errors import BadText
 from tool_runtime.files import read_text
 
 FORMAT = "agent-course recording"
@@ -128,6 +129,8 @@ def read_recording(path: Path) -> tuple[Body, list[tuple[int, str]]]:
         text = read_text(path, MAX_BYTES)
     except OSError as error:
         raise RecordingError(f"Cannot open the recording {path}: {error.strerror}. Check its name and size.") from None
+    except BadText as error:
+        raise RecordingError(f"The file is not a recording, or is damaged. {error}") from None
     lines = [(number, line) for number, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip()]
     try:
         header = json.loads(lines[0][1])

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from agent_course.settings import _langsmith
 from agent_course.settings.env_file import KEY, parse, unquoted, with_values
-from tool_runtime.errors import Explained
+from tool_runtime.errors import BadText, Explained
 from tool_runtime.files import decode, expanded, read_bytes, write_text
 from tool_runtime.paths import course_path
 
@@ -204,3 +204,5 @@ def _text(path: Path) -> str:
         raise SettingsError(
             f"Cannot read the settings in {path}: {error.strerror}. Check the file, and COURSE_ENV_FILE if you set it."
         ) from None
+    except BadText as error:
+        raise SettingsError(f"Cannot read the settings in {path}: {error}") from None

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from agent_course.text import one_line
 from agent_course.text.commands import CHECKOUT, command
 from agent_course.workspace.shipped import listed
-from tool_runtime.errors import Explained
+from tool_runtime.errors import BadText, Explained
 from tool_runtime.files import read_text, replacing
 from tool_runtime.paths import FIRST_LESSON, HANDOUT, SHIPPED, nearest_course
 
@@ -113,6 +113,8 @@ def read_notebook(path: Path, strict: bool = False) -> "NotebookNode":
         notebook = nbformat.reads(read_text(path), as_version=4)
         if strict:
             nbformat.validate(notebook)
+    except BadText as problem:
+        raise CourseError(str(problem)) from None
     except Exception as problem:  # nbformat raises many kinds of error on a damaged file.
         raise CourseError(
             f"{path.name} cannot be read as a notebook ({one_line(str(problem), 200)}). Restore it from a fresh copy."
@@ -125,6 +127,8 @@ def labels_in(notebook: Path) -> list[str]:
     try:
         cells = json.loads(read_text(notebook))["cells"]
         code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    except BadText as problem:  # Otherwise the lesson would seem to have no exercises.
+        raise CourseError(str(problem)) from None
     except (OSError, ValueError, LookupError, TypeError, RecursionError):
         return []
     return list(dict.fromkeys(LABEL.findall(re.sub(r"(?m)^\s*#.*", "", code))))

@@ -6,8 +6,8 @@ from typing import Any
 
 from agent_course.notebook.advice import advice_for
 from agent_course.text import one_line
-from tool_runtime.errors import Explained
-from tool_runtime.files import expanded, read_text
+from tool_runtime.errors import BadText, Explained
+from tool_runtime.files import expanded, read_users_text
 from tool_runtime.user_code import faulty_line, run_file
 
 MAX_FILE_BYTES = 1_000_000
@@ -23,9 +23,11 @@ class AgentFile:
         if self.path.suffix.lower() != ".py":
             raise AgentFileError(f"{path} is not a Python file. In a notebook, save a cell with %%writefile agent.py.")
         try:
-            self.source = read_text(self.path, MAX_FILE_BYTES)
+            self.source = read_users_text(self.path, MAX_FILE_BYTES)
         except OSError as problem:
             raise AgentFileError(f"Cannot read {path}: {problem.strerror}. Check the name and the folder.") from None
+        except BadText as problem:
+            raise AgentFileError(str(problem)) from None
         sys.path.append(str(self.path.parent))  # For its other files. Last, so that none of them hides a package.
         try:
             module = run_file(self.path, self.source, "_own_agent")
