@@ -77,5 +77,5 @@ def items(cell: str) -> tuple[str, ...]:
 # How each field of a record is read, if it is not text.
 _LISTS = "favourite_areas favourite_countries favourite_universities aliases criteria courses desired_profile"
 READERS: dict[str, Callable[[str], Any]] = dict.fromkeys(_LISTS.split(), items)
-READERS |= {"entry_marks": mark, "languages": level, "language": subject_key}
+READERS |= {"languages": level, "language": subject_key}
 READERS |= {"graduation_year": year, "ranking": ranking}

@@ -11,7 +11,8 @@ from typing import Any
 from tool_runtime.errors import DataError, short
 from tool_runtime.folding import fold, letters
 from tool_runtime.tables import cells
-from tool_runtime.tables.gradebook import add_earlier, chosen_scale, read_book
+from tool_runtime.tables.entry_marks import entry_readers
+from tool_runtime.tables.gradebook import Scale, add_earlier, chosen_scale, read_book, without_top
 from tool_runtime.tables.headers import FIELDS, header_key, meaning
 from tool_runtime.tables.reading import Table, read_rows
 from tool_runtime.tables.rows import SAVE_AGAIN
@@ -31,6 +32,7 @@ class Folder:
     rows: dict[str, list[dict[str, Any]]]  # For each table, the fields of its records.
     ignored: list[str]  # Columns that were not read.
     notes: list[str]
+    scale: Scale
 
 
 def read_folder(folder: Path, scale: object = None, subjects: Sequence[str] | None = None) -> Folder:
@@ -45,16 +47,16 @@ def read_folder(folder: Path, scale: object = None, subjects: Sequence[str] | No
     chosen, subjects = chosen_scale(scale, folder), [subjects] if isinstance(subjects, str) else subjects
     book = read_book(path, chosen, subjects)
     if not book.students:
-        raise DataError(f"{path.name} has headers and no students. Add a row for each student.")
-    read = Folder(
-        {kind: [] for kind in FILE_NAMES} | {"students": book.students}, _named(path, book.unread), book.notes
-    )
+        problem = f"{path.name} has headers and no students. Add a row for each student."
+        raise DataError(" ".join([problem, *book.hidden]))
+    read = Folder({kind: [] for kind in FILE_NAMES}, _named(path, book.unread), book.notes, chosen)
+    read.rows["students"] = book.students
     if earlier := paths.pop(EARLIER, None):
         read.notes += add_earlier(book.students, earlier, chosen, subjects)
     for kind, path in paths.items():
-        table = read_rows(path, skip_spaces=True)
-        read.rows[kind], unread = _fields(table, kind)
-        read.notes += [f"{path.name}: {note}" for note in table.notes]
+        table = read_rows(path, skip_spaces=True, skip_hidden=True)
+        read.rows[kind], unread, notes = _fields(table, kind, chosen)
+        read.notes += [f"{path.name}: {note}" for note in (*table.notes, *notes)]
         read.ignored += _named(path, unread)
         read.notes += [f"{path.name}: Columns not read: {short(', '.join(unread))}."] if unread else []
     for name in (fields["name"] for fields in read.rows["universities"] if "," in fields["name"]):
@@ -83,7 +85,7 @@ def _columns(table: Table, kind: str) -> dict[tuple[str, str], int]:
     preference = {spelling: place for place, spelling in enumerate(FIELDS[kind])}
     keys = [header_key(name) for name in table.header]
     for i in sorted(range(len(keys)), key=lambda i: preference.get(keys[i], 0)):
-        if found := meaning(table.header[i], kind):
+        if found := meaning(without_top(table.header[i])[0], kind):
             first = columns.setdefault(found, i)
             if first != i and (found[1] or keys[first] == keys[i]):
                 problem = f"it repeats the column {short(table.header[first])}. Keep one, with the current values."
@@ -96,12 +98,14 @@ def _columns(table: Table, kind: str) -> dict[tuple[str, str], int]:
     return dict(sorted(columns.items(), key=lambda column: column[1]))
 
 
-def _fields(table: Table, kind: str) -> tuple[list[dict[str, Any]], list[str]]:
-    """The fields of each row, and the headers of the columns that were not read."""
+def _fields(table: Table, kind: str, scale: Scale) -> tuple[list[dict[str, Any]], list[str], list[str]]:
+    """The fields of each row, the headers of the columns that were not read, and notes."""
     columns = _columns(table, kind)
+    entries, notes = entry_readers(table, [i for (field, _), i in columns.items() if field == "entry_marks"], scale)
     # Most cells repeat, so each reader remembers its answers.
     readers = [
-        (f, subject, i, lru_cache(2048)(cells.READERS.get(f, cells.text))) for (f, subject), i in columns.items()
+        (field, subject, i, lru_cache(2048)(entries.get(i) or cells.READERS.get(field, cells.text)))
+        for (field, subject), i in columns.items()
     ]
     unique = "name" if kind == "universities" else ""
     records: list[dict[str, Any]] = []
@@ -110,7 +114,7 @@ def _fields(table: Table, kind: str) -> tuple[list[dict[str, Any]], list[str]]:
         fields: dict[str, Any] = {}
         for field, subject, i, read in readers:
             try:
-                value = read(row[i])
+                value: Any = read(row[i])
                 if not value and field in _REQUIRED[kind]:
                     raise ValueError("it is blank. Fill it in, or delete the row.")
                 if value and field == unique and (first := seen.setdefault(letters(value), number)) != number:
@@ -122,7 +126,8 @@ def _fields(table: Table, kind: str) -> tuple[list[dict[str, Any]], list[str]]:
             elif value is not None:
                 fields.setdefault(field, {})[subject] = value
         records.append(fields)
-    return records, [name.strip() for i, name in enumerate(table.header) if name.strip() and i not in columns.values()]
+    unread = [name.strip() for i, name in enumerate(table.header) if name.strip() and i not in columns.values()]
+    return records, unread, notes
 
 
 def _mend_favourites(students: list[dict[str, Any]], name: str) -> None:

@@ -8,10 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from tool_runtime.errors import DataError, short
-from tool_runtime.files import encoding_of, expanded, read_bytes
+from tool_runtime.errors import BadText, DataError
+from tool_runtime.files import decode_as, encoding_of, expanded, read_bytes
+from tool_runtime.tables.merges import Merge, spread
 from tool_runtime.tables.rows import SAMPLE_ROWS, SAVE_AGAIN, Row, check_size, find_header
 
 if TYPE_CHECKING:
@@ -29,6 +30,13 @@ class Table:
     notes: tuple[str, ...] = ()
 
 
+class Lines(NamedTuple):
+    rows: list[Row]  # Every row that is not blank.
+    is_workbook: bool
+    notes: list[str]  # On what was passed over or assumed.
+    merges: list[Merge]
+
+
 def read_table(path: str | Path) -> "pandas.DataFrame":
     """A file as a DataFrame of strings, exactly as typed. Titles, blank rows and empty last columns are left out."""
     import pandas
@@ -40,20 +48,22 @@ def read_table(path: str | Path) -> "pandas.DataFrame":
     return pandas.DataFrame([cells for _, cells in table.rows], columns=table.header, dtype=str)
 
 
-def read_rows(path: Path, skip_spaces: bool = False) -> Table:
+def read_rows(path: Path, skip_spaces: bool = False, skip_hidden: bool = False) -> Table:
     """A file's header and numbered rows."""
-    rows, is_workbook, notes = read_lines(path, skip_spaces)
+    rows, is_workbook, notes, merges = read_lines(path, skip_spaces, skip_hidden)
     start, _ = find_header(rows)
     (header_row, header), body = rows[start], rows[start + 1 :]
     width = max(i for i, name in enumerate(header, start=1) if name.strip())
     fit_rows(path, header[:width], body, is_workbook, len(header))
+    named = {i for i, name in enumerate(header) if name.strip()}
+    spread([merge for merge in merges if merge.first_row > header_row and not merge.columns[1:]], body, named)
     return Table(path, header_row, header[:width], body, tuple(notes))
 
 
-def read_lines(path: Path, skip_spaces: bool) -> tuple[list[Row], bool, list[str]]:
-    """Every row that is not blank, whether the file is a workbook, and notes on what was passed over or assumed.
+def read_lines(path: Path, skip_spaces: bool, skip_hidden: bool = False) -> Lines:
+    """A file's contents decide how it is read, whatever its name ends in.
 
-    Its contents decide how it is read, whatever its name ends in.
+    `skip_hidden` leaves out a workbook's hidden rows and columns. It is only for a caller that shows the notes.
     """
     try:
         data = read_bytes(path, MAX_BYTES)
@@ -63,23 +73,34 @@ def read_lines(path: Path, skip_spaces: bool) -> tuple[list[Row], bool, list[str
     if is_workbook := data.startswith(b"PK\x03\x04"):
         from tool_runtime.tables.workbooks import read_workbook
 
-        rows, others = read_workbook(path, data)
-        notes = [f"Other sheets were not read: {short(', '.join(others))}."] if others else []
+        rows, merges, notes = read_workbook(path, data, skip_hidden)
     else:
         encoding = encoding_of(data, "mac-roman")  # Excel on a Mac
-        rows = _text_rows(path, data.decode(encoding, "replace"), skip_spaces)
+        rows, merges = _text_rows(path, _text(path, data, encoding), skip_spaces), []
         doubt = f'The text was read as {encoding}. If a name looks wrong, save the file as "CSV UTF-8".'
         notes = [] if data.isascii() or encoding.lower().startswith("utf") else [doubt]
     if not rows:
-        raise DataError(f"{path.name} is empty. Its first row should name the columns.")
-    return rows, is_workbook, notes
+        raise DataError(" ".join([f"{path.name} is empty. Its first row should name the columns.", *notes]))
+    return Lines(rows, is_workbook, notes, merges)
 
 
-def _text_rows(path: Path, text: str, skip_spaces: bool) -> list[Row]:
-    text = text.lstrip("\ufeff").removesuffix("\x1a")
+def _text(path: Path, data: bytes, encoding: str) -> str:
+    try:
+        text = decode_as(data, encoding).lstrip("\ufeff").removesuffix("\x1a")
+    except BadText as problem:
+        _require_text(path, data.decode(encoding, "replace"))
+        raise DataError(f'{path.name}: {problem} A spreadsheet calls that "CSV UTF-8".') from None
+    _require_text(path, text)
+    return text
+
+
+def _require_text(path: Path, text: str) -> None:
     is_binary = any(chr(control) in text for control in range(9))
     if is_binary or re.match(r"(?i)\s*(%PDF|{\\rtf|<(!doc|html|\?xml))", text):
         raise DataError(f"{path.name} is not CSV text or an .xlsx workbook; it may be an old .xls file. {SAVE_AGAIN}")
+
+
+def _text_rows(path: Path, text: str, skip_spaces: bool) -> list[Row]:
     if hint := re.match(r'"?sep=(.)"?[,;\t ]*(\r\n|\r|\n)', text, re.IGNORECASE):
         text, separator = text[hint.end() :], hint[1]  # a spreadsheet hides this line, so it is not counted
     else:

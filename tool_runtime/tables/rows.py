@@ -1,16 +1,25 @@
 """What text files and workbooks share: numbered rows, their limits, and which of them is the header."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
-from tool_runtime.errors import DataError
+from tool_runtime.errors import DataError, short
 from tool_runtime.tables.headers import recognised
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 500
+MAX_LISTED = 8
 SAMPLE_ROWS = 30  # the header must be among these
 
 Row = tuple[int, list[str]]  # the number that a spreadsheet shows, and the cells
 SAVE_AGAIN = "Open it in a spreadsheet and save it as CSV UTF-8, or as .xlsx with no password."
+
+
+def listing(items: Iterable[object]) -> str:
+    """The first few, for a note."""
+    items = list(items)
+    more = f", and {len(items) - MAX_LISTED:,} more" if items[MAX_LISTED:] else ""
+    return ", ".join(short(str(item)) for item in items[:MAX_LISTED]) + more
 
 
 def check_size(path: Path, rows: int, columns: int) -> None:

@@ -1,8 +1,9 @@
 """Reading a school's grade book, whatever its layout. docs/school.md gives the rules."""
 
 from tool_runtime.tables.gradebook._book import read_book
+from tool_runtime.tables.gradebook._columns import without_top
 from tool_runtime.tables.gradebook._earlier import add_earlier
 from tool_runtime.tables.gradebook._people import read_people
-from tool_runtime.tables.gradebook._scales import Scale, chosen_scale
+from tool_runtime.tables.gradebook._scales import OUT_OF_TEN, Scale, chosen_scale
 
-__all__ = ["Scale", "add_earlier", "chosen_scale", "read_book", "read_people"]
+__all__ = ["OUT_OF_TEN", "Scale", "add_earlier", "chosen_scale", "read_book", "read_people", "without_top"]

@@ -21,6 +21,7 @@ class Book:
     students: list[dict[str, Any]]  # The fields of each Student.
     unread: list[str]  # Headers.
     notes: list[str]
+    hidden: list[str]  # Those of the notes that are about hidden rows, columns and sheets.
 
 
 def read_book(path: Path, scale: Scale, subjects: Sequence[str] | None = None, may_lack: bool = False) -> Book:
@@ -37,7 +38,7 @@ def read_book(path: Path, scale: Scale, subjects: Sequence[str] | None = None, m
     for i in grid.plan.unread:
         if not sheet.headers[i]:
             sheet.note(f"Column {i + 1} has no header, so its cells were not read: {{}}.", filter(None, grid.cells[i]))
-    return Book(students, unread, sheet.notes)
+    return Book(students, unread, sheet.notes, sheet.hidden)
 
 
 def _add_details(grid: Grid, students: list[dict[str, Any]], owners: list[int], times: list[int]) -> None:

@@ -11,17 +11,22 @@ from tool_runtime.tables.headers import SUBJECTS, gist, header_key, meaning
 
 MAX_HEADER_CHARS = 200
 _OUT_OF = re.compile(
-    r"(?:out[ _]of|max\.?|valor|vale|(?<![\d/ ]) ?/|\b[01] ?(?:-|a|to)) *([1-9]\d{0,3})(?![\d/.-])"
-    r"|[(\[]([1-9]\d?[05]) *(?:分|marks|points|pts|pontos)?[)\]]"
+    r"(?:(?:out[ _]of|max(?:imum|im[ao])?\.?(?: (?:marks?|points|pts|score))?|(?:points )?possible|valor|vale) *[:=]?"
+    r"|(?<![\d/ ]) ?/|(?<=[^\W\d]) +/|\b[01] ?(?:-|a|to))"
+    r" *([1-9]\d{0,3}(?:[.,]\d\d?)?)(?![\d/.-])(?: *(?:分|pts\b))?"
+    r"|[(\[]([1-9]\d?[05](?= *[)\]])|[1-9]\d{0,3}(?= *[分mp])) *(?:分|marks|points|pts|pontos)?[)\]]"
     r"|%|\bper ?cent(age)?\b"
 )
+# The words that make a column the top mark of another, as in "Maths - Max Points".
+_TOP = re.compile(r"\b(max|maximum|maxim[ao]|out of|possible|full marks?|valor)\b")
+_LOWEST = re.compile(r"\b(min|minimum|minim[ao])\b")
 # What Canvas and Moodle add to the name of a piece of work.
 _DECORATION = re.compile(r"^(quiz|assignment|tarefa|questionario): |\((\d{3,}|real|letter|letra)\) *$")
 
 
 @dataclass(frozen=True)
 class Column:
-    """`kind` is a field of Student, a role in a long table, "marks", "unknown" or "other"."""
+    """`kind` is a field of Student, a role in a long table, "marks", their "top" or "lowest", "unknown" or "other"."""
 
     kind: str = "other"
     subject: str = ""  # Empty for marks whose subject is in the row.
@@ -52,9 +57,7 @@ class _Part:
 @lru_cache(maxsize=4096)
 def _part(cell: str) -> _Part:
     text = _words.spaced(re.sub("(?<=[a-z])(?=[A-Z][a-z\\d])", " ", cell[:MAX_HEADER_CHARS]))
-    text, out_of = with_full_years(text), None
-    if stated := _OUT_OF.search(text):
-        text, out_of = text.replace(stated[0], " mark "), float(stated[1] or stated[2] or 100)
+    text, out_of = without_top(with_full_years(text), " mark ")
     if not re.search(r"\((19|20)\d\d\) *$", text):
         text = _DECORATION.sub(" ", text.strip())
     text = text.replace("media studies", "mediastudies")
@@ -62,6 +65,13 @@ def _part(cell: str) -> _Part:
     name = [word for word in rest if word not in _words.MARK | _words.TOTAL | _words.FILLER]
     name = [word.replace("mediastudies", "media_studies") for word in name]
     return _Part(tuple(name), period, out_of, frozenset(_words.tokens(text)))
+
+
+def without_top(header: str, instead: str = " ") -> tuple[str, float | None]:
+    """A header without its "(out of 20)", and the 20."""
+    if not (stated := _OUT_OF.search(text := _words.spaced(header))):
+        return header, None
+    return text.replace(stated[0], instead), float((stated[1] or stated[2] or "100").replace(",", "."))
 
 
 def role(header: str) -> str:
@@ -85,10 +95,10 @@ def column(cells: Sequence[str], subjects: Collection[str]) -> Column:
     """`cells` run from the top down. `subjects` are the keys of those that the user has named."""
     if not cells:
         return Column()
+    if limit := _limit(cells, subjects):
+        return limit
     if kind := role(cells[-1]):
-        return (
-            Column(kind) if not cells[1:] or kind not in _words.ROLES else Column(kind if kind != "out_of" else "other")
-        )
+        return Column("other" if cells[1:] and kind == "out_of" else kind)
     if (found := meaning(" ".join(cells), "students")) and found[0] == "languages":
         return Column(*found)
     # In Brazil, N and F under a subject or a term are the nota and the faltas.
@@ -122,6 +132,20 @@ def column(cells: Sequence[str], subjects: Collection[str]) -> Column:
     if own.said & (_words.ABOUT | _words.NO_SUBJECT) or any(part.is_known for part in named[:-1]):
         return Column()
     return replace(marks, kind="unknown", subject=own.subject)
+
+
+def _limit(cells: Sequence[str], subjects: Collection[str]) -> Column | None:
+    """The column "Maths max" or "Maths min", with the subject and the period of the marks that it is about."""
+    if any(_part(cell).out_of for cell in cells):
+        return None
+    split = (re.sub("(?<=[a-z])(?=[A-Z])|_", " ", cell[:MAX_HEADER_CHARS]) for cell in cells)
+    texts = [_words.spaced(cell) for cell in split]
+    for kind, pattern in [("top", _TOP), ("lowest", _LOWEST)]:
+        if any(map(pattern.search, texts)):
+            found = column([rest for text in texts if _words.tokens(rest := pattern.sub(" ", text))], subjects)
+            if found.kind in ("marks", "unknown") and (found.subject or found.period != UNDATED):
+                return replace(found, kind=kind)
+    return None
 
 
 def subject_of(cell: str) -> str:

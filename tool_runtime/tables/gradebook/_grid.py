@@ -18,14 +18,14 @@ ADD_ID = "If they are different students, add a column called ID."
 
 class Grid:
     def __init__(self, path: Path, scale: Scale, subjects: Sequence[str] | None, may_lack: bool) -> None:
-        self.sheet, self.scale = read_sheet(path), scale
+        self.sheet, self.scale = read_sheet(path, skip_hidden=True), scale
         self.numbers: Sequence[int] = [number for number, _ in self.sheet.rows]
         flat, width = [*chain.from_iterable(cells for _, cells in self.sheet.rows)], len(self.sheet.headers)
         self.sheet.rows.clear()
         self.cells: list[Sequence[str]] = [flat[i::width] for i in range(width)]
         self.plan = plan_columns(self.sheet, self.cells, scale, subjects, may_lack)
         self.who = {name: self.plan.details.pop((name, "")) for name in WHO if (name, "") in self.plan.details}
-        if self.plan.roles.keys() - {"out_of"}:
+        if self.plan.roles:
             self._fill_merged_cells()
             self._drop_totals()
 

@@ -84,10 +84,19 @@ def _marks(grid: Grid, i: int) -> list[float | None]:
         grid.sheet.note(f"The column {short(grid.sheet.header(i))} was read as out of {stated:g}, as the table says.")
     if excused := [cell for cell in set(grid.cells[i]) if fold(cell) in EXCUSED]:
         grid.sheet.note(f"In the column {short(grid.sheet.header(i))}, read as no mark: {{}}.", sorted(excused))
-    if "out_of" not in grid.plan.roles:
+    tops = grid.plan.tops.get(i)
+    if tops is None or not any(map(str.strip, grid.cells[tops])):
         return grid.each([i], lambda cell: grid.scale.read(cell, stated))
-    tops = grid.plan.roles["out_of"][0]
-    return grid.each([i, tops], lambda cell, top: grid.scale.read(cell, values.number(top) if top.strip() else stated))
+    name = short(grid.sheet.header(tops))
+    grid.sheet.note(f"The column {short(grid.sheet.header(i))} was read as out of the top mark in {name}.")
+
+    def read(cell: str, written: str) -> float | None:
+        top = values.number(written) if written.strip() else stated
+        if not top and values.number(cell) is not None:
+            raise ValueError(f'its top mark in {name} is "{short(written)}". Type what the mark is out of there.')
+        return grid.scale.read(cell, top)
+
+    return grid.each([i, tops], read)
 
 
 def _note_marks(grid: Grid, students: list[dict[str, Any]], columns: list[_Column], terms: list[str]) -> None:

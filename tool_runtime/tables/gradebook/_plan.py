@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from statistics import median
 
 from tool_runtime.errors import DataError, short
@@ -13,6 +14,7 @@ from tool_runtime.tables.gradebook._columns import Column, column, stated_by
 from tool_runtime.tables.gradebook._periods import FINAL, UNDATED, split_period
 from tool_runtime.tables.gradebook._scales import Scale
 from tool_runtime.tables.gradebook._sheet import Sheet
+from tool_runtime.tables.gradebook._tops import top_columns
 from tool_runtime.tables.headers import FIELDS, gist, header_key, subject_key
 from tool_runtime.tables.vocabulary import spoken
 
@@ -31,8 +33,9 @@ COUNT_BELOW = 4  # Whole numbers whose median, out of 10, is under this look lik
 @dataclass
 class Plan:
     details: dict[tuple[str, str], int] = field(default_factory=dict)  # By a Student's field, and its key if it has one
-    roles: dict[str, list[int]] = field(default_factory=dict)  # "subject", "term", "year", "date", "out_of"
+    roles: dict[str, list[int]] = field(default_factory=dict)  # "subject", "term", "year", "date"
     marks: dict[int, Column] = field(default_factory=dict)
+    tops: dict[int, int] = field(default_factory=dict)  # For a column of marks, the column of its top marks.
     unread: list[int] = field(default_factory=list)
 
 
@@ -80,7 +83,8 @@ def plan_columns(sheet: Sheet, cells: Cells, scale: Scale, subjects: Sequence[st
         "A number after a subject was read as its term: {}.",
         (sheet.header(i) for i in numbered if not sheet.headers[i][1:]),
     )
-    used = {*plan.details.values(), *plan.marks, *(i for places in plan.roles.values() for i in places)}
+    plan.tops = top_columns(sheet, columns, plan.marks, plan.roles.pop("out_of", []))
+    used = {*plan.details.values(), *plan.marks, *plan.tops.values(), *chain(*plan.roles.values())}
     plan.unread = [i for i in range(len(columns)) if i not in used]
     if not plan.marks and (bare or is_export) and all(name in _words.WHO for name, _ in plan.details):
         raise sheet.error(sheet.header_row, next(iter(bare), 0), _NO_SUBJECT)
@@ -107,7 +111,7 @@ def detail_columns(sheet: Sheet, columns: list[Column]) -> dict[tuple[str, str],
     if ("name", "") not in found:
         listed = short(", ".join(" ".join(header) for header in sheet.headers))
         problem = f"it is missing. Add a column called name or nome. The headers are: {listed}"
-        raise DataError.at(sheet.path, sheet.header_row, "name", problem)
+        raise DataError.at(sheet.path, sheet.header_row, "name", " ".join([problem, *sheet.hidden]))
     return dict(sorted(found.items(), key=lambda each: each[1]))
 
 
@@ -129,7 +133,11 @@ def _guesses(sheet: Sheet, cells: Cells, columns: list[Column], scale: Scale) ->
         if found.kind == "unknown":
             unknown.setdefault(found.subject, {})[i] = replace(found, kind="marks")
     guessed: dict[int, Column] = {}
-    for places in unknown.values():
+    with_top = {found.subject for found in columns if found.kind == "top"}
+    for subject, places in unknown.items():
+        if subject in with_top:  # Only marks have a top mark.
+            guessed |= places
+            continue
         with suppress(ValueError):
             read = {(i, cell): scale.read(cell, found.out_of) for i, found in places.items() for cell in set(cells[i])}
             typed = [(cell.strip(), mark) for i in places for cell in cells[i] if (mark := read[i, cell]) is not None]

@@ -1,4 +1,4 @@
-"""Marks on a school's own scale, as marks out of 10. A scale is never guessed."""
+"""Marks on a school's own scale as marks out of 10, and back again. A scale is never guessed."""
 
 import math
 import re
@@ -44,26 +44,58 @@ class Scale:
             fix = f"Type one such as {0.75 * top:g}, or leave it blank. If the marks are on another scale, {SETTING}."
             hint = ' For language levels, use a header such as "English level".' if text in cells.LEVELS else ""
             raise ValueError(f'"{short(cell)}" is not a mark from 0 to {top:g}. {fix}{hint}')
-        return value if top == 10 else round(value * 10 / top, 6)
+        return value if top == 10 else round(value * 10 / top, 12)
+
+    def own(self, mark: float) -> float:
+        """A mark out of 10, as the school would write it: 4.5 is 9 in a school that marks out of 20."""
+        return mark if self.top == 10 else round(mark * self.top / 10, 8)
+
+    def out_of_ten(self, own: float) -> float:
+        return own if self.top == 10 else round(own * 10 / self.top, 12)
+
+    def show(self, mark: float) -> str:
+        """A mark out of 10, as text on the school's scale. A letter has its value after it: "B+ (8.5)"."""
+        letters = "/".join(letter.upper() for letter, value in self.letters.items() if value == mark)
+        return f"{letters} ({mark:g})" if letters else f"{self.own(mark):g}"
+
+    def bound(self, given: float | str, name: str) -> float:
+        """A pass mark or a limit that was given on the school's scale, as a number on it. Raises DataError."""
+        text = _sign(str(given)).strip("'\"")
+        if text in self.letters:
+            return self.letters[text]
+        if self.top == 100:
+            text = text.removesuffix("%")
+        value = cells.number(text.removesuffix(f"/{self.top:g}"))
+        if value is not None and value <= self.top:
+            return value
+        kinds = "a letter of the scale, or a number" if self.letters else "a number"
+        raise DataError(
+            f'{name} is "{short(str(given))}", but this school\'s marks are out of {self.top:g}. '
+            f"Give {kinds} from 0 to {self.top:g}."
+        )
 
     def notes(self, highest: float) -> list[str]:
         """What was converted, and a doubt if even the highest mark, out of 10, is low."""
         if self.letters:
             return [f"Letters were converted to marks out of 10 by {self.source}."]
-        notes = [f"Marks out of {self.top:g} were converted to marks out of 10."] if self.top != 10 else []
+        kept = f"Marks out of {self.top:g} are kept as marks out of 10. The tools give them out of {self.top:g} again."
+        notes = [kept] if self.top != 10 else []
         if highest <= 5:
-            top = highest * self.top / 10
+            top = self.own(highest)
             notes.append(
                 f"The highest mark is {top:g}, read as out of {self.top:g}. If that is not the scale, {SETTING}."
             )
         return notes
 
 
+OUT_OF_TEN = Scale()
+
+
 def chosen_scale(setting: object, folder: Path) -> Scale:
     """The scale that `scale=` or COURSE_SCALE names. A school's own letters.csv comes before the course's."""
     text = fold(str("" if setting is None else setting)).strip("'\"")
     if not text:
-        return Scale()
+        return OUT_OF_TEN
     if text in ("letters", "letter", "letras"):
         own = folder / LETTERS
         return _letters(own, f"the folder's {LETTERS}") if own.is_file() else _letters(DATA / "school" / LETTERS)

@@ -14,10 +14,10 @@ from tool_runtime.tables import cells as values
 from tool_runtime.tables.gradebook import _words
 from tool_runtime.tables.gradebook._columns import is_understood, role, subject_of
 from tool_runtime.tables.gradebook._periods import split_period
+from tool_runtime.tables.merges import Merge, spread
 from tool_runtime.tables.reading import fit_rows, read_lines
-from tool_runtime.tables.rows import SAMPLE_ROWS, Row, find_header
+from tool_runtime.tables.rows import SAMPLE_ROWS, Row, find_header, listing
 
-MAX_LISTED = 8
 MAX_NAME_WORDS = 8
 _OUT_OF = {"pointspossible", "points", "outof", "fullmarks", "valor"}
 # Above the students these say what the marks are out of. Below them, they may be the class's best, or its sum.
@@ -41,18 +41,22 @@ class Sheet:
     def error(self, row: int, column: int, problem: object) -> DataError:
         return DataError.at(self.path, row, self.header(column), str(problem))
 
+    @property
+    def hidden(self) -> list[str]:
+        """The notes on what is hidden, which may be why something is missing."""
+        return [note for note in self.notes if note.startswith(f"{self.path.name}: Hidden")]
+
     def note(self, sentence: str, items: Iterable[object] | None = None) -> None:
         """With `items`, the note lists the first few, and is left out if there are none."""
         if items is not None:
             if not (items := list(dict.fromkeys(items))):
                 return
-            more = f", and {len(items) - MAX_LISTED:,} more" if items[MAX_LISTED:] else ""
-            sentence = sentence.replace("{}", ", ".join(short(str(item)) for item in items[:MAX_LISTED]) + more)
+            sentence = sentence.replace("{}", listing(items))
         self.notes.append(f"{self.path.name}: {sentence}")
 
 
-def read_sheet(path: Path) -> Sheet:
-    lines, is_workbook, notes = read_lines(path, skip_spaces=True)
+def read_sheet(path: Path, skip_hidden: bool = False) -> Sheet:
+    lines, is_workbook, notes, merges = read_lines(path, skip_spaces=True, skip_hidden=skip_hidden)
     start = _header_line(lines)
     header_row, header = lines[start]
     who = [i for i, cell in enumerate(header) if role(cell) in _words.WHO]
@@ -70,8 +74,12 @@ def read_sheet(path: Path) -> Sheet:
     if is_workbook:
         for _, cells in sheet.rows:
             cells += [""] * (len(headers) - len(cells))
+    # Merged titles and headers were read above. A merged name makes no second student, and a heading is no mark.
+    merges = [merge for merge in merges if merge.first_row > lines[end - 1][0]]
+    shared = {i for i, cells in enumerate(headers) if cells and i not in who}
     if who:
-        _keep_students(sheet, header, who)
+        _keep_students(sheet, header, who, merges)
+    spread(merges, sheet.rows, shared)
     fit_rows(path, [sheet.header(i) for i in range(len(headers))], sheet.rows, is_workbook, len(header))
     return sheet
 
@@ -122,7 +130,7 @@ def _stacked(rows: list[list[str]], main: int, who: list[int]) -> list[list[str]
     return headers
 
 
-def _keep_students(sheet: Sheet, header: list[str], who: list[int]) -> None:
+def _keep_students(sheet: Sheet, header: list[str], who: list[int], merges: list[Merge]) -> None:
     """Take out summaries, headings, footers and repeated headers."""
     at = next((i for i in who if role(header[i]) == "name"), who[0])
     width = len(sheet.headers)
@@ -144,7 +152,8 @@ def _keep_students(sheet: Sheet, header: list[str], who: list[int]) -> None:
         if values.number(label) is not None:  # A student without a name is a fault, reported later.
             continue
         if not identifiers and _says_out_of(sheet, place, label, at):
-            sheet.out_of = {i: top for i in filled if (top := values.number(cells[i]))}
+            spread(merges, [(number, cells)], range(width))
+            sheet.out_of = {i: top for i, cell in enumerate(cells) if (top := values.number(cell))}
         elif fold(label) in _EXTREMES and not identifiers:
             is_last = place + 1 == len(sheet.rows) or place + 1 in skipped
             if not (is_last and _is_extreme(sheet, place, at)):

@@ -1,5 +1,6 @@
 """Which term or date each row of a grade book is about."""
 
+import re
 from functools import cache, partial, reduce
 
 from tool_runtime.errors import DataError, short
@@ -37,19 +38,31 @@ def periods_of(grid: Grid, subjects: list[str]) -> list[Period]:
             is_placed = isinstance(error, DataError)
             raise error if is_placed else grid.sheet.error(grid.sheet.header_row, places[-1], error) from None
         places, periods = [], [UNDATED] * len(subjects)
+    for i in roles.get("year", []):
+        how = "was read as the year in which the marks were given" if i in places else "was not used"
+        fix = 'If it is the year in which each student graduates, call it "Graduation year".'
+        grid.sheet.note(f"The column {short(grid.sheet.header(i))} {how}. {fix}")
     grid.plan.unread += [i for role in ("year", "term", "date") for i in roles.get(role, []) if i not in places]
     return periods
 
 
+def _whole(cell: str) -> str:
+    """A program may save the year 2027 as 2027.0."""
+    return re.sub(r"^\s*(\d+)[.,]0+\s*$", r"\1", cell)
+
+
 def _period(grid: Grid, column: int, cell: str) -> Period:
     """The header may say what a bare number counts, or that a year is a school year."""
+    cell = _whole(cell)
     alone = split_period(spaced(cell))[0]
     return split_period(spaced(f"{grid.sheet.header(column)} {cell}"))[0] if not alone.day else alone
 
 
 def _stated_period(grid: Grid, column: int, cell: str) -> Period:
     found = _period(grid, column, cell)
-    rest = set(split_period(spaced(f"{cell} term"))[1]) - FILLER - MARK - {"school", "year", "ano", "half", "年"}
+    rest = (
+        set(split_period(spaced(f"{_whole(cell)} term"))[1]) - FILLER - MARK - {"school", "year", "ano", "half", "年"}
+    )
     if found == UNDATED or rest - {str(found.year)}:
         what = f'"{short(cell)}" cannot be placed in time' if cell.strip() else "the term is blank"
         raise ValueError(f"{what}. Write it as Term 1, Autumn 2025 or 2025-03-04.")
