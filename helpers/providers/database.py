@@ -12,8 +12,9 @@ from urllib.parse import quote
 from helpers.school import Contact, DataError, School, Student, University
 from tool_runtime.files import expanded, replacing
 from tool_runtime.paths import DATA
+from tool_runtime.tables.gradebook import OUT_OF_TEN, Scale
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SCHEMA = """\
 students(id INTEGER PRIMARY KEY, name TEXT, username TEXT, graduation_year INTEGER, city TEXT,
     favourite_areas JSON, favourite_countries JSON, favourite_universities JSON);
@@ -23,9 +24,11 @@ universities(id INTEGER PRIMARY KEY, name TEXT, aliases JSON, country TEXT, city
     language TEXT, criteria JSON, exam TEXT, courses JSON, desired_profile JSON, ranking INTEGER);
 entry_marks(university_id INTEGER, subject TEXT, mark REAL);
 contacts(id INTEGER PRIMARY KEY, name TEXT, university TEXT, department TEXT, email TEXT)"""
-# Version 1 lacks these two. `marks` has the latest marks, and `mark_history` every term's, oldest first.
+# Marks are stored on the school's own scale. `marks` has the latest, and `mark_history` every term's, oldest first.
 HISTORY = "mark_history(student_id INTEGER, subject TEXT, position INTEGER, term TEXT, mark REAL)"
 _NOTES = "load_notes(note TEXT)"
+_SCALE = "mark_scale(top_mark REAL, pass_mark REAL, letters JSON)"
+_ADDED_IN = {HISTORY: 2, _NOTES: 2, _SCALE: 3}  # The first version that has each of these tables.
 
 # Each record's table, and the tables of its marks. A subject is a value in a row, so it never becomes part of any SQL.
 _TABLES: dict[str, tuple[type, dict[str, str]]] = {
@@ -45,6 +48,21 @@ def version_of(database: sqlite3.Connection) -> int:
     return version
 
 
+def scale_of(database: sqlite3.Connection) -> tuple[Scale, float | None]:
+    """The scale of the stored marks, and the pass mark if one was set."""
+    if version_of(database) < _ADDED_IN[_SCALE]:
+        return OUT_OF_TEN, None
+    ((top, pass_mark, letters),) = database.execute("SELECT * FROM mark_scale")
+    if not top > 0:
+        raise ValueError("its top mark is not above 0")
+    return Scale(top, True, json.loads(letters)), pass_mark
+
+
+def is_sample(database: sqlite3.Connection) -> bool:
+    ((flag,),) = database.execute("SELECT is_sample FROM about")
+    return bool(flag)
+
+
 @contextmanager
 def opened(path: str | Path) -> Iterator[sqlite3.Connection]:
     """A read-only connection to a file that save_database wrote."""
@@ -60,7 +78,7 @@ def opened(path: str | Path) -> Iterator[sqlite3.Connection]:
 
 def save_database(school: School, path: str | Path) -> Path:
     """Write a school to a file. In an earlier save only our own tables change; any other file is left alone."""
-    path = expanded(path)
+    path, pass_mark = expanded(path), school.pass_mark
     try:
         version = FORMAT_VERSION
         if path.exists():
@@ -69,10 +87,10 @@ def save_database(school: School, path: str | Path) -> Path:
         place = nullcontext(path) if path.exists() else replacing(path)
         with place as file, closing(sqlite3.connect(file)) as database, database:
             database.execute("BEGIN IMMEDIATE")  # All of it or none.
-            for table in (HISTORY, _NOTES) if version == 1 else ():  # This fails if a table of yours has the name.
-                database.execute(f"CREATE TABLE {table}")
+            for table in (table for table, first in _ADDED_IN.items() if version < first):
+                database.execute(f"CREATE TABLE {table}")  # This fails if a table of yours has the name.
             _empty_tables(database)
-            _write(school, database)
+            _write(school, pass_mark, database)
     except DataError:
         raise DataError(f"{path.name} is not a save that this version can replace. Choose another name.") from None
     except (OSError, sqlite3.Error) as error:
@@ -82,7 +100,7 @@ def save_database(school: School, path: str | Path) -> Path:
 
 
 def _empty_tables(database: sqlite3.Connection) -> None:
-    for table in [*SCHEMA.split(";"), HISTORY, _NOTES, "about(format_version INTEGER, is_sample INTEGER)"]:
+    for table in [*SCHEMA.split(";"), *_ADDED_IN, "about(format_version INTEGER, is_sample INTEGER)"]:
         name = table.partition("(")[0].strip()
         database.execute(f"CREATE TABLE IF NOT EXISTS {table}")
         if len(database.execute(f"PRAGMA table_info({name})").fetchall()) != table.count(",") + 1:
@@ -97,8 +115,15 @@ def _columns(database: sqlite3.Connection, table: str) -> dict[str, bool]:
     }
 
 
-def _write(school: School, database: sqlite3.Connection) -> None:
+def _scale_for(field: str, scale: Scale) -> Scale:
+    """A language level is out of 10 in every school."""
+    return OUT_OF_TEN if field == "languages" else scale
+
+
+def _write(school: School, pass_mark: float | None, database: sqlite3.Connection) -> None:
     database.execute("INSERT INTO about VALUES (?, ?)", (FORMAT_VERSION, school.is_sample))
+    scale = school.scale
+    database.execute("INSERT INTO mark_scale VALUES (?, ?, ?)", (scale.top, pass_mark, json.dumps(scale.letters)))
     for table, (_, children) in _TABLES.items():
         columns = _columns(database, table)
         for number, record in enumerate(getattr(school, table), start=1):
@@ -106,23 +131,24 @@ def _write(school: School, database: sqlite3.Connection) -> None:
             row = [json.dumps(fields[c], ensure_ascii=False) if many else fields[c] for c, many in columns.items()]
             database.execute(f"INSERT INTO {table} VALUES (?{', ?' * len(row)})", [number, *row])
             for field, child in children.items():
-                marks = [(number, *item) for item in fields[field].items()]
+                convert = _scale_for(field, scale).own
+                marks = [(number, subject, convert(mark)) for subject, mark in fields[field].items()]
                 database.executemany(f"INSERT INTO {child} VALUES (?, ?, ?)", marks)
     history = (
-        (number, subject, position, *pair)
+        (number, subject, position, term, scale.own(mark))
         for number, student in enumerate(school.students, start=1)
         for subject, series in student.history.items()
-        for position, pair in enumerate(series, start=1)
+        for position, (term, mark) in enumerate(series, start=1)
     )
     database.executemany("INSERT INTO mark_history VALUES (?, ?, ?, ?, ?)", history)
     database.executemany("INSERT INTO load_notes VALUES (?)", zip(school.notes, strict=True))
 
 
-def _add_history(database: sqlite3.Connection, students: dict[int, dict[str, Any]]) -> None:
+def _add_history(database: sqlite3.Connection, students: dict[int, dict[str, Any]], scale: Scale) -> None:
     """Each history ends on the mark in `marks`, even if that table has been edited since."""
     stored = defaultdict(list)
-    for number, subject, _, *pair in database.execute("SELECT * FROM mark_history ORDER BY position"):
-        stored[number, subject].append(tuple(pair))
+    for number, subject, _, term, mark in database.execute("SELECT * FROM mark_history ORDER BY position"):
+        stored[number, subject].append((term, scale.out_of_ten(mark)))
     for number, fields in students.items():
         fields["history"] = {}
         for subject, mark in fields.get("scores", {}).items():
@@ -133,7 +159,9 @@ def _add_history(database: sqlite3.Connection, students: dict[int, dict[str, Any
 def load_database(path: str | Path) -> School:
     """Read back a school that save_database wrote."""
     with opened(path) as database:
-        tables, is_old = {}, version_of(database) == 1
+        tables: dict[str, Any] = {}
+        is_old = version_of(database) == 1
+        scale, pass_mark = scale_of(database)
         for table, (record, children) in _TABLES.items():
             columns = _columns(database, table)
             rows: dict[int, dict[str, Any]] = {}
@@ -142,12 +170,11 @@ def load_database(path: str | Path) -> School:
                 rows[number] = {c: tuple(json.loads(value)) if columns[c] else value for c, value in cells}
             for field, child in children.items():
                 for number, subject, mark in database.execute(f"SELECT * FROM {child} ORDER BY rowid"):
-                    rows[number].setdefault(field, {})[subject] = mark
+                    rows[number].setdefault(field, {})[subject] = _scale_for(field, scale).out_of_ten(mark)
             if record is Student and not is_old:
-                _add_history(database, rows)
+                _add_history(database, rows, scale)
             tables[table] = [record(**fields) for fields in rows.values()]
         # The tools go by the folder to say that the sample's rankings and professors are made up.
-        (is_sample,) = database.execute("SELECT is_sample FROM about").fetchone()
-        folder = DATA / "school" if is_sample else None
+        folder = DATA / "school" if is_sample(database) else None
         notes = [] if is_old else [note for (note,) in database.execute("SELECT note FROM load_notes ORDER BY rowid")]
-        return School(tables["students"], tables["universities"], tables["contacts"], folder, notes=notes)
+        return School(**tables, folder=folder, notes=notes, scale=scale, pass_mark=pass_mark)

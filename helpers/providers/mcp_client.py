@@ -23,6 +23,7 @@ async def mcp_tools(
     whole_class: bool = False,
     scale: float | str | None = None,
     subjects: Sequence[str] | None = None,
+    pass_mark: float | str | None = None,
 ) -> AsyncIterator[list[BaseTool]]:
     """Use as `async with mcp_tools(folder) as tools:`. The server ends with the block, however the block ends.
 
@@ -33,9 +34,10 @@ async def mcp_tools(
     with suppress_langchain_beta_warning():
         from langchain.mcp import MCPAdapter
 
-    school = School.load(folder, scale, subjects)  # A faulty table is reported here, where you can see it.
+    school = School.load(folder, scale, subjects, pass_mark)  # A faulty table is reported here, where you see it.
     scale = scale or (None if school.is_sample else os.environ.get("COURSE_SCALE"))
     options = [f"--scale={scale}"] if scale else []
+    options += [] if school.pass_mark is None else [f"--pass-mark={school.pass_mark}"]
     options += [] if subjects is None else ["--subjects", *([subjects] if isinstance(subjects, str) else subjects)]
     # With no `env`, the server gets only a few variables such as PATH, and so none of your keys.
     transport = StdioTransport(

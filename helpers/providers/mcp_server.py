@@ -1,4 +1,6 @@
-"""The advisor's tools as an MCP server: python -m helpers.providers.mcp_server [FOLDER] [--scale S] [--subjects ...]
+"""The advisor's tools as an MCP server.
+
+    python -m helpers.providers.mcp_server [FOLDER] [--scale S] [--pass-mark M] [--subjects ...]
 
 Requests arrive on standard input and replies leave on standard output, so never print here. When the client goes, the
 input closes and the server ends.
@@ -45,6 +47,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m helpers.providers.mcp_server")
     parser.add_argument("folder", nargs="?", metavar="FOLDER", help="Put quotes round a path with spaces.")
     parser.add_argument("--scale", help="As School.load takes it.")
+    parser.add_argument("--pass-mark", help="The lowest mark that passes, on that scale.")
     parser.add_argument("--subjects", nargs="*", help="As School.load takes them.")
     try:
         asyncio.run(serve(School.load(**vars(parser.parse_args()))))

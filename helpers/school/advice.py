@@ -5,9 +5,10 @@ from statistics import fmean
 
 from helpers.school.records import Student
 from helpers.school.school import School
+from tool_runtime.tables.gradebook import OUT_OF_TEN, Scale
 from tool_runtime.tables.vocabulary import ACTIVITIES, area_of, spoken
 
-GOOD_MARK = 7  # A partner needs at least this mark to help,
+GOOD_MARK = 7  # A partner needs at least this mark, out of 10, to help,
 USEFUL_LEAD = 1  # and to be at least this far ahead.
 
 
@@ -40,15 +41,15 @@ def weakest_subject(student: Student) -> str | None:
     return min(marks, key=lambda subject: marks[subject], default=None)
 
 
-def profile(student: Student) -> Profile:
-    """The mean mark in each area, with the strongest and weakest subjects in words."""
+def profile(student: Student, scale: Scale = OUT_OF_TEN) -> Profile:
+    """The mean mark in each area, with the strongest and weakest subjects in words. All are on `scale`."""
     areas: dict[str, list[float]] = {}
     for subject, mark in student.scores.items():
         areas.setdefault(area_of(subject), []).append(mark)
     marks = academic_marks(student)
 
     def subjects_at(mark: float) -> str:
-        return " and ".join(spoken(subject) for subject in marks if marks[subject] == mark) + f" ({mark:g})"
+        return " and ".join(spoken(subject) for subject in marks if marks[subject] == mark) + f" ({scale.show(mark)})"
 
     if not marks:
         summary = "No marks are recorded."
@@ -58,28 +59,28 @@ def profile(student: Student) -> Profile:
         summary = f"Strongest in {subjects_at(best)}; weakest in {subjects_at(worst)}."
     if student.favourite_areas:
         summary += f" Prefers {', '.join(student.favourite_areas)}."
-    means = {area: round(fmean(values), 1) for area, values in areas.items()}
+    means = {area: round(scale.own(fmean(values)), 1) for area, values in areas.items()}
     return Profile(student.name, student.graduation_year, means, summary)
 
 
-def judge_pair(student: Student, partner: Student, subject: str) -> Pairing:
+def judge_pair(student: Student, partner: Student, subject: str, scale: Scale = OUT_OF_TEN) -> Pairing:
     """Can `partner` help `student` with `subject`, a key such as "mathematics"?"""
     own, theirs = student.scores.get(subject), partner.scores.get(subject)
     if own is None or theirs is None:
         who = student if own is None else partner
         return Pairing(student, partner, subject, "unknown", f"{who.name} has no mark in {spoken(subject)}.")
     if theirs < GOOD_MARK:
-        verdict, why = "poor", f"a partner needs a mark of {GOOD_MARK} or more to help"
-    elif (lead := round(theirs - own, 6)) < USEFUL_LEAD:
-        verdict, why = "poor", f"a partner needs to be at least {USEFUL_LEAD} ahead to help"
+        verdict, why = "poor", f"a partner needs a mark of {scale.show(GOOD_MARK)} or more to help"
+    elif (lead := round(theirs - own, 10)) < USEFUL_LEAD:
+        verdict, why = "poor", f"a partner needs to be at least {scale.own(USEFUL_LEAD):g} ahead to help"
     else:
-        verdict, why = "good", f"that is {lead:g} ahead, and strong enough to help"
-    reason = f"{partner.name} has {theirs:g} in {spoken(subject)} and {student.name} has {own:g}: {why}."
-    return Pairing(student, partner, subject, verdict, reason)
+        verdict, why = "good", f"that is {scale.own(lead):g} ahead, and strong enough to help"
+    marks = f"{partner.name} has {scale.show(theirs)} in {spoken(subject)} and {student.name} has {scale.show(own)}"
+    return Pairing(student, partner, subject, verdict, f"{marks}: {why}.")
 
 
 def best_partners(school: School, student: Student, subject: str) -> list[Pairing]:
     """Every good partner, highest mark first. Equal marks keep the table's order."""
     strong = (other for other in school.students if other.scores.get(subject, 0) >= GOOD_MARK)
-    pairs = (judge_pair(student, other, subject) for other in strong)
+    pairs = (judge_pair(student, other, subject, school.scale) for other in strong)
     return sorted((pair for pair in pairs if pair.verdict == "good"), key=lambda pair: -pair.partner.scores[subject])

@@ -16,7 +16,7 @@ from tool_runtime.tables.headers import subject_key
 from tool_runtime.tables.vocabulary import country_key, course_key, courses_in, spoken, subjects_for
 
 WEIGHTS = {"marks": 40, "area": 20, "place": 15, "language": 10, "favourites": 10, "ranking": 5}
-HOPELESS_GAP = 4  # This far below an entry mark, a subject counts for nothing.
+HOPELESS_GAP = 4  # This far below an entry mark, out of 10, a subject counts for nothing.
 LAST_RANKING = 1000  # From here down, a ranking counts for nothing.
 
 # Each factor gives a value from 0 to 1 with its reason, or None when the tables lack the evidence.

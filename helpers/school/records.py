@@ -1,4 +1,7 @@
-"""One record for each row of a school's tables. A blank mark is absent from its mapping: it is never zero."""
+"""One record for each row of a school's tables. A blank mark is absent from its mapping: it is never zero.
+
+Every mark here is out of 10, whatever the school's own scale.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from helpers.school.records import Contact, Student, University
-from tool_runtime.errors import NotFound
+from tool_runtime.errors import DataError, NotFound
 from tool_runtime.files import expanded
 from tool_runtime.folding import letters
 from tool_runtime.names import StudentIndex, UniversityIndex
 from tool_runtime.paths import DATA
+from tool_runtime.tables.gradebook import OUT_OF_TEN, Scale
 from tool_runtime.tables.loading import FILE_NAMES, collector_paused, read_folder
 
 if TYPE_CHECKING:
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class School:
+    """Its records keep every mark out of 10. `scale.show(mark)` gives one back as the school writes it."""
+
     def __init__(
         self,
         students: Iterable[Student] = (),
@@ -26,30 +29,51 @@ class School:
         folder: Path | None = None,
         ignored_columns: Iterable[str] = (),
         notes: Iterable[str] = (),
+        scale: Scale = OUT_OF_TEN,
+        pass_mark: float | str | None = None,
     ) -> None:
         self.students, self.universities, self.contacts = tuple(students), tuple(universities), tuple(contacts)
         self.subjects = tuple(dict.fromkeys(subject for student in self.students for subject in student.scores))
         self.folder, self.ignored_columns = folder, tuple(ignored_columns)
         self.notes = list(notes)  # A sentence on each thing that loading skipped, converted or assumed.
+        self.scale = scale
+        self._pass_mark = None if pass_mark is None else scale.bound(pass_mark, "pass_mark")
         self._students, self._universities = StudentIndex(self.students), UniversityIndex(self.universities)
 
     @classmethod
     @collector_paused()
     def load(
-        cls, folder: str | Path | None = None, scale: float | str | None = None, subjects: Sequence[str] | None = None
+        cls,
+        folder: str | Path | None = None,
+        scale: float | str | None = None,
+        subjects: Sequence[str] | None = None,
+        pass_mark: float | str | None = None,
     ) -> "School":
         """Read a folder's tables. With no folder: the one that COURSE_DATA names, or else the sample school.
 
         `scale` is the top mark or "letters" (COURSE_SCALE, or else 10). `subjects` names any that were not recognised.
+        `pass_mark` is on that scale (COURSE_PASS_MARK, or else half of the top mark).
         """
+        is_named = bool(folder)
         folder = expanded(folder or os.environ.get("COURSE_DATA", "").strip() or DATA / "school").absolute()
         if scale is None and not _is_sample(folder):
             scale = os.environ.get("COURSE_SCALE")
         read = read_folder(folder, scale, subjects)
+        # The lessons name the sample's folder, so another school's pass mark does not change their answers.
+        is_for_another = _is_sample(folder) and (is_named or os.environ.get("COURSE_SCALE"))
+        if pass_mark is None and not is_for_another:
+            pass_mark = pass_mark_setting(read.scale)
         students = [Student(**fields) for fields in read.rows["students"]]
         universities = [University(**fields) for fields in read.rows["universities"]]
         contacts = [Contact(**fields) for fields in read.rows["contacts"]]
-        return cls(students, universities, contacts, folder, read.ignored, read.notes)
+        return cls(students, universities, contacts, folder, read.ignored, read.notes, read.scale, pass_mark)
+
+    @property
+    def pass_mark(self) -> float | None:
+        """The lowest mark that passes, on the school's own scale. None if nobody has set it."""
+        if self._pass_mark is None and not self.is_sample:
+            return pass_mark_setting(self.scale)
+        return self._pass_mark
 
     @property
     def is_sample(self) -> bool:
@@ -85,6 +109,15 @@ class School:
             for subject in self.subjects[:subjects]
         }
         return pandas.DataFrame(marks, index=[student.name for student in first])
+
+
+def pass_mark_setting(scale: Scale) -> float | None:
+    """COURSE_PASS_MARK, as a number on this scale."""
+    setting = os.environ.get("COURSE_PASS_MARK", "").strip()
+    try:
+        return scale.bound(setting, "COURSE_PASS_MARK") if setting else None
+    except DataError as error:
+        raise DataError(f"{error} If the marks are on another scale, set COURSE_SCALE too.") from None
 
 
 def _is_sample(folder: Path) -> bool:

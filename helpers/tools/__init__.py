@@ -52,8 +52,11 @@ def advisor_tools(school: School | None = None) -> list[BaseTool]:
     return [make(school) for make in _MAKERS.values()]
 
 
-def class_tools(school: School | None = None, pass_mark: float = _find_students.PASS_MARK) -> list[BaseTool]:
-    """`find_students` and `student_progress`, for questions about a whole class. The pass mark is out of 10."""
+def class_tools(school: School | None = None, pass_mark: float | str | None = None) -> list[BaseTool]:
+    """`find_students` and `student_progress`, for questions about a whole class.
+
+    `pass_mark` is on the school's own scale. Without it, the school's is used: COURSE_PASS_MARK, or else half the top.
+    """
     school = School.load() if school is None else school
     return [_find_students.make(school, pass_mark), _student_progress.make(school)]
 

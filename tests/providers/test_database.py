@@ -58,7 +58,7 @@ def test_a_missing_file_or_another_format_is_refused(tmp_path, use):
     with pytest.raises(DataError, match="Check the path"):
         use(tmp_path / "s.db")
     assert list(tmp_path.iterdir()) == []
-    edit(save_database(School(), tmp_path / "s.db"), "UPDATE about SET format_version = 3")
+    edit(save_database(School(), tmp_path / "s.db"), "UPDATE about SET format_version = 4")
     with pytest.raises(DataError, match="not in format 1"):
         use(tmp_path / "s.db")
 

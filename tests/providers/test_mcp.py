@@ -77,16 +77,22 @@ def test_the_class_tools_work_over_every_provider_on_the_schools_own_scale(tmp_p
     book = "name,Pets T1,Pets T2\nIara,12,7\nOtto,2,19\n"
     (tmp_path / "students.csv").write_text(book, encoding="utf-8")
     monkeypatch.setenv("COURSE_SCALE", "20")
+    monkeypatch.setenv("COURSE_PASS_MARK", "19,5")
+    asked = [{"subject": "pets", "show": "failing"}, {"subject": "pets"}]
     school = School.load(tmp_path, subjects=["Pets"])
     again = load_database(save_database(school, tmp_path / "school.db"))
 
     async def ask():
         async with mcp_tools(tmp_path, whole_class=True, subjects=["Pets"]) as tools:
-            return [(await tool.ainvoke({"subject": "pets"}))[0]["text"] for tool in tools[8:]]
+            return [(await tool.ainvoke(each))[0]["text"] for tool, each in zip(tools[8:], asked, strict=True)]
 
-    over_csv, over_sql = ([tool.invoke({"subject": "pets"}) for tool in class_tools(s)] for s in (school, again))
+    def local(source):
+        return [tool.invoke(each) for tool, each in zip(class_tools(source), asked, strict=True)]
+
+    over_csv, over_sql = local(school), local(again)
     assert asyncio.run(ask()) == over_csv == over_sql
-    assert "Otto: 9.5" in over_csv[0] and "Iara: -2.5" in over_csv[1]
+    assert "Otto: 19" in over_csv[0] and "Iara: -5" in over_csv[1]
+    assert "the pass mark is 19.5 out of 20" in over_csv[0]
 
 
 def test_the_server_gets_no_key_and_ends_after_an_error(monkeypatch):

@@ -15,6 +15,7 @@ from tool_runtime.paths import cache_folder
 
 RELEASED = json.loads((Path(__file__).parent / "e166c40" / "interface.json").read_text(encoding="utf-8"))
 WITHDRAWN = {"--with-pupils"}  # CHANGELOG.md gives the upgrade step for each.
+NEW_DEFAULTS = {"class_tools": ["pass_mark"]}  # And for each of these.
 BY_POSITION = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 
 
@@ -51,7 +52,7 @@ def test_each_module_has_its_names_and_signatures(module):
     imported = import_module(module)
     for name, old in RELEASED["modules"][module].items():
         thing = getattr(imported, name)
-        assert old is None or breaks(old, parameters(thing)) == [], name
+        assert old is None or breaks(old, parameters(thing)) == NEW_DEFAULTS.get(name, []), name
 
 
 @pytest.mark.parametrize("command", RELEASED["commands"])

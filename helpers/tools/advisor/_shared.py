@@ -10,6 +10,7 @@ from pydantic import Field
 
 from helpers.school import School, Student, University
 from tool_runtime.results import MAX_NAME_CHARS, clip, some
+from tool_runtime.tables.gradebook import OUT_OF_TEN, Scale
 from tool_runtime.tables.headers import gist, subject_key
 from tool_runtime.tables.vocabulary import spoken
 
@@ -28,8 +29,15 @@ def _default_school(*settings: str | None) -> School:  # The arguments make a ch
     return School.load()
 
 
-def marks(scores: Mapping[str, float]) -> str:
-    return ", ".join(f"{spoken(subject)} {mark:g}" for subject, mark in scores.items())
+def marks(scores: Mapping[str, float], scale: Scale = OUT_OF_TEN) -> str:
+    return ", ".join(f"{spoken(subject)} {scale.show(mark)}" for subject, mark in scores.items())
+
+
+def scale_note(school: School) -> list[str]:
+    """What the marks are out of, unless that is 10."""
+    if school.scale.letters:
+        return ["Note: the number after a letter is its value out of 10. Means and changes use those values."]
+    return [f"Note: marks are out of {school.scale.top:g}."] if school.scale.top != 10 else []
 
 
 def subjects(school: School | None) -> str:

@@ -4,7 +4,7 @@ from langchain_core.tools import BaseTool, tool
 
 from helpers.school import School
 from helpers.school.advice import Profile, profile
-from helpers.tools.advisor._shared import StudentName, marks, opened
+from helpers.tools.advisor._shared import StudentName, marks, opened, scale_note
 from tool_runtime.results import Result, guarded, labelled
 
 
@@ -22,7 +22,8 @@ def make(school: School | None) -> BaseTool:
     @tool(response_format="content_and_artifact")
     def academic_profile(name: StudentName) -> Result:
         """Create one student's academic profile: averages by area, with a summary of strengths and weaknesses."""
-        found = profile(opened(school).student(name))
-        return describe(found), found
+        source = opened(school)
+        found = profile(source.student(name), source.scale)
+        return "\n".join([describe(found), *scale_note(source)]), found
 
     return guarded(academic_profile)

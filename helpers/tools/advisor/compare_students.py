@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from helpers.school import School
 from helpers.school.advice import Profile, profile
-from helpers.tools.advisor._shared import opened
+from helpers.tools.advisor._shared import opened, scale_note
 from helpers.tools.advisor.academic_profile import describe
 from tool_runtime.arguments import as_list, split_names
 from tool_runtime.results import Result, clip, guarded, some
@@ -28,16 +28,17 @@ def make(school: School | None) -> BaseTool:
     @tool(response_format="content_and_artifact")
     def compare_students(students: Names) -> Result:
         """Compare the academic profiles of two or more students, and say who is stronger in each area."""
-        find = opened(school).student
+        source = opened(school)
+        find = source.student
         distinct = {id(student): student for student in map(find, split_names(students, find))}
         if len(distinct) < 2:
             raise ValueError("Give the names of at least two different students.")
-        profiles = [profile(student) for student in distinct.values()]
+        profiles = [profile(student, source.scale) for student in distinct.values()]
         areas = dict.fromkeys(area for found in profiles for area in found.marks_by_area)
         blocks = some(map(describe, profiles), room=1500)
         if left_out := len(profiles) - len(blocks):
             blocks.append(f"Left out: {left_out} more profiles, which still count in the comparison.")
         verdict = " ".join(leader(area, profiles) for area in areas) or "no marks are recorded."
-        return "\n\n".join([*blocks, f"Comparison: {clip(verdict, 700)}"]), profiles
+        return "\n\n".join([*blocks, f"Comparison: {clip(verdict, 700)}", *scale_note(source)]), profiles
 
     return guarded(compare_students)

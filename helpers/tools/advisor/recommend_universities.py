@@ -8,11 +8,12 @@ from pydantic import BeforeValidator, Field
 
 from helpers.school import School, Student, University
 from helpers.school.fit import WEIGHTS, Fit, favourites, recommend
-from helpers.tools.advisor._shared import StudentName, correction, opened, sample_note
+from helpers.tools.advisor._shared import StudentName, correction, opened, sample_note, scale_note
 from tool_runtime.arguments import as_list, or_none, split_names
 from tool_runtime.errors import NotFound
 from tool_runtime.folding import fold
 from tool_runtime.results import MAX_RESULT_CHARS, Result, clip, guarded, some
+from tool_runtime.tables.gradebook import Scale
 from tool_runtime.tables.vocabulary import country_key, is_country, spoken
 
 MAX_SHOWN = 5
@@ -73,12 +74,12 @@ def candidates(school: School, student: Student, named: list[str], among: str) -
     return [u for u in school.universities if among == "all" or (id(u) in ids) == (among == "favourites")], notes
 
 
-def describe(fit: Fit, student: Student, tied: bool, thin: bool) -> str:
+def describe(fit: Fit, student: Student, scale: Scale, tied: bool, thin: bool) -> str:
     university, entry = fit.university, fit.university.entry_marks
-    weak = [
-        f"{spoken(s)} (has {student.scores[s]:g}" + (f", entry {entry[s]:g})" if s in entry else ")")
-        for s in fit.strengthen
-    ]
+    weak = []
+    for subject in fit.strengthen:
+        needed = f", entry {scale.show(entry[subject])}" if subject in entry else ""
+        weak.append(f"{spoken(subject)} (has {scale.show(student.scores[subject])}{needed})")
     exam = fit.exam or f"not recorded; selection is by {clip(university.criteria) or 'unrecorded criteria'}"
     lines = [
         f"{fit.rank}. {clip(university.name, 80)}: fit {fit.score}/100" + (" (tied)" if tied else ""),
@@ -123,12 +124,13 @@ def make(school: School | None) -> BaseTool:
         if lacking:
             notes.append(f"Left out of every score for lack of evidence: {', '.join(lacking)}.")
         notes.append("This is a fit score, not a probability of admission.")
-        notes += sample_note(source, "rankings and entry marks are made up")
+        notes += sample_note(source, "rankings and entry marks are made up") + scale_note(source)
         ranks = [fit.rank for fit in fits]
-        entries = some(
-            (describe(f, person, ranks.count(f.rank) > 1, len(f.missing) > len(lacking)) for f in fits[:MAX_SHOWN]),
-            room=MAX_RESULT_CHARS - 350 - len("\n".join(notes)),
+        described = (
+            describe(fit, person, source.scale, tied=ranks.count(fit.rank) > 1, thin=len(fit.missing) > len(lacking))
+            for fit in fits[:MAX_SHOWN]
         )
+        entries = some(described, room=MAX_RESULT_CHARS - 350 - len("\n".join(notes)))
         if rest := fits[len(entries) :]:
             tied = sum(fit.rank == ranks[len(entries) - 1] for fit in rest)
             ties = f" ({tied:,} tied with the last shown)" if tied else ""

@@ -3,7 +3,7 @@
 from langchain_core.tools import BaseTool, tool
 
 from helpers.school import NotFound, School, Student
-from helpers.tools.advisor._shared import StudentName, marks, opened
+from helpers.tools.advisor._shared import StudentName, marks, opened, scale_note
 from tool_runtime.results import Result, clip, guarded, labelled
 
 
@@ -27,20 +27,21 @@ def make(school: School | None) -> BaseTool:
     @tool(response_format="content_and_artifact")
     def student_data(name: StudentName) -> Result:
         """Look up one student's data: marks, graduation year, languages, favourites and other details."""
-        student = find(opened(school), name)
+        source = opened(school)
+        student, notes = find(source, name), scale_note(source)
         lines = [
             *labelled({"Name": student.name, "User name": student.username}, 100),
             *labelled({"Graduation year": student.graduation_year, "City": student.city}, 100),
-            *labelled({"Marks": marks(student.scores)}, 900),
+            *labelled({"Marks": marks(student.scores, source.scale)}, 900),
             *labelled(
                 {
-                    "Languages": marks(student.languages),
+                    "Languages (levels out of 10)" if notes else "Languages": marks(student.languages),
                     "Favourite areas": student.favourite_areas,
                     "Favourite countries": student.favourite_countries,
                     "Favourite universities": student.favourite_universities,
                 }
             ),
         ]
-        return "\n".join(lines), student
+        return "\n".join(lines + notes), student
 
     return guarded(student_data)

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from helpers.school import School
 from helpers.school.advice import best_partners, judge_pair, weakest_subject
-from helpers.tools.advisor._shared import known_subject, opened, subjects
+from helpers.tools.advisor._shared import known_subject, opened, scale_note, subjects
 from tool_runtime.arguments import OptionalText
 from tool_runtime.results import MAX_NAME_CHARS, Result, clip, guarded
 from tool_runtime.tables.vocabulary import spoken
@@ -33,8 +33,9 @@ def make(school: School | None) -> BaseTool:
             raise ValueError(f"{name} has no mark in {spoken(key or 'any subject')}, so no pair can be judged.")
         topic = clip(spoken(key), MAX_NAME_CHARS)
         notes = [] if subject else [f"No subject was given, so this is for {name}'s weakest: {topic}."]
+        notes += scale_note(source)
         if partner:
-            pair = judge_pair(learner, source.student(partner), key)
+            pair = judge_pair(learner, source.student(partner), key, source.scale)
             if pair.partner == learner:
                 raise ValueError("The partner must be another student. Leave it out to find the best one.")
             verdict = "cannot be judged as a" if pair.verdict == "unknown" else f"is a {pair.verdict}"

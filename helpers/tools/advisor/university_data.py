@@ -3,7 +3,7 @@
 from langchain_core.tools import BaseTool, tool
 
 from helpers.school import School
-from helpers.tools.advisor._shared import UniversityName, correction, marks, opened, sample_note
+from helpers.tools.advisor._shared import UniversityName, correction, marks, opened, sample_note, scale_note
 from tool_runtime.results import Result, guarded, labelled
 
 
@@ -26,9 +26,10 @@ def make(school: School | None) -> BaseTool:
             "Selection criteria": university.criteria,
             "Leading courses": university.courses,
             "Desired profile": university.desired_profile,
-            "Entry marks": marks(university.entry_marks),
+            "Entry marks": marks(university.entry_marks, source.scale),
         }
         notes = correction(source, name, university) + sample_note(source, "the ranking and entry marks are made up")
+        notes += scale_note(source) if university.entry_marks else []
         return "\n".join(labelled(short, 120) + labelled(long, 280) + notes), university
 
     return guarded(university_data)
