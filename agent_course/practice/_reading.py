@@ -8,9 +8,9 @@ from agent_course.practice._tools import Json, Tool
 from agent_course.practice._words import FILLER, RELATED, closeness, english, fold, spaced, stem, stems, tokens
 
 # Ways to ask, and to say why one asks. None may name a time, an order or a kind. They also help to choose a tool.
-_HARMLESS = stems("""calculate compute work evaluate find check fetch put make create generate run read now again
-    finally value number int integer idea think consider feel felt discouraged course list help choose pick people
-    academic existing together ask full detail info information question""")
+_HARMLESS = stems("""calculate compute work evaluate find check fetch pull put make create generate run read now
+    again finally value number int integer idea think consider feel felt discouraged course list help choose pick
+    people academic existing together ask full detail info information question""")
 
 
 def unread(tool: Tool, question: Question, calls: list[Json]) -> list[str]:

@@ -36,7 +36,7 @@ _SYNONYMS = """
     multiply times product | divide division quotient | dice die | date day weekday calendar
     current now latest recent | price cost worth quote trading | stock share ticker
     data information info detail record file | mark grade | student pupil | university college uni
-    professor teacher lecturer faculty | contact email reach talk touch
+    professor teacher lecturer faculty | contact email reach talk write touch
     recommend suggest advise advice suit fit chance | best better
     compare comparison versus differ difference stronger against vs side stack
     partner pair buddy classmate tutor together team | favourite favorite preferred

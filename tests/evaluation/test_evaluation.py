@@ -44,6 +44,14 @@ def test_the_practice_model_passes_every_question_from_the_lessons(course):
 
 def test_the_expected_facts_are_in_the_tools_own_output(course):
     direct = {  # Wordings that the practice model refuses, and the calls that answer them.
+        "Here are my quiz marks": [{"query": "min([82, 67, 90, 73, 58])"}],
+        "whats aapl at": [{"query": "AAPL price"}],
+        "i need the current date": [{}],
+        "surprise me": [{}],
+        "Thinking of teaming": [{"student": "Bianca", "partner": "Ariel"}],
+        "where does bianca": [{"student": "bianca"}],
+        "compare ana, bianca": [{"students": ["ana", "bianca", "marcos"]}],
+        "marcos needs": [{"student": "marcos", "subject": "mathematics"}],
         "I'm meeting the parents": [{"name": "Ana"}, {"name": "Marcos"}],
         "A Bianca está na dúvida": [{"student": "Bianca", "universities": ["UFRJ", "Unicamp"]}],
         "Preciso de um resumo": [{"name": "Marcos"}],
@@ -66,7 +74,7 @@ def test_the_expected_facts_are_in_the_tools_own_output(course):
         "Recommend a university for Ana, but": [{"student": "Ana", "exclude": ["UNICAMP"]}],
         "Which university outside": [{"student": "Ana", "exclude": ["Brazil"]}],
     }
-    tools = {tool.name: tool for tool in advisor_tools() + class_tools()}
+    tools = {tool.name: tool for tool in general_tools() + advisor_tools() + class_tools()}
     for row, result in course:
         outputs = [call.result for call in result.run.tool_calls]
         if calls := next((value for start, value in direct.items() if row.text.startswith(start)), None):
