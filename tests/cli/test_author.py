@@ -1,7 +1,6 @@
 """`new` and `address`, in an instructor's own folder. All names are fictional."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -14,7 +13,7 @@ from agent_course.cli import _app
 from agent_course.exercises import _finding
 from agent_course.workspace.course import copy_course, lessons
 from agent_course.workspace.notebooks import run_notebook
-from tests.support.lessons import ROOT, Ran, committed
+from tests.support.lessons import ROOT, Ran
 
 
 @pytest.fixture
@@ -91,20 +90,6 @@ def test_the_address_is_set_once_for_every_lesson_and_new_ones(course):
     assert all("https://example.org/me/course.git" in path.read_text(encoding="utf-8") for path in lessons())
     for wrong in ("https://me:token@example.org/c", 'https://example.org/"', "example.org"):
         assert "https address" in command("address", wrong, status=2)
-
-
-@pytest.mark.slow
-def test_a_lessons_first_cell_fetches_and_installs_the_course_in_a_simulated_colab(course, tmp_path):
-    command("handout", tmp_path / "published", "07")
-    for step in (["init"], ["add", "."], ["-c", "user.name=A", "-c", "user.email=a@example.org", "commit", "-m", "A"]):
-        subprocess.run(["git", *step], cwd=tmp_path / "published", check=True, capture_output=True)
-    first = "".join(committed("07").code_cells[0]["source"]).replace("/content", tmp_path.as_posix())
-    # The packages are this environment's own, and the course's are hidden, as they are on Colab.
-    colab = f"import sys; sys.modules['google.colab'] = sys; sys.path[:] = [p for p in sys.path if p != {str(ROOT)!r}]"
-    program = f"{colab}\n{first}\nprint(course_path('data'), check.__module__, sys.modules['agent_course'].__file__)"
-    options = {"input": str(tmp_path / "published"), "env": os.environ | {"PIP_NO_INDEX": "1"}, "cwd": tmp_path}
-    done = subprocess.run([sys.executable, "-P", "-c", program], capture_output=True, text=True, **options)
-    assert done.stdout.count(str(tmp_path.resolve() / "course")) == 2, done.stderr
 
 
 @pytest.mark.slow

@@ -65,7 +65,9 @@ def _start(program: Path, folder: Path) -> subprocess.Popen | None:
 
 def _listens(pid: int, port: int) -> bool:
     with suppress(psutil.Error):
-        return any(c.status == "LISTEN" and c.laddr.port == port for c in psutil.Process(pid).net_connections())
+        process = psutil.Process(pid)
+        connections = getattr(process, "net_connections" if psutil.version_info >= (6,) else "connections")  # Colab: 5
+        return any(each.status == "LISTEN" and each.laddr.port == port for each in connections())
     return False
 
 
