@@ -50,12 +50,13 @@ def test_short_lines_lists_and_code_are_text_under_their_own_heading(folder):
         ("## Fees\n```\n# no heading\n```\n#nor this", [("Fees", "```\n# no heading\n```\n#nor this")]),
         ("---\ntitle: Club\n---\nPay.", [("", "---\ntitle: Club\n---\nPay.")]),
         ("## Fees\nSee [it].\n\n[it]: fees.html", [("Fees", "See [it].\n[it]: fees.html")]),
+        ("##\u00a0Fees \r\nPay \r\nnow.", [("Fees", "Pay\nnow.")]),
         ("## Fees\nPay.\n## To do", [("Fees", "Pay."), ("To do", "To do")]),
         ("# A\n## Fees\n9.\n# B\n## Fees\n7.", [("A > Fees", "A\n9."), ("B > Fees", "B\n7.")]),
     ],
 )
 def test_a_heading_is_what_markdown_marks_as_one(folder, text, found):
-    (folder / "a.md").write_text(text)
+    (folder / "a.md").write_bytes(text.encode())
     assert sections(folder) == found
 
 
@@ -72,9 +73,10 @@ def test_each_piece_of_a_long_table_has_its_first_row_and_whole_rows(folder):
     assert [row for piece in pieces for row in piece[1:]] == ["|-|-|-|", *rows]
 
 
-def test_a_character_that_could_not_be_read_is_named(folder):
-    (folder / "a.txt").write_text("A inscrição.\nA matr\ufffdcula.", "utf-8")
-    assert Documents(folder).notes == ["a.txt has a character that could not be read, on line 2. Type it again."]
+def test_a_bad_byte_is_named_with_its_place_and_turns_no_accent_to_garbage(folder):
+    (folder / "a.txt").write_bytes("A inscrição é em março.\nA matr".encode() + b"\xedcula.")
+    [note] = Documents(folder).notes
+    assert note.startswith("a.txt was skipped") and "line 2, column 7" in note and sections(folder) == []
 
 
 def random_document(draw):

@@ -15,7 +15,7 @@ from tool_runtime.paths import cache_folder
 
 RELEASED = json.loads((Path(__file__).parent / "e166c40" / "interface.json").read_text(encoding="utf-8"))
 WITHDRAWN = {"--with-pupils"}  # CHANGELOG.md gives the upgrade step for each.
-NEW_DEFAULTS = {"class_tools": ["pass_mark"]}  # And for each of these.
+NEW_DEFAULTS = {"class_tools": ["pass_mark"], "document_search": ["by"]}  # And for each of these.
 BY_POSITION = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 
 

@@ -8,6 +8,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.front_matter import front_matter_plugin
 
 from tool_runtime.documents._parts import Contents, Heading, Paragraph, Unreadable
+from tool_runtime.errors import BadText
 from tool_runtime.files import decode
 
 _MARKDOWN = MarkdownIt().enable("table").use(front_matter_plugin)
@@ -15,18 +16,18 @@ _HTML_HEADING = re.compile(r"(?is)\s*<h([1-6])\b[^>]*>(.*?)</h\1>(.*)")
 
 
 def read_plain(data: bytes) -> Contents:
-    contents, text = _decoded(data)
-    contents.parts += map(Paragraph, re.split(r"\n\s*\n", text))
-    return contents
+    return Contents([Paragraph(text) for text in re.split(r"\n\s*\n", _decoded(data))])
 
 
 def read_markdown(data: bytes) -> Contents:
     """The text is taken from the lines themselves, and so are the lines between blocks: none is left out."""
-    contents, text = _decoded(data)
+    contents, text = Contents(), _decoded(data)
     lines, tokens = text.split("\n"), _MARKDOWN.parse(text)
-    blocks = [(place, token, *token.map) for place, token in enumerate(tokens) if token.level == 0 and token.map]
     done = 0
-    for place, token, start, end in blocks:
+    for place, token in enumerate(tokens):
+        if token.level or not token.map:
+            continue
+        start, end = token.map
         source = "\n".join(lines[start:end]).strip("\n")
         contents.parts.append(Paragraph("\n".join(lines[done:start]).strip()))  # Such as a link's address.
         if token.type == "heading_open":
@@ -47,11 +48,11 @@ def _words_of(heading: Token) -> str:
     return "".join(" " if piece.type.endswith("break") else piece.content for piece in pieces)
 
 
-def _decoded(data: bytes) -> tuple[Contents, str]:
-    text = "\n".join(decode(data).lstrip("\ufeff").splitlines())
+def _decoded(data: bytes) -> str:
+    try:
+        text = decode(data)
+    except BadText as problem:
+        raise Unreadable(f"cannot be read: {str(problem).removesuffix('.')}") from None
     if "\0" in text:
         raise Unreadable("is not text")
-    if (place := text.find("\ufffd")) < 0:
-        return Contents(), text
-    line = text.count("\n", 0, place) + 1
-    return Contents(gaps=[f"has a character that could not be read, on line {line}. Type it again"]), text
+    return "\n".join(line.rstrip() for line in text.lstrip("\ufeff").replace("\u00a0", " ").splitlines())
