@@ -11,13 +11,12 @@ from langgraph.types import Command
 from agent_course.models.messages import BAD_ARGUMENTS, EMPTY, LIMIT_NOTICES, messages_in, requests_in
 from agent_course.notebook.advice import advice_for
 from agent_course.tracing._origin import QUESTION_KEYS
-from agent_course.tracing._recorder import Recorder
-from agent_course.tracing._steps import Step
+from agent_course.tracing._recorder import INTERRUPTIONS, Recorder
+from agent_course.tracing._steps import INTERRUPTED, Step
 
 _ANSWER_KEYS = ("structured_response", "output", "answer", "messages", "text", "result")
 _LIMIT_ERRORS = {"GraphRecursionError", "ModelCallLimitExceededError", "ToolCallLimitExceededError", "LoopError"}
 _AT_LIMIT = "The agent reached its step limit before it finished."
-_INTERRUPTED = "The run was interrupted before it finished."
 _ASYNC_ONLY = ("does not support sync invocation", "No synchronous function provided")
 USE_ATRACE = 'A tool or node here is async only. Write: run = await atrace(agent, "your question")'
 _NOTHING_WAITS = "Nothing is waiting in this thread, so nothing was done. The call may already have been decided."
@@ -62,6 +61,9 @@ def complete(recorder: Recorder) -> None:
     for call in run.tool_calls if run.error else []:
         if call.started is not None and call.status == "not_run":
             call.result, call.status = "The run stopped before this tool finished.", "failed"
+            call.error = INTERRUPTED if run.interrupted else call.error
+        elif run.interrupted and not call.ok and "SIGINT" in call.result:  # The interrupt ended the tool's process too.
+            call.result = call.error = INTERRUPTED
     for name in ("debug_text", "unsupported"):  # They may have been read while the run was going.
         vars(run).pop(name, None)
 
@@ -87,8 +89,8 @@ def interrupts_in(output: Any) -> Any:
 
 def _outcome(recorder: Recorder, output: Any, error: BaseException | None) -> tuple[str, str, str]:
     """How the run stopped, a sentence that says why, and the answer."""
-    if error and not isinstance(error, Exception):
-        return "error", _INTERRUPTED, ""
+    if isinstance(error, INTERRUPTIONS):
+        return "error", INTERRUPTED, ""
     failures = [str(error), *(call.error or "" for call in recorder.tool_calls)]
     if any(sign in failure for sign in _ASYNC_ONLY for failure in failures):
         return "error", USE_ATRACE, ""

@@ -7,7 +7,7 @@ from typing import Any
 
 from agent_course.text import Cleaner
 from agent_course.tracing import _unsupported, debug
-from agent_course.tracing._steps import ModelCall, Step, ToolCall
+from agent_course.tracing._steps import INTERRUPTED, ModelCall, Step, ToolCall
 
 FORMAT_VERSION = 2  # Only a run with an edit is written so, since an older reader would drop the marks.
 _TOOL_FIELDS = ("name", "arguments", "result", "ok", "status", "id", "asked_by", "seconds")
@@ -38,6 +38,11 @@ class Record:
     _is_shown: bool = False
     _events: list[Any] = field(default_factory=list)
     _clean: Cleaner = field(default_factory=Cleaner)
+
+    @property
+    def interrupted(self) -> bool:
+        """Whether the stop button, Ctrl-C, a cancelled task or a stream that was left early ended it."""
+        return self.reason == INTERRUPTED
 
     @cached_property
     def debug_text(self) -> str:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import threading
 import time
+from asyncio import CancelledError
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -17,9 +19,10 @@ from langgraph.errors import GraphBubbleUp, GraphInterrupt
 
 from agent_course.models.messages import ANSWERED_BY, as_dict, fault_in, messages_in, requests_in
 from agent_course.tracing._record import Record
-from agent_course.tracing._steps import Message, ModelCall, Step, ToolCall
+from agent_course.tracing._steps import INTERRUPTED, Message, ModelCall, Step, ToolCall
 
 EDITED, REUSED = "course_edited", "course_reused"  # Metadata by which what_if() marks a call.
+INTERRUPTIONS = (KeyboardInterrupt, CancelledError, GeneratorExit)
 
 # The recorder of the trace() that is running. LangChain adds it to every run, so the caller's config is never touched.
 active: ContextVar[Recorder | None] = ContextVar("agent_course_trace", default=None)
@@ -40,6 +43,12 @@ def _snapshot(value: Any, depth: int = 2) -> Any:
     if isinstance(value, ToolMessage):
         return value.model_copy()
     return list(value) if type(value) is list else value
+
+
+def _results_in(messages: list[Any]) -> list[ToolMessage]:
+    """The tools' results since the model last spoke, newest first."""
+    latest = takewhile(lambda message: not isinstance(message, AIMessage), reversed(messages))
+    return [message for message in latest if isinstance(message, ToolMessage)]
 
 
 def _event(name: str, method: Callable[..., None]) -> Callable[..., None]:
@@ -146,7 +155,7 @@ class Recorder(BaseCallbackHandler):
         if isinstance(error, GraphInterrupt):
             self.pauses |= {pause.id: pause.value for pause in error.args[0]}
         if step and not isinstance(error, GraphBubbleUp):  # A pause travels as an exception.
-            step.error = self.clean.text(error)
+            step.error = INTERRUPTED if isinstance(error, INTERRUPTIONS) else self.clean.text(error)
             if isinstance(step, ToolCall):
                 step.result, step.status, step._raw = step.error, "failed", [error]
 
@@ -164,6 +173,10 @@ class Recorder(BaseCallbackHandler):
         self.model_calls.append(call)
         self._just_acted.discard(event.get("parent_run_id"))
         self._begin(call, event)
+        for message in _results_in(messages[0]):  # A loop that is written by hand reports a failure nowhere else.
+            asked = self._find(self._parent[call], message.tool_call_id, message.name)
+            if asked and message.status == "error" and asked.status != "failed" and self._is_alone(asked):
+                self._settle(asked, message)
 
     def _llm_started(self, serialized: Any, prompts: list[str], **event: Any) -> None:
         self._chat_started(serialized, [[ChatMessage(role="user", content=prompts[0])]], **event)
@@ -270,9 +283,7 @@ class Recorder(BaseCallbackHandler):
             return
         node._raw = [_snapshot(outputs)]
         # What the model is told settles each call, including those that reached no tool.
-        for message in reversed(messages_in(outputs)):
-            if not isinstance(message, ToolMessage):
-                break
+        for message in _results_in(messages_in(outputs)):
             call = self._find(node, message.tool_call_id, message.name)
             if call and (call.started is None or call.error or self._is_alone(call)):
                 self._settle(call, message)

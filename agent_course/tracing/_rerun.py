@@ -162,8 +162,10 @@ class Rerun:
             )
             if not edit:
                 self._adopt(old, self.recorder.step_of(ids["run_id"]), True)
-            if edit or not old._raw:
-                output = _result(edit.value if edit else old.result, name, call_id)
+            if edit:
+                output = _result(edit.value, name, call_id)
+            elif not old._raw:
+                output = _result(old.result, name, call_id, failed=not old.ok)
             elif isinstance(output := fresh(old._raw[0]), BaseException):
                 self.recorder.on_tool_error(output, **ids)
                 raise output
@@ -249,7 +251,8 @@ def _is_finished(step: Step) -> bool:
     return step.reply is not None if isinstance(step, ModelCall) else bool(step._raw)
 
 
-def _result(value: Any, name: str, call_id: str | None) -> Any:
+def _result(value: Any, name: str, call_id: str | None, failed: bool = False) -> Any:
     """What a tool that returned this would hand on."""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return ToolMessage(text, name=name, tool_call_id=call_id) if call_id else value
+    status = "error" if failed else "success"
+    return ToolMessage(text, name=name, tool_call_id=call_id, status=status) if call_id else value

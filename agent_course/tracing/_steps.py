@@ -12,6 +12,8 @@ from pydantic import Field, NonNegativeInt, ValidateAs
 
 from agent_course.text import count, one_line
 
+INTERRUPTED = "The run was interrupted before it finished."  # The run's reason, and the error of each step under way.
+
 
 class Message(dict[str, Any]):
     """A message as plain data. `message.content` works too, as it does on LangChain's messages."""
@@ -45,6 +47,10 @@ class Step:
     # For what_if(), and not saved: what it returned or raised, in a list, and a node's place in its graph's course.
     _raw: list[Any] = field(default_factory=list, repr=False)
     _place: tuple = field(default=(), repr=False)
+
+    @property
+    def interrupted(self) -> bool:
+        return self.error == INTERRUPTED
 
 
 @dataclass(eq=False, kw_only=True, repr=False)
@@ -86,6 +92,7 @@ class ToolCall(Step):
     def __repr__(self) -> str:
         values = ", ".join(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in self.arguments.items())
         outcome = {"ok": "", "failed": "failed: ", "not_run": "not run"}[self.status]
+        outcome = "" if self.interrupted else outcome
         return f"<ToolCall {one_line(f'{self.name}({values})', 80)} -> {outcome}{one_line(self.result, 60)}>"
 
 

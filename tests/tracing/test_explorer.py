@@ -48,7 +48,7 @@ def echoed(scripted, echo):
     return run
 
 
-@pytest.mark.parametrize("texts", [["a\nb\n" * 200], ["a", "b"]])
+@pytest.mark.parametrize("texts", [["a b " * 200], ["a", "b"]])
 @pytest.mark.parametrize("answer", ["- item 7\n" * 40 + "the end", "word " * 500 + "the end"])
 def test_a_short_run_fits_twelve_lines_and_opens_to_the_whole_answer(echoed, texts, answer, capsys):
     run = echoed(*texts, answer=answer, question="one\ntwo\nthree")
@@ -64,6 +64,23 @@ def test_a_result_keeps_its_start_and_opens_to_the_rest(echoed):
     run = echoed(result)
     assert f"Result        {result[:240]}" in str(run)
     assert result in html(run).partition(">Result<")[2].partition(">Model call 2<")[0]
+
+
+def test_a_table_in_a_result_keeps_its_lines_and_columns_in_every_view(echoed):
+    table = "      mark\nAna      9\nBruno   10"
+    run = echoed(table)
+    for view in (run, run.compare(run), run.present()):
+        assert f">{table}</span>" in html(view)
+    for text in (str(run), str(run.compare(run)), on_terminal(run)):
+        ends = [len(line.rstrip()) for line in text.splitlines() if line.rstrip().endswith(("mark", " 9", " 10"))]
+        assert len(ends) == 3 and len(set(ends)) == 1
+
+
+def test_a_long_table_says_how_many_lines_are_left_and_opens_to_them(echoed):
+    table = "\n".join(f"row {n}" for n in range(50))
+    run = echoed(table)
+    assert re.search(r"row 7\n +\[\.\.\. 42 more lines\]\nModel call 2", str(run))
+    assert table in html(run).partition(">Result<")[2].partition(">Model call 2<")[0]
 
 
 def test_code_shows_its_line_breaks_and_not_their_escapes(echoed):

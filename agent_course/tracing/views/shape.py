@@ -38,9 +38,9 @@ def bars(run: Record) -> list[Bar]:
     found = []
     for call, depth in calls:
         label = f"Model call {run.model_calls.index(call) + 1}" if isinstance(call, ModelCall) else call.name
-        notes = ["EDITED"] * bool(call.edited) + ["failed"] * bool(
-            call.error or getattr(call, "status", "") == "failed"
-        )
+        notes = ["EDITED"] if call.edited else []
+        if call.error or getattr(call, "status", "") == "failed":
+            notes.append("interrupted" if call.interrupted else "failed")
         notes.append("reused" if call.reused else "not run" if call.started is None else f"{call.seconds:.2f} s")
         start, width = min(99, 100 * (call.started or 0) / whole), 100 * call.seconds / whole
         width = 0 if call.started is None else min(max(width, 1), 100 - start)

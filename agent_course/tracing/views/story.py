@@ -9,16 +9,19 @@ from agent_course.text import count, cut, opening, visible
 from agent_course.tracing._record import Record
 from agent_course.tracing._steps import ModelCall, Step, ToolCall
 
-GLANCE = 12  # The lines that a short run may take.
+GLANCE = 12  # The lines that a short run may take, if each tool's result counts as one.
 WIDTH = 100  # About as many characters as a notebook shows on one line.
 MAX_LINE = 240
+MAX_RESULT_LINES = 8
+MAX_RESULT = 600  # Characters in those lines.
 MAX_ANSWER = 20_000
 MAX_ROWS = 100
 LABEL_WIDTH = 14
 LIMITS = "A hint only: it matches text, not meaning."
 
 _TONES = {"Model call": "model", "Tool": "tool", "Result": "tool", "Failed": "bad", "error": "bad", "answered": "good"}
-_TONES |= dict.fromkeys(("Retry", "Paused", "What if", "Unsupported", "paused", "step_limit"), "doubt")
+_TONES |= dict.fromkeys(("Retry", "Paused", "What if", "Unsupported", "paused", "step_limit", "interrupted"), "doubt")
+_CUT_SHORT = "(interrupted)"
 _AFTER_THOUGHT = re.compile(r"^\W*(Action|Final Answer)\W*:", re.M)
 
 
@@ -34,11 +37,17 @@ class Row(NamedTuple):
     @property
     def marked(self) -> str:
         """The text, for a view that has no badges."""
-        return f"[EDITED] {self.text}" if self.edited else self.text
+        gap = "\n" if self.is_result and "\n" in self.text else " "  # A table's first line stays above its second.
+        return f"[EDITED]{gap}{self.text}" if self.edited else self.text
 
     def tone(self, run: Record) -> str:
         """Which colour a view gives it."""
-        return _TONES.get(run.stopped if self.label in ("Answer", "Stopped") else self.label.rstrip(" 0123456789"), "")
+        name = _state(run) if self.label in ("Answer", "Stopped") else self.label.rstrip(" 0123456789")
+        return _TONES.get(name, "")
+
+    @property
+    def is_result(self) -> bool:
+        return self.label in ("Result", "Failed")
 
 
 def rows(run: Record, limit: int = MAX_ROWS, whole_answer: bool = False) -> list[Row]:
@@ -52,7 +61,8 @@ def rows(run: Record, limit: int = MAX_ROWS, whole_answer: bool = False) -> list
         after.insert(0, Row("Unsupported", f"No source found for {opening(', '.join(run.unsupported), 120)}. {LIMITS}"))
     if not run.answer:
         return before + after
-    room = GLANCE - 1 - sum(_height(row.text) for row in before + after) if len(before + after) < GLANCE else 6
+    used = sum(1 if row.is_result and "\n" in row.text else _height(row.text) for row in before + after)
+    room = GLANCE - 1 - used if len(before + after) < GLANCE else 6
     shown = visible(cut(run.answer, MAX_ANSWER)) if whole_answer else _first_lines(run.answer, room)
     return [*before, Row("Answer", shown, whole=run.answer, edited=_is_edit(run)), *after]
 
@@ -86,6 +96,21 @@ def pieces(text: str, marked: list[str]) -> list[str]:
         return [text]
     choices = "|".join(re.escape(visible(fact)) for fact in sorted(marked, key=len, reverse=True))
     return re.split(rf"(?<![A-Za-zÀ-ž\d])(?<!\d[.,])({choices})(?![.,]?\d|(?<!\d)[A-Za-zÀ-ž])", text)
+
+
+def opening_lines(text: str) -> str:
+    """The start of a text, with its line breaks and indentation, so that a table is still a table."""
+    lines = re.sub(r"\A\s*\n", "", text).rstrip().split("\n")
+    if len(lines) == 1:
+        return opening(text, MAX_LINE)
+    shown: list[str] = []
+    for line in lines[:MAX_RESULT_LINES]:
+        shown.append(opening(line, MAX_LINE) if len(line) > MAX_LINE else visible(line.rstrip()))
+        if sum(map(len, shown)) > MAX_RESULT:
+            break
+    if rest := len(lines) - len(shown):
+        shown.append(f"[... {count(rest, 'more line')}]")
+    return "\n".join(shown)
 
 
 def plain(value: Any, indent: int | None = None) -> str:
@@ -123,7 +148,7 @@ def walk(run: Record, steps: list[Step], depth: int = 0) -> Iterator[Row]:
         elif step.kind == "node":
             yield from walk(run, step.steps, depth)
             if _is_own(step.name) and (step.detail or not step.steps):  # Otherwise its calls speak for it.
-                change = step.error or _pairs(step.detail or "")
+                change = _CUT_SHORT if step.interrupted else step.error or _pairs(step.detail or "")
                 yield _said("Node", f"{step.name}: {change}" if change else step.name, depth)
         elif step.kind == "retry":
             yield _said("Retry", f"{step.error}{f' The model was told: {step.detail}' if step.detail else ''}", depth)
@@ -163,6 +188,10 @@ def _first_lines(text: str, room: int) -> str:
     return f"{shown} [... {count(rest, 'more line')}]"
 
 
+def _state(run: Record) -> str:
+    return "interrupted" if run.interrupted else run.stopped
+
+
 def _ending(run: Record) -> Row:
     calls = f"{count(len(run.model_calls), 'model call')}; {count(len(run.tool_calls), 'tool call')}"
     if reused := sum(call.reused for call in (*run.model_calls, *run.tool_calls)):
@@ -171,6 +200,8 @@ def _ending(run: Record) -> Row:
     totals = "; ".join(filter(None, [calls, tokens(paid), f"{run.seconds:.2f} s"]))
     if run.stopped == "running":
         return Row("Running", f"so far: {totals}")
+    if run.interrupted:
+        return Row("Stopped", f"interrupted before it finished [{totals}]")
     reason = f". {visible(cut(run.reason, 4 * MAX_LINE))}" if run.reason else ""
     return Row("Stopped", f"{run.stopped.replace('_', ' ')}{reason} [{totals}]")
 
@@ -184,8 +215,11 @@ def _tool_rows(run: Record, call: ToolCall, depth: int) -> Iterator[Row]:
     text = opening(signature, MAX_LINE) + (" (reused)" if call.reused else "")
     yield Row("Tool", text, depth, call, edited="arguments" in call.edited)
     yield from walk(run, call.steps, depth + 1)
-    if call.status != "not_run":
-        yield _said("Result" if call.ok else "Failed", call.result, depth)._replace(edited="result" in call.edited)
+    if call.interrupted:
+        yield Row("Result", _CUT_SHORT, depth)
+    elif call.status != "not_run":
+        label, shown = "Result" if call.ok else "Failed", opening_lines(call.result) or "(nothing)"
+        yield Row(label, shown, depth, whole=call.result, edited="result" in call.edited)
     else:
         yield Row("Result", "(waiting)" if run.stopped == "running" else "(not run)", depth)
 
@@ -194,6 +228,8 @@ def _gist(run: Record, call: ModelCall, asked: list[ToolCall]) -> str:
     """The model's thought if it wrote one, or else what it did."""
     if call.reply is None and not call.error and run.stopped == "running":
         return "(waiting for the reply)"
+    if call.reply is None and (call.interrupted or (run.interrupted and not call.error)):
+        return _CUT_SHORT
     if call.reply is None:
         return f"failed: {(call.error or 'no reply').partition(':')[0]}"
     text = str(call.reply["content"] or call.reply.get("refusal", "")).strip()
