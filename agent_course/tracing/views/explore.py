@@ -12,6 +12,8 @@ from agent_course.tracing._edits import FIELDS, EditError, current
 from agent_course.tracing._steps import ModelCall, ToolCall
 from agent_course.tracing.views import html, story
 
+_WIDGET = "application/vnd.jupyter.widget-view+json"
+_NO_KERNEL = "[Run this cell in JupyterLab to edit a step.]"
 _NAMES = {"system_prompt": "system prompt"}
 _HINTS = {
     "result": "Write what the tool returns instead.",
@@ -30,8 +32,10 @@ class Exploration:
             from IPython.display import display
 
             # An output of their own, so that the static view stays wherever widgets cannot be drawn.
-            widget = self._controls()._repr_mimebundle_()
-            display(widget | {"text/plain": "[Run this cell in JupyterLab to edit a step.]"}, raw=True)
+            # It is written out, since Colab's ipywidgets 7 has no method that returns it.
+            view = {"version_major": 2, "version_minor": 0, "model_id": self._controls().model_id}
+            display({"text/html": str(macros("explore").stand_in(_NO_KERNEL))}, raw=True)
+            display({_WIDGET: view, "text/plain": _NO_KERNEL}, raw=True)
 
     def __repr__(self) -> str:
         return repr(self._run)
@@ -48,16 +52,16 @@ class Exploration:
         self._text = widgets.Textarea(description="To", rows=3, layout=wide, style=labels)
         self._go = widgets.Button(description="Run")
         self._keep = widgets.Button(description="Edit the new run", disabled=True, layout={"width": "auto"})
-        self._detail, self._status, self._both = widgets.HTML(), widgets.HTML(), widgets.HTML()
+        self._detail, self._status, self._both, self._below = (widgets.HTML() for _ in range(4))
         self._step.observe(lambda _: self._show_step(), "value")
         self._field.observe(lambda _: self._show_field(), "value")
+        self._text.observe(lambda _: self._start_afresh(), "value")
         self._go.on_click(lambda _: self._run_on())
         self._keep.on_click(lambda _: self._open(self.branch))
         self._open(self._run)
         buttons = widgets.HBox([self._go, self._keep, self._status])
-        return widgets.VBox([self._step, self._detail, self._field, self._text, buttons, self._both]).add_class(
-            "what-if"
-        )
+        parts = [self._step, self._detail, self._field, self._text, buttons, self._both, self._below]
+        return widgets.VBox(parts).add_class("what-if")
 
     def _open(self, run: Any) -> None:
         self._base, self._view = run, html.View(run, html.Level(1500, True, 0))
@@ -65,7 +69,6 @@ class Exploration:
         places = [n for n, row in enumerate(self._rows) if row.step]
         self._step.options = [(opening(f"{self._rows[n].label}: {self._rows[n].marked}", 110), n) for n in places]
         self._step.value = next((n for n in places if self._rows[n].label == "Tool"), places[0])
-        self._keep.disabled, self._both.value = True, ""
         self._show_step()
 
     def _chosen(self) -> ModelCall | ToolCall:
@@ -85,13 +88,19 @@ class Exploration:
     def _show_field(self) -> None:
         if self._field.value in FIELDS[self._chosen().kind]:
             self._text.value = story.plain(current(self._chosen(), self._field.value) or "")
-            self._say(_HINTS[self._field.value])
+            self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        """A comparison is shown only while the controls hold the edit that made it."""
+        self._keep.disabled, self._both.value = True, ""
+        self._say(_HINTS.get(self._field.value, ""))
 
     def _say(self, text: str) -> None:
         self._status.value = str(macros("notes").status(text))
 
     def _run_on(self) -> None:
         field = self._field.value
+        self._start_afresh()
         self._say("Running. To stop it, choose Kernel > Interrupt Kernel.")
         try:
             branch = self._base.what_if(self._chosen(), agent=self._agent, **{field: _read(field, self._text.value)})
@@ -102,6 +111,7 @@ class Exploration:
         else:
             self.branch, self._keep.disabled = branch, False
             self._both.value = self._base.compare(branch)._repr_mimebundle_()["text/html"]
+            self._below.value = live.aside("Below is the run that you began with. Edits do not change it.")
             self._say("Done. Run A is the old one, and run B the new.")
 
 
