@@ -25,7 +25,7 @@ def refusal(choices: list[Choice], what: str, tools: list[Tool]) -> str:
     if "<" in (wording := next(wordings, "")):
         offers.append(f"Ask in the form `{wording}`, with a capital letter for a name.")
         wording = next((each for each in wordings if "<" not in each), "")
-    return " ".join(filter(None, [reason, *offers, wording and f'I can answer "{wording}".', SWITCH]))
+    return " ".join(filter(None, [reason, *offers, wording and f"I can answer `{wording}`.", SWITCH]))
 
 
 def _wording(tool: Tool, tools: list[Tool]) -> str:

@@ -185,7 +185,7 @@ def test_a_file_saved_on_windows_replays(file, encoding):
         (lambda data: b"", "not a recording"),
         (lambda data: b'{"question": "x"}\n', "not a recording"),
         (lambda data: b"[" * 100_000, "not a recording"),
-        (lambda data: b"\x89PNG\xff", "not a recording"),
+        (lambda data: b"\x89PNG\xff", "line 1, column 1 has a byte"),
         (lambda data: data.replace(b'"version": 1', b'"version": 2'), "Update the course"),
         (lambda data: data.replace(b'"date": "', b'"date": "x'), "needs a version, a model and a date"),
         (lambda data: data.splitlines()[0], "no model calls"),

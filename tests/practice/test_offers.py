@@ -49,7 +49,7 @@ def ask(question, tools):
 
 def offered(run):
     assert not run.tool_calls and 'use_model("local")' in run.answer
-    return re.search(r'I can answer "(.+?)"\.', run.answer)[1]
+    return re.search(r"I can answer `(.+?)`\.", run.answer)[1]
 
 
 def called(run):

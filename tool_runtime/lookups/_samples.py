@@ -1,7 +1,8 @@
 """Find the offline samples that a query is about. No answer is better than the wrong article.
 
 A sample fits when the query names it, and no word that the sample lacks stands by that name or is a name itself.
-So "Where was Curie born?" finds Marie Curie, while "Curie temperature" finds nothing.
+So "Where was Curie born?" finds Marie Curie, while "Curie temperature" finds nothing. In a long message most words are chat,
+so there the name is enough, if it is the whole name.
 """
 
 import json
@@ -17,6 +18,7 @@ from tool_runtime.lookups._mode import LookupFailed
 from tool_runtime.paths import DATA
 
 VERSION = 1
+LONG_QUERY_WORDS = 10
 _NAME = "#"  # stands in a query where a sample's name was
 _TIES = r"(?: (?:of|in|the|s|de|do|da|em|no|na|的))*"  # what may tie a word to a name: "Bank of China"
 _JOINING_WORDS = {"and", "or", "vs", "versus", "e", "ou", "和", "与"}
@@ -88,6 +90,26 @@ def _explains(group: list[Sample], typed: str) -> bool:
     return before_name <= common_words and mostly_known and not unknown & _stems(" ".join(tied))
 
 
+def _is_one_of_many(sample: Sample, query: str) -> bool:
+    """ "An apple" is not Apple. The sample's own text shows whether its name is also an ordinary word."""
+    counted = {
+        word for word in re.findall(r" (?:an?|uma?) (\w+)", query) if _plain(word) in map(_plain, _names(sample))
+    }
+    return any(not re.search(rf"\b{word}", sample.text) for word in counted)
+
+
+def _shared_words(sample: Sample, typed: str) -> set[str]:
+    rest = _replace([*_names(sample), *_read("words")], "", _plain(typed))
+    return _stems(rest) & _stems(_plain(sample.text))
+
+
+def _stands_alone(sample: Sample, typed: str) -> bool:
+    """Is no other name joined to it, and does a capital letter or another of its words show that it is meant?"""
+    names = re.findall(r"[A-ZÀ-Þ][\w-]*(?: (?:of |de |do |da )?[A-ZÀ-Þ][\w-]*)*", typed)
+    with_it = [each for each in names if any(_plain(name) in _plain(each) for name in _names(sample))]
+    return any(_explains([sample], each) for each in with_it) if with_it else bool(_shared_words(sample, typed))
+
+
 def find(typed: str, samples: list[Sample]) -> list[Sample]:
     """The one sample that the query is about, or several if it joins their names with "and"."""
     query = _plain(typed)
@@ -95,13 +117,17 @@ def find(typed: str, samples: list[Sample]) -> list[Sample]:
         sample
         for sample in samples
         if any(_plain(name) in query for name in _names(sample))
+        and not _is_one_of_many(sample, query)
         and (not sample.needs or any(_plain(word) in query for word in sample.needs))
     ]
     named.sort(key=lambda s: min(query.find(_plain(n)) for n in _names(s) if _plain(n) in query))
     fitting = [sample for sample in named if _explains([sample], typed)]
     if fitting:
         return fitting[:1]
-    return named if _JOINING_WORDS & set(query.split()) and _explains(named, typed) else []
+    if _JOINING_WORDS & set(query.split()) and _explains(named, typed):
+        return named
+    in_passing = [each for each in named if len(query.split()) >= LONG_QUERY_WORDS and _stands_alone(each, typed)]
+    return sorted(in_passing, key=lambda sample: -len(_shared_words(sample, typed)))[:1]
 
 
 def article(title: str) -> Sample | None:
