@@ -38,6 +38,7 @@ class Provider:
     # load_model()
     prepare: Callable[[ModelChoice], ModelChoice] = lambda choice: choice  # Installs or finds out what is missing.
     connect: Callable[[ModelChoice], FarEnd] | None  # For a ChatOpenAI. With None, init_chat_model makes the model.
+    get_ready: Callable[[ModelChoice], None] = lambda choice: None  # Begins whatever can be done in the background.
     options: dict[str, Any] = field(default_factory=dict)  # For the model's class, unless the caller gives others.
 
     # use_model()

@@ -42,6 +42,7 @@ def connect(choice: ModelChoice, **given: Any) -> BaseChatModel:
         options["callbacks"] = [Watcher(choice, provider), *(given.get("callbacks") or ())]
     model = _build(choice, provider, options)
     if not (choice.live and (path := os.environ.get("_COURSE_RECORD_TO"))):
+        provider.get_ready(choice)
         return model
 
     from agent_course.models._bridge import Bridge

@@ -79,7 +79,7 @@ class Record:
             **_pick(self, ("edits",) if self.edits else ()),
             **_pick(self, ("model", "question", "answer", "stopped", "reason", "seconds")),
             "tool_calls": [_pick(call, _TOOL_FIELDS) for call in self.tool_calls],
-            "model_calls": [_pick(call, _MODEL_FIELDS) for call in self.model_calls],
+            "model_calls": [_pick(call, _MODEL_FIELDS + ("engine",) * bool(call.engine)) for call in self.model_calls],
             "steps": tree(self.steps),
         }
 

@@ -17,6 +17,7 @@ from langchain_core.messages import AIMessage, ChatMessage, ToolMessage
 from langchain_core.tracers.context import register_configure_hook
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 
+from agent_course.models.local import transcripts
 from agent_course.models.messages import ANSWERED_BY, as_dict, fault_in, messages_in, requests_in
 from agent_course.tracing._record import Record
 from agent_course.tracing._steps import INTERRUPTED, Message, ModelCall, Step, ToolCall
@@ -193,6 +194,7 @@ class Recorder(BaseCallbackHandler):
         if (signed := str(message.response_metadata.get("system_fingerprint"))).startswith(ANSWERED_BY):
             call.name = self.clean.text(signed.removeprefix(ANSWERED_BY))
             call.tokens_estimated = message.response_metadata.get("model_name") == "practice"
+        call.engine = self.clean.data(transcripts.find(signed))
         call.finish_reason = self.clean.data(message.response_metadata.get("finish_reason"))
         self.fault = self.clean.text(fault_in(message, message.response_metadata))
         call.input_tokens, call.output_tokens = usage.get("input_tokens"), usage.get("output_tokens")

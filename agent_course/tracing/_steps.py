@@ -65,6 +65,8 @@ class ModelCall(Step):
     input_tokens: int | None = None  # None if the model did not say.
     output_tokens: int | None = None
     tokens_estimated: bool = False
+    # Only for the local model: at each step of its steering, the text that the engine "read" and the text it "wrote".
+    engine: list[dict[str, str]] = field(default_factory=list)
 
     def __repr__(self) -> str:
         reply = self.reply or Message()

@@ -8,6 +8,7 @@ from langchain.agents.middleware import ModelCallLimitMiddleware, ToolErrorMiddl
 from langchain_core.language_models import BaseChatModel
 
 from tool_runtime.calls import KeepConversationValid, report_unreadable_calls
+from tool_runtime.new_agents import announce
 
 # The system prompt of the command line's agents.
 INSTRUCTIONS = (
@@ -38,6 +39,7 @@ def build_agent(
         # Last, because after a reply the list runs backwards: the step is counted before anything can jump.
         ModelCallLimitMiddleware(run_limit=max_steps),
     ]
+    announce(llm, tools, system_prompt)  # A model on this computer reads the tools while you write your question.
     return create_agent(llm, tools, system_prompt=system_prompt, middleware=middleware, **create_agent_kwargs)
 
 

@@ -10,6 +10,7 @@ from langgraph.errors import GraphBubbleUp
 from langgraph.graph import END, START, StateGraph, add_messages
 
 from tool_runtime.calls import NOT_JSON, failure, mend_calls, waiting_calls, without_gaps
+from tool_runtime.new_agents import announce
 
 # LangChain's own words for running out of steps, by which trace() knows that this is no answer.
 STEP_LIMIT = "Model call limits exceeded"
@@ -37,6 +38,7 @@ def build_graph(
     by_name = {each.name: each for each in tools}
     if len(by_name) < len(tools):
         raise ValueError(f"Give each tool its own name. These are: {', '.join(each.name for each in tools)}.")
+    announce(llm, tools, system_prompt)  # A model on this computer reads the tools while you write your question.
     model = llm.bind_tools(tools) if tools else llm
     rules = [SystemMessage(system_prompt)] if system_prompt else []
 

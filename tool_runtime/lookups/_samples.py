@@ -1,8 +1,8 @@
 """Find the offline samples that a query is about. No answer is better than the wrong article.
 
 A sample fits when the query names it, and no word that the sample lacks stands by that name or is a name itself.
-So "Where was Curie born?" finds Marie Curie, while "Curie temperature" finds nothing. In a long message most words are chat,
-so there the name is enough, if it is the whole name.
+So "Where was Curie born?" finds Marie Curie, while "Curie temperature" finds nothing.
+In a long message most words are chat, so there the name is enough, if it is the whole name.
 """
 
 import json
@@ -104,10 +104,14 @@ def _shared_words(sample: Sample, typed: str) -> set[str]:
 
 
 def _stands_alone(sample: Sample, typed: str) -> bool:
-    """Is no other name joined to it, and does a capital letter or another of its words show that it is meant?"""
+    """Is no other name joined to it, and is it meant? A capital, another of its words or a stop after it shows that."""
     names = re.findall(r"[A-ZÀ-Þ][\w-]*(?: (?:of |de |do |da )?[A-ZÀ-Þ][\w-]*)*", typed)
     with_it = [each for each in names if any(_plain(name) in _plain(each) for name in _names(sample))]
-    return any(_explains([sample], each) for each in with_it) if with_it else bool(_shared_words(sample, typed))
+    if with_it:
+        return any(_explains([sample], each) for each in with_it)
+    clauses = map(_plain, re.split(r"[,.;:!?]", typed))
+    ends_a_clause = any(clause.endswith(tuple(map(_plain, _names(sample)))) for clause in clauses)
+    return ends_a_clause or bool(_shared_words(sample, typed))
 
 
 def find(typed: str, samples: list[Sample]) -> list[Sample]:

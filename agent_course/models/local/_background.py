@@ -15,7 +15,7 @@ _engine_in_use = threading.Lock()
 
 
 async def in_turn(items: AsyncIterator[Any]) -> AsyncIterator[Any]:
-    """One reply at a time. A reply is several requests, and the engine remembers only the latest prompt."""
+    """One reply at a time. A reply is several requests, each of which goes on from the one before."""
     while not _engine_in_use.acquire(blocking=False):
         await asyncio.sleep(POLL_SECONDS)
     try:
@@ -23,6 +23,26 @@ async def in_turn(items: AsyncIterator[Any]) -> AsyncIterator[Any]:
             yield item
     finally:
         _engine_in_use.release()
+
+
+async def in_a_task(items: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    """The items, fetched by another task. So a reader who pauses does not keep the engine from the next caller."""
+    queue: asyncio.Queue = asyncio.Queue()
+
+    async def fetch() -> None:
+        try:
+            async for item in items:
+                queue.put_nowait(item)
+        finally:
+            queue.put_nowait(_END)
+
+    task = asyncio.create_task(fetch())
+    try:
+        while (item := await queue.get()) is not _END:
+            yield item
+        await task
+    finally:
+        task.cancel()
 
 
 def in_background(items: AsyncIterator[Any]) -> Iterator[Any]:

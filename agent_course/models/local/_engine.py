@@ -17,11 +17,14 @@ from agent_course.models.local._install import place_back_ends, program
 from agent_course.models.local.store import NAMESPACE, LocalError, home, installed, key_of, repair, settle
 
 CONTEXT_TOKENS = 8192
+SLOTS = 4  # The prompts that it keeps: enough for a supervisor, two specialists and one more.
 ANSWER_SECONDS = 30  # For a question about the engine itself, which it answers even while the model works.
 _SETTINGS = {
     "OLLAMA_NO_CLOUD": "1",
     "OLLAMA_NOPRUNE": "1",  # It would delete a half-finished download.
-    "OLLAMA_NUM_PARALLEL": "1",
+    "OLLAMA_NUM_PARALLEL": str(SLOTS),
+    "OLLAMA_KV_CACHE_TYPE": "q8_0",  # It halves each slot's memory, and is no slower.
+    "OLLAMA_FLASH_ATTENTION": "1",  # That needs this.
     "OLLAMA_MAX_LOADED_MODELS": "1",
     "OLLAMA_KEEP_ALIVE": "30m",  # An open notebook keeps the engine, but an idle model gives its memory back.
     "OLLAMA_LOAD_TIMEOUT": "-1",

@@ -77,6 +77,12 @@ async def reply(request: Body, writer: Writer) -> AsyncIterator[str | Body]:
         yield piece
 
 
+def first_prompt(request: Body, family: str) -> str:
+    """How the prompts of an agent with these tools and this system prompt begin."""
+    tools = [tool["function"] for tool in request["tools"]]
+    return Template(family).prompt(request["messages"], tools and with_way_out(tools))
+
+
 def _latest_turn(messages: list[Body]) -> _Turn:
     turn = _Turn()
     calls: dict[str | None, Body] = {}

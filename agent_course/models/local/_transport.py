@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
 from contextlib import aclosing, nullcontext
 from typing import Any
 from uuid import uuid4
@@ -12,8 +12,10 @@ import httpx2
 from openai import OpenAIError
 
 from agent_course.models._transports import Body, Transport, _json_object
-from agent_course.models.local import _engine, _shared, _steering
-from agent_course.models.local._background import in_background, in_turn
+from agent_course.models.local import _engine, _shared, _steering, transcripts
+from agent_course.models.local._background import POLL_SECONDS, in_a_task, in_background, in_turn
+from agent_course.models.local._prompt_cache import PromptCache, start_of
+from agent_course.models.local._wait import Wait
 from agent_course.models.local._writer import Writer
 from agent_course.models.local.store import NAMESPACE, LocalError, key_of
 from agent_course.notebook import live
@@ -33,6 +35,8 @@ class _Refused(Exception):
 
 
 class Local(Transport):
+    _claim = object()  # Of the latest request, or of the latest reading ahead.
+
     def __init__(self, choice: ModelChoice) -> None:
         self._choice, self._model = choice, NAMESPACE + key_of(choice._file)
         self._url, self._family = choice._url, ""
@@ -42,8 +46,25 @@ class Local(Transport):
         return httpx2.Response(**next(parts), stream=_Content(parts))
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        parts = self._response(request, _json_object(await request.aread()))
+        parts = in_a_task(in_turn(self._response(request, _json_object(await request.aread()))))
         return httpx2.Response(**await anext(parts), stream=_Content(parts))
+
+    @staticmethod
+    def claim() -> Callable[[], bool]:
+        """End any reading ahead after its present piece. The result tells whether nothing has come since."""
+        Local._claim = claim = object()
+        return lambda: Local._claim is claim
+
+    async def read_ahead(self, request: Body | None, is_wanted: Callable[[], bool]) -> None:
+        """Load the model, and read the system prompt and the tools of a request that may come."""
+        async with httpx2.AsyncClient(timeout=None, trust_env=False) as web:
+            await self._connect(web)
+            cache = PromptCache(web, self._url, self._model)
+            if request is None:
+                return await cache.load()
+            start = start_of(_steering.first_prompt(request, self._family))
+            while is_wanted() and await cache.read_ahead(start):
+                await asyncio.sleep(2 * POLL_SECONDS)  # Another notebook may be waiting.
 
     async def _response(self, request: httpx2.Request, body: Body) -> AsyncGenerator[Any, None]:
         """The status and headers, and then the bytes. The status waits for the first chunk, as most failures do."""
@@ -67,13 +88,14 @@ class Local(Transport):
     async def _chunks(self, request: httpx2.Request, body: Body) -> AsyncGenerator[Body, None]:
         """The reply as the chunks of a stream."""
         _check(request, body)
+        self.claim()
         head = {"id": f"chatcmpl-{uuid4().hex}", "created": int(time.time()), "model": self._choice.name}
 
         def chunk(delta: Body, finish: str | None = None) -> Body:
             choice = {"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": finish}
             return {**head, "object": "chat.completion.chunk", "choices": [choice]}
 
-        wait, shell, calls = _Wait(self._choice.name), live.notebook(), 0
+        wait, shell, calls = Wait(self._choice.name), live.notebook(), 0
         timeout = httpx2.Timeout(request.extensions.get("timeout", {}).get("read"), connect=CONNECT_SECONDS)
         with live.showing(shell, wait.html) if shell else nullcontext():
             async with httpx2.AsyncClient(timeout=timeout, **_shared.route(self._choice)) as web:
@@ -89,7 +111,8 @@ class Local(Transport):
                         yield chunk({"tool_calls": [call]})
         read, written = writer.tokens_read, writer.tokens_written
         usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
-        yield chunk({}, "length" if writer.cut_short else "tool_calls" if calls else "stop") | {"usage": usage}
+        finish = "length" if writer.cut_short else "tool_calls" if calls else "stop"
+        yield chunk({}, finish) | {"usage": usage, "system_fingerprint": transcripts.keep(wait.transcript)}
 
     async def _connect(self, web: httpx2.AsyncClient) -> None:
         try:
@@ -100,7 +123,7 @@ class Local(Transport):
         families = (each["details"]["family"] for each in listed if each["name"] == f"{self._model}:latest")
         self._family = next(families, "unknown")
 
-    async def _generate(self, web: httpx2.AsyncClient, ask: Body, wait: "_Wait") -> AsyncIterator[Body]:
+    async def _generate(self, web: httpx2.AsyncClient, ask: Body, wait: Wait) -> AsyncIterator[Body]:
         """An engine of our own that has died is started again, unless it had begun to write."""
         # Without the last two, Ollama would drop the start of a long conversation unread.
         ask = {**ask, "model": self._model, "raw": True, "truncate": False, "shift": False}
@@ -116,29 +139,20 @@ class Local(Transport):
             async for event in self._events(web, ask, wait):
                 yield event
 
-    async def _events(self, web: httpx2.AsyncClient, ask: Body, wait: "_Wait") -> AsyncIterator[Body]:
+    async def _events(self, web: httpx2.AsyncClient, ask: Body, wait: Wait) -> AsyncIterator[Body]:
         event: Body = {}
-        async with web.stream("POST", f"{self._url}/api/generate", content=_encoded(ask)) as response:
+        wait.begin(ask["prompt"])
+        # A class's engine keeps its own prompts, and its own queue.
+        turn = nullcontext() if self._choice._url else PromptCache(web, self._url, self._model).turn(ask["prompt"])
+        async with turn, web.stream("POST", f"{self._url}/api/generate", content=_encoded(ask)) as response:
             async for line in _lines(await _succeeded(response)):
                 if "error" in (event := _json_object(line)):
                     raise _Refused(500, event["error"])
-                wait.tokens += bool(event.get("response"))
+                wait.add(event.get("response", ""))
                 yield event
         # Ollama ends without a word when it has written one token thirty times, or when the model's process dies.
         if not event.get("done"):
             raise _Refused(500, "The engine broke off before the reply was complete.")
-
-
-class _Wait:
-    """What a cell shows meanwhile."""
-
-    def __init__(self, name: str) -> None:
-        self._name, self._began, self.tokens = name, time.monotonic(), 0
-
-    def html(self) -> str:
-        doing = f"is writing: {self.tokens} tokens" if self.tokens else "is loading, or reading the prompt"
-        seconds = time.monotonic() - self._began
-        return live.aside(f"{self._name} {doing} ({seconds:.0f} s). To stop it, choose Kernel > Interrupt Kernel.")
 
 
 class _Content(httpx2.SyncByteStream, httpx2.AsyncByteStream):

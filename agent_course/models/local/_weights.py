@@ -12,7 +12,7 @@ from tqdm.auto import tqdm
 
 from agent_course.models.local.store import Installed, LocalError, Published, blobs, gigabytes, home
 
-WORKING_MEMORY = 1_200_000_000  # The engine and its context, on top of the file.
+WORKING_MEMORY = 1_600_000_000  # The engine and the prompts that it keeps, on top of the file.
 SPARE_DISK = 100_000_000
 _HEADER_BYTES = 32_000_000  # A GGUF file's vocabulary lies within this.
 _BY_STICK = "Or copy the file from someone who has it, and use local:FILE.gguf."

@@ -16,6 +16,7 @@ from tornado.web import Application, HTTPError, RequestHandler
 
 from agent_course.models.local import _engine, _token
 from agent_course.models.local._invitation import hosts, invitation
+from agent_course.models.local._prompt_cache import PromptCache
 from agent_course.models.local._transport import Local
 from agent_course.models.local._writer import SAMPLING
 from agent_course.models.local.store import NAMESPACE, LocalError, key_of
@@ -60,7 +61,8 @@ class _Handler(RequestHandler):
 
 
 class _Gate(_Handler):
-    def initialize(self, file: str, engine: dict[str, str]) -> None:
+    def initialize(self, file: str, engine: dict[str, str], queue: asyncio.Lock) -> None:
+        self._queue = queue  # It serves the students in the order in which they came.
         self._file, self._engine, self._model = file, engine, NAMESPACE + key_of(file)
 
     async def get(self, path: str) -> None:
@@ -82,27 +84,32 @@ class _Gate(_Handler):
         except (ValueError, LookupError, TypeError, AttributeError):
             raise HTTPError(400) from None
         ask = {name: asked[name] for name in _FIELDS if name in asked} | {"model": self._model, "options": options}
-        await self._while_wanted(self._relay(json.dumps(ask).encode()))
+        await self._while_wanted(self._relay(ask))
 
     def write_error(self, status_code: int, **kwargs: object) -> None:
         self.finish({"error": self._reason})
 
-    async def _relay(self, content: bytes) -> None:
-        async with httpx2.AsyncClient(trust_env=False, timeout=None) as web:
-            await self._pass_on(await self._send(web, "POST", "generate", stream=True, content=content))
+    async def _relay(self, ask: dict[str, Any]) -> None:
+        async with self._queue, httpx2.AsyncClient(trust_env=False, timeout=None) as web:
+            cache = PromptCache(web, await self._address(), self._model)
+            async with cache.turn(str(ask.get("prompt"))):
+                content = json.dumps(ask).encode()
+                await self._pass_on(await self._send(web, "POST", "generate", stream=True, content=content))
+
+    async def _address(self, has_died: bool = False) -> str:
+        if has_died or self._engine["url"] != _engine.current():
+            self._engine["url"] = await asyncio.to_thread(_engine.address, self._file)
+        return self._engine["url"]
 
     async def _send(
         self, web: httpx2.AsyncClient, method: str, path: str, stream: bool, content: bytes = b""
     ) -> httpx2.Response:
-        async def send() -> httpx2.Response:
-            request = web.build_request(method, f"{self._engine['url']}/api/{path}", content=content)
-            return await web.send(request, stream=stream)
+        async def send(url: str) -> httpx2.Response:
+            return await web.send(web.build_request(method, f"{url}/api/{path}", content=content), stream=stream)
 
-        if self._engine["url"] == _engine.current():
-            with suppress(httpx2.TransportError):
-                return await send()
-        self._engine["url"] = await asyncio.to_thread(_engine.address, self._file)  # It has died.
-        return await send()
+        with suppress(httpx2.TransportError):
+            return await send(await self._address())
+        return await send(await self._address(has_died=True))
 
 
 class _Chat(_Handler):
@@ -148,8 +155,9 @@ async def _serve(choice: ModelChoice, ip: str, port: int, new_token: bool) -> No
                 f"Only this computer can reach {ip}, so there is no token. Add --ip 0.0.0.0, or leave out --new-token."
             )
         reachable = hosts(listening)
+        engine = {"url": _engine.address(choice._file)}
         routes: list[Any] = [
-            (r"/api/(\w+)", _Gate, {"file": choice._file, "engine": {"url": _engine.address(choice._file)}}),
+            (r"/api/(\w+)", _Gate, {"file": choice._file, "engine": engine, "queue": asyncio.Lock()}),
             (r"/v1/chat/completions", _Chat, {"model": Local(choice)}),
         ]
         token = "" if is_private else _token.kept(renew=new_token)  # Last, so that a failed start changes nothing.

@@ -59,6 +59,12 @@ def _connect(choice: ModelChoice) -> FarEnd:
     return FarEnd(Local(choice), choice.name)
 
 
+def _get_ready(choice: ModelChoice) -> None:
+    from agent_course.models.local import _read_ahead
+
+    _read_ahead.begin(choice)
+
+
 def _adopt(choice: ModelChoice) -> str | None:
     """Install or repair it. A file is then known by its name alone, so the stick can be taken out."""
     from agent_course.models.local._install import install
@@ -96,6 +102,7 @@ PROVIDER = Provider(
     choose=_choose,
     prepare=_prepare,
     connect=_connect,
+    get_ready=_get_ready,
     # No time limit, since a laptop may be as slow as it likes. At a temperature of 0, a lesson can be repeated.
     options={"timeout": None, "max_retries": 0, "temperature": 0, "use_responses_api": False},
     adopt=_adopt,

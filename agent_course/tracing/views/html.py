@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
+from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple
 
@@ -154,6 +155,15 @@ class View:
         if first is not call and (self.fold or len(plain(call.tools)) > 1000):
             return names, self.run.model_calls.index(first) + 1, ""
         return names, None, "\n\n".join(cut(plain(tool, None if self.fold else 2), self.limit) for tool in call.tools)
+
+    def engine(self, call: ModelCall) -> Iterator[tuple[int, str, str]]:
+        """For each request: how many characters repeat the one before it, the rest of its text, and the reply."""
+        before = self.earlier.get(call)
+        known = before.engine[-1]["read"] if before and before.engine and self.fold else ""
+        for step in call.engine:
+            same = commonprefix([known, step["read"]]).rfind("\n") + 1
+            yield same, cut(step["read"][same:], self.limit), cut(step["wrote"], self.limit)
+            known = step["read"]
 
     def reply(self, call: ModelCall) -> tuple[str, str]:
         ending = f"; finish reason: {opening(str(call.finish_reason), 40)}" if call.finish_reason else ""

@@ -42,6 +42,7 @@ def test_only_what_is_needed_to_write_is_passed_on_to_the_engine(monkeypatch):
     with engine("Hi") as seen:
         url = os.environ["COURSE_ENGINE_URL"]
         monkeypatch.setattr(_engine, "current", lambda: url)
-        reply = post((r"/api/(\w+)", _Gate, {"file": "m.gguf", "engine": {"url": url}}), "/api/generate", asked)
+        given = {"file": "m.gguf", "engine": {"url": url}, "queue": asyncio.Lock()}
+        reply = post((r"/api/(\w+)", _Gate, given), "/api/generate", asked)
     assert reply.status_code == 200 and '"done": true' in reply.text
     assert seen.asked == [{"model": "agent-course/m", "prompt": "Go", "options": {"stop": [], "num_predict": 8192}}]

@@ -143,7 +143,7 @@ def test_too_little_disk_or_memory_is_found_before_the_download(hub, monkeypatch
     with pytest.raises(SettingsError, match="5 MB is free.*COURSE_CACHE"):
         load_model("local")
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=2_000_000_000))
-    with pytest.raises(SettingsError, match="needs 3.1 GB of memory, and this computer has 2.0 GB"):
+    with pytest.raises(SettingsError, match="needs 3.5 GB of memory, and this computer has 2.0 GB"):
         load_model("local")
     assert hub.ranges == []
 

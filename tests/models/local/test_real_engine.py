@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import re
 import socket
 import subprocess
 import sys
@@ -167,6 +168,45 @@ def test_the_engine_holds_a_reply_to_its_schema_and_refuses_what_does_not_fit():
     assert {call["name"] for call in calls} <= {"multiply"}
     with pytest.raises(openai.BadRequestError, match="more than its context can hold"):
         llm.invoke("word " * 9000)
+
+
+@pytest.fixture
+def tokens_read(monkeypatch):
+    """How many tokens the engine has read, by its own log. What it had kept is not counted."""
+    monkeypatch.setitem(_engine._SETTINGS, "OLLAMA_DEBUG", "1")
+
+    def count():
+        log = _engine.log_file().read_text("utf-8") if _engine.log_file().exists() else ""
+        return sum(map(int, re.findall(r"loading cache slot.*remaining=(\d+)", log)))
+
+    return count
+
+
+def test_the_engine_keeps_the_starts_of_the_latest_four_prompts(tokens_read):
+    llm = load_model(max_tokens=1)
+
+    def reads_its_start(animal):
+        before = tokens_read()
+        llm.invoke([("system", f"You look after {animal}. " * 25), ("user", f"How are the {before} of them?")])
+        return tokens_read() - before > 100
+
+    animals = ["cats", "dogs", "hens", "owls", "cats", "hens", "dogs", "bees", "cats", "dogs", "hens", "owls"]
+    assert [animal for animal in animals if reads_its_start(animal)] == ["cats", "dogs", "hens", "owls", "bees", "owls"]
+
+
+@pytest.mark.parametrize("maker", ["create_agent", "build_agent"])
+def test_a_new_agents_tools_are_read_before_its_first_question(tokens_read, maker):
+    imports = "from langchain.agents import create_agent; from helpers.agents import build_agent"
+    with kernel() as run:
+        assert not run(f"from agent_course import *; {imports}; from helpers.tools import multiply")
+        start = "import agent_course.models.local._engine as e; e._SETTINGS['OLLAMA_DEBUG'] = '1'"
+        assert not run(f"{start}; llm = load_model(max_tokens=1)")
+        assert not run(f"agent = {maker}(llm, [multiply], system_prompt='Be brief. ' * 80)")
+        kept = _engine.log_file().with_name("prompts.json")
+        wait_until(lambda: kept.exists() and "<|im_end|>" in kept.read_text())
+        ahead = tokens_read()
+        assert not run("agent.invoke({'messages': 'Hi'})")
+        assert ahead > 400 and tokens_read() - ahead < 200
 
 
 def test_a_file_that_was_cut_short_is_named_and_the_good_copy_stays(tmp_path):

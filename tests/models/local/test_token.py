@@ -111,7 +111,8 @@ def test_loopback_needs_no_token(serving, claims):
     with serving("Hello", claims=claims) as served:
         os.environ["COURSE_ENGINE_URL"] = served.address
         assert load_model().invoke("Hi").text == "Hello"
-    assert served.address == served.url and "Only this computer" in served.text and not home().exists()
+    assert served.address == served.url and "Only this computer" in served.text
+    assert not (home() / "token.json").exists()
     with pytest.raises(LocalError, match="no token. Add --ip"), serving(claims=claims, new_token=True):
         pass
 

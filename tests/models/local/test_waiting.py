@@ -103,6 +103,26 @@ def test_a_cell_shows_the_wait_and_then_takes_it_away(monkeypatch):
     assert shown[-1] == {}
 
 
+def test_a_cell_shows_the_answer_as_it_is_written_but_no_part_of_a_key(monkeypatch):
+    shown = []
+    publisher = SimpleNamespace(publish=lambda data, **options: shown.append(data))
+    monkeypatch.setattr(live, "notebook", lambda: SimpleNamespace(display_pub=publisher))
+    monkeypatch.setattr(live, "DELAY_SECONDS", 0)
+    with engine([{"response": "It <b>is 102, and sk-abc"}, HANG]), pytest.raises(openai.APITimeoutError):
+        load_model(timeout=1).invoke("Go")
+    assert "is writing" in (html := shown[-2]["text/html"]) and "It &lt;b&gt;is 102, and <" in html
+
+
+def test_an_async_stream_that_is_paused_does_not_hold_up_the_next_call():
+    async def ask(llm):
+        stream = llm.astream("One")
+        await anext(stream)
+        return (await asyncio.wait_for(llm.ainvoke("Two"), 30)).content
+
+    with engine("abc", "Next"):
+        assert asyncio.run(ask(load_model())) == "Next"
+
+
 @every_way
 @pytest.mark.parametrize(
     ("reply", "words"),
