@@ -41,7 +41,7 @@ def seconds_to_start(copies: int) -> tuple[float, float]:
         times = [time.perf_counter()]
         for _ in range(2):
             documents = Documents(folder)
-            documents.search("fees")
+            documents.search("fees", by="keywords")
             times.append(time.perf_counter())
         documents._file.unlink()
     return times[1] - times[0], times[2] - times[1]

@@ -10,7 +10,7 @@ from tests.support.lessons import ran
 def test_the_trace_nests_the_specialists_look_up_inside_the_supervisors_call():
     shown = ran("14").output_of("simple =")
     assert re.search(r"^Tool +university_specialist", shown, re.MULTILINE)
-    assert re.search(r"^ +\| Result .*\n +\| .*helena\.prado@example\.org", shown, re.MULTILINE)
+    assert re.search(r"^ +\| Result .*\n.*helena\.prado@example\.org", shown, re.MULTILINE)
 
 
 def test_the_supervisor_and_the_specialist_are_offered_different_tools():

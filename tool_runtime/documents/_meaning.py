@@ -19,7 +19,8 @@ from tool_runtime.paths import cache_folder
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # Apache-2.0
 PACKAGES = ("huggingface_hub", "safetensors", "sentencepiece")  # The extra called "meaning".
 MAX_TOKENS = 126  # It was trained on 128, two of which mark the start and the end.
-_VOCABULARY, _WEIGHTS = _FILES = ("sentencepiece.bpe.model", "model.safetensors")
+_VOCABULARY, _WEIGHTS = "sentencepiece.bpe.model", "model.safetensors"
+_FILES = {_VOCABULARY: 5, _WEIGHTS: 475}  # In megabytes.
 _WORDS = "embeddings.word_embeddings.weight"  # Four fifths of the file. Only the rows that a text needs are read.
 _START, _END, _UNKNOWN = 0, 2, 3  # The model's number for any other token is one more than the vocabulary's.
 _LAYERS, _HEADS = 12, 12
@@ -41,8 +42,8 @@ def has_meaning() -> bool:
 def install() -> None:
     if has_meaning():
         return
-    size = 5 if (_folder() / _WEIGHTS).is_file() else 480
-    print(f"Installing the embedding model, a download of {size} MB. This happens once.", file=sys.stderr)
+    if size := sum(megabytes for name, megabytes in _FILES.items() if not (_folder() / name).is_file()):
+        print(f"Installing the embedding model, a download of {size} MB. This happens once.", file=sys.stderr)
     go_on = 'Check the network and the disk, and try again. Meanwhile, search by="keywords".'
     extras.install(PACKAGES, 'Meanwhile, search by="keywords".')
     from huggingface_hub import hf_hub_download
