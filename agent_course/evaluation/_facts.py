@@ -14,9 +14,9 @@ ECHO_WORDS = 3  # This many words in a row from the question are an echo of it.
 _SIGNED = r"\b[a-z](?:\+\+?|-|#)(?![\w+-])"  # B+, B- and C++ are not B or C.
 _WORD = re.compile(rf"({NUMBER})(?:(?:st|nd|rd|th)\b)?|({_SIGNED}|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+)", re.I)
 _CAPITALS = r"\b[A-Z]{1,2}\b(?![+#-])"  # The mark A is not the word "a", nor is US "us".
-_FIRST_WORD = re.compile(r"(?m)(?:^|[.!?] )[\s*_>-]*(?=[A-Z] \w)")  # Its capital says nothing.
+_FIRST_WORD = re.compile(r"(?m)(?:^|[.!?] )[\s*_>-]*(?=[AEIO] (?!(?:in|is|for|em)\b)\w)")  # Its capital says nothing.
 _LINK = r"(?:an?|be|the|e|o|um|uma|ser|seria)\b"
-_DENIAL = re.compile(rf"(?:\b(?:not|never|nao|nunca)\b|n't\b|不是?|没有?)(?:[ *_]+{_LINK})*[ *_$€£]*", re.I)
+_DENIAL = re.compile(rf"(?:\b(?:not|never|nao|nunca)\b|n't\b|不是?|没有?)(?:[ *_\"“]+{_LINK})*[ *_$€£\"“]*", re.I)
 _DENIED = frozenset(["(denied)"])  # Among the readings of a word that follows "not".
 _LIST_NUMBER = re.compile(r"^[ \t]*\d\d?[.)] +(?=\S)", re.M)
 _ENGLISH = "january february march april may june july august september october november december"
@@ -29,8 +29,10 @@ def words(text: str) -> list[Word]:
     text = re.sub(r"(?<=\d) ?(?:[×x*]|\\times) ?10(?:(?:\^|\*\*)[({]?([+-]?\d+)[)}]?|(⁻?[⁰¹²³⁴-⁹]+))", r"e\1\2", text)
     text = re.sub(r"-(R?[$€£])(?=\d)", r"\1 -", text.replace("⁻", "-"))
     text = unaccented(text)
-    capitals = {each.start() for each in re.finditer(_CAPITALS, text)} - _ends(_FIRST_WORD, text)
-    denied, found = _ends(_DENIAL, text), list[Word]()
+    capitals = {each.start() for each in re.finditer(_CAPITALS, text)}
+    capitals -= {each.end() for each in _FIRST_WORD.finditer(text)}
+    denied = {at + 1 for denial in _DENIAL.finditer(text) for at in range(*denial.span())}
+    found: list[Word] = []
     for match in _WORD.finditer(text):
         (number, word), at = match.groups(), match.start()
         if word:
@@ -39,10 +41,6 @@ def words(text: str) -> list[Word]:
             spelt = [frozenset(map(_settled, each)) for each in readings(number.lower())]
         found += [each | _DENIED if at in denied else each for each in spelt]
     return found
-
-
-def _ends(pattern: re.Pattern[str], text: str) -> set[int]:
-    return {match.end() for match in pattern.finditer(text)}
 
 
 def missing(facts: list[Choices], answer: str, question: str = "", ordered: bool = False) -> list[Choices]:
@@ -74,9 +72,7 @@ def _spellings(fact: str) -> list[list[Word]]:
     if re.fullmatch(r"-?\d+\.\d{3}", fact):
         fact += "0"  # In a fact, the point is a decimal point.
     if not (match := re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)", fact)):
-        *start, last = (word - _DENIED for word in words(fact))
-        capitals = re.search(rf"{_CAPITALS}$", fact)
-        return [[*start, frozenset([capitals[0]]) if capitals else last]]
+        return [[frozenset([fact])] if re.fullmatch(_CAPITALS, fact) else [word - _DENIED for word in words(fact)]]
     y, m, d = match.groups()
     month, mes = _ENGLISH.split()[int(m) - 1], _PORTUGUESE.split()[int(m) - 1]
     forms = [f"{y} {m} {d}", f"{y}年{m}月{d}", f"{d} of {month} {y}", f"{d} de {mes} de {y}"]

@@ -55,6 +55,11 @@ def test_with_no_outline_only_the_page_is_cited_and_a_title_stays_with_its_text(
     assert places(folder) == [(1, "", "1. Dates We open in May. 2. Fees Pay 40 euros."), (2, "", "Cards are welcome.")]
 
 
+def test_a_number_above_a_heading_is_no_part_of_it(folder):
+    write_pdf(folder / "a.pdf", [["Places left:", "250", "Fees", "Pay 10."]], [("Fees", 0, 1)])
+    assert places(folder) == [(1, "", "Places left: 250"), (1, "Fees", "Pay 10.")]
+
+
 def test_an_outline_gives_the_headings(folder):
     write_pdf(folder / "a.pdf", SECTIONS, [("Dates", 0, 1), ("2 FEES", 0, 1)])
     assert places(folder) == [

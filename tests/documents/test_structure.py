@@ -51,6 +51,7 @@ def test_short_lines_lists_and_code_are_text_under_their_own_heading(folder):
         ("---\ntitle: Club\n---\nPay.", [("", "---\ntitle: Club\n---\nPay.")]),
         ("## Fees\nSee [it].\n\n[it]: fees.html", [("Fees", "See [it].\n[it]: fees.html")]),
         ("##\u00a0Fees \r\nPay \r\nnow.", [("Fees", "Pay\nnow.")]),
+        ("<h2>A</h2>\naa <!-- <h2>C</h2> -->\n<h2>B</h2>\nbb", [("A", "aa <!-- <h2>C</h2> -->"), ("B", "bb")]),
         ("## Fees\nPay.\n## To do", [("Fees", "Pay."), ("To do", "To do")]),
         ("# A\n## Fees\n9.\n# B\n## Fees\n7.", [("A > Fees", "A\n9."), ("B > Fees", "B\n7.")]),
     ],

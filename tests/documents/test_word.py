@@ -102,11 +102,49 @@ def test_whole_paragraphs_and_rows_follow_the_changes(folder):
     assert text_in(folder) == "Pay by May.\nLaw | 40\nLaw | 45"
 
 
+def table(*rows):
+    return f"<w:tbl>{''.join(f'<w:tr>{row}</w:tr>' for row in rows)}</w:tbl>"
+
+
+def heading(text):
+    return f'<w:p><w:pPr><w:pStyle w:val="Heading2"/></w:pPr>{run(text)}</w:p>'
+
+
+def test_a_table_keeps_its_columns_its_heading_and_its_pages(folder):
+    turned = "".join(f"<w:tc><w:p><w:r><w:lastRenderedPageBreak/></w:r>{run(text)}</w:p></w:tc>" for text in "XY")
+    rows = [
+        f"<w:tc>{heading('Mon')}</w:tc><w:tc>{heading('Tue')}</w:tc>",
+        '<w:trPr><w:gridBefore w:val="1"/></w:trPr>' + cell("Maths"),
+        cell("Trip", '<w:gridSpan w:val="2"/>'),
+        turned,
+    ]
+    before = f"<w:p><w:pPr><w:rPr><w:del/></w:rPr></w:pPr>{run('See below.')}</w:p>"
+    write_word(folder / "a.docx", f"{heading('Week')}{before}{table(*rows)}<w:p>{run('Be early.')}</w:p>")
+    assert [(p.page, p.heading, p.text) for p in Documents(folder).passages] == [
+        (1, "Week", "See below."),
+        (1, "Week", "Mon | Tue\n| Maths\nTrip | Trip"),
+        (2, "Week", "Mon | Tue\nX | Y"),
+        (2, "Week", "Be early."),
+    ]
+
+
+def test_unusual_styles_and_merges_do_not_make_a_file_damaged(folder):
+    document = docx.Document()
+    document.styles.add_style("Key", docx.enum.style.WD_STYLE_TYPE.CHARACTER).font.hidden = True
+    document.styles["Quote"].element.type = None
+    secret = run("It is 42.", '<w:rStyle w:val="Key"/><w:vanish/>')
+    rows = [
+        "<w:trPr><w:del/></w:trPr>" + cell("Old", '<w:vMerge w:val="restart"/>'),
+        cell("", "<w:vMerge/>") + cell("9"),
+    ]
+    write_word(folder / "a.docx", f"<w:p>{run('Why?')}{secret}</w:p>{table(*rows)}", document=document)
+    assert text_in(folder) == "Why?\n| 9"
+
+
 def test_a_footnote_is_read_where_it_is_marked_and_a_footer_once(folder):
     document = docx.Document()
     document.sections[0].footer.paragraphs[0].text = "Valid until June."
-    heading = f'<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr>{run("Fees")}</w:p>'
-    body = f'{heading}<w:p>{run("It is free.")}<w:r><w:footnoteReference w:id="2"/></w:r></w:p>'
+    body = f'{heading("Fees")}<w:p>{run("It is free.")}<w:r><w:footnoteReference w:id="2"/></w:r></w:p>'
     note = f'<w:footnote w:id="2"><w:p><w:ins>{run("For members.")}</w:ins></w:p></w:footnote>'
     write_word(folder / "a.docx", body, note, document)
     assert [(p.source, p.text) for p in Documents(folder).passages] == [

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -12,7 +13,7 @@ from tool_runtime.errors import BadText
 from tool_runtime.files import decode
 
 _MARKDOWN = MarkdownIt().enable("table").use(front_matter_plugin)
-_HTML_HEADING = re.compile(r"(?is)\s*<h([1-6])\b[^>]*>(.*?)</h\1>(.*)")
+_HTML_HEADING = re.compile(r"(?is)<!--.*?-->|<h([1-6])\b[^>]*>(.*?)</h\1>")
 
 
 def read_plain(data: bytes) -> Contents:
@@ -32,14 +33,22 @@ def read_markdown(data: bytes) -> Contents:
         contents.parts.append(Paragraph("\n".join(lines[done:start]).strip()))  # Such as a link's address.
         if token.type == "heading_open":
             contents.parts.append(Heading(_words_of(tokens[place + 1]), int(token.tag[1])))
-        elif token.type == "html_block" and (tag := _HTML_HEADING.match(source)):
-            words = html.unescape(re.sub(r"<[^>]*>", "", tag[2]))
-            contents.parts += [Heading(words, int(tag[1])), Paragraph(tag[3].strip())]
+        elif token.type == "html_block":
+            contents.parts += _html(source)
         else:
             contents.parts.append(Paragraph(source, is_table=token.type == "table_open"))
         done = end
     contents.parts.append(Paragraph("\n".join(lines[done:]).strip()))
     return contents
+
+
+def _html(source: str) -> Iterator[Heading | Paragraph]:
+    done = 0
+    for tag in (each for each in _HTML_HEADING.finditer(source) if each[1]):  # Not those in a comment.
+        yield Paragraph(source[done : tag.start()].strip())
+        yield Heading(html.unescape(re.sub(r"<[^>]*>", "", tag[2])), int(tag[1]))
+        done = tag.end()
+    yield Paragraph(source[done:].strip())
 
 
 def _words_of(heading: Token) -> str:

@@ -7,12 +7,12 @@ import io
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import docx
 from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import nsmap, qn
-from docx.table import Table
 from lxml import etree
 
 from tool_runtime.documents._parts import Contents, Heading, Paragraph, Unreadable
@@ -42,7 +42,7 @@ def read(data: bytes) -> Contents:
         raise Unreadable(f"unpacks to over the limit of {MAX_UNPACKED_BYTES // 10**6} MB")
     document = docx.Document(io.BytesIO(data))
     body, unread = document.element.body, Counter[str]()
-    styles = {style.style_id: style for style in document.styles}
+    styles = {style.styleId: style for style in _find(document.styles.element, "w:style[@w:styleId]")}
     related = [(link.reltype.rpartition("/")[2], link) for link in document.part.rels.values()]
     margins = [link.target_part.element for kind, link in related if kind in ("header", "footer")]
     notes = [parse_xml(link.target_part.blob) for kind, link in related if kind in ("footnotes", "endnotes")]
@@ -68,13 +68,13 @@ def _find(element: Any, path: str) -> list[Any]:
 
 
 def _accept_changes(story: Any, styles: dict[str, Any]) -> None:
-    hidden = {name for name, style in styles.items() if _find(style.element, f"w:rPr/w:vanish[{_ON}]")}
+    hidden = {name for name, style in styles.items() if _find(style, f"w:rPr/w:vanish[{_ON}]")}
     styled = _find(story, ".//w:r[w:rPr/w:rStyle] | .//w:p[w:pPr/w:pStyle]")
-    for element in [*_find(story, _UNSEEN), *(each for each in styled if each.style in hidden)]:
+    for element in {*_find(story, _UNSEEN), *(each for each in styled if each.style in hidden)}:
         element.getparent().remove(element)
     etree.strip_tags(story, *(qn(f"w:{name}") for name in _WRAPPERS))
     for paragraph in reversed(_find(story, ".//w:p[w:pPr/w:rPr[w:del or w:moveFrom]]")):  # Its end was deleted.
-        if following := _find(paragraph, "following-sibling::w:p[1]"):
+        if following := _find(paragraph, "following-sibling::*[self::w:p or self::w:tbl][1][self::w:p]"):
             place = int(following[0].pPr is not None)
             following[0][place:place] = _find(paragraph, "*[not(self::w:pPr)]")
 
@@ -129,28 +129,59 @@ def _text_of(story: Any) -> str:
 
 
 def _parts(body: Any, styles: dict[str, Any]) -> Iterator[Heading | Paragraph]:
+    for (page, table), pairs in groupby(_paged(body, styles), lambda pair: (pair[0], _table_of(pair[1]))):
+        blocks = [block for _, block in pairs]
+        if table is not None:  # On a later page too, it begins with the row that says what its columns are.
+            rows = _rows(table)
+            first = next(row for row in rows if not _lays_out(row, styles))
+            yield Paragraph("\n".join(rows[row] for row in dict.fromkeys([first, *blocks])), page, is_table=True)
+            continue
+        for block in blocks:
+            level = _level(block, styles)
+            yield Heading(block.text, level, page) if level < _BODY_TEXT else Paragraph(block.text, page)
+
+
+def _paged(body: Any, styles: dict[str, Any]) -> Iterator[tuple[int, Any]]:
+    """Each paragraph and each row, with the page on which it begins."""
     drawn, page = ".//w:lastRenderedPageBreak", 1
     breaks = drawn if _find(body, drawn) else f'.//w:br[@w:type="page"] | .//w:pageBreakBefore[{_ON}]'
+    after_text = f"({breaks})[preceding-sibling::w:t or ../preceding-sibling::w:r/w:t]"
     for block in _blocks(body, styles):
-        after_text = len(_find(block, f"({breaks})[preceding-sibling::w:t or ../preceding-sibling::w:r/w:t]"))
-        page += len(_find(block, breaks)) - after_text
-        if block.tag == qn("w:tbl"):
-            rows = (" | ".join(_text_of(cell._tc) for cell in row.cells) for row in Table(block, body).rows)
-            yield Paragraph("\n".join(rows), page, is_table=True)
-        elif (level := _level(block, styles)) < _BODY_TEXT:
-            yield Heading(block.text, level, page)
-        else:
-            yield Paragraph(block.text, page)
-        page += after_text
+        cells = _find(block, "w:tc") or [block]  # Each cell of a row has the same break.
+        crossed, late = (max(len(_find(cell, path)) for cell in cells) for path in (breaks, after_text))
+        yield page + crossed - late, block
+        page += crossed
 
 
 def _blocks(body: Any, styles: dict[str, Any]) -> Iterator[Any]:
-    """Paragraphs and tables. A table that holds headings only lays out the page."""
-    for block in _find(body, "w:p | w:tbl"):
-        if any(_level(paragraph, styles) < _BODY_TEXT for paragraph in _find(block, "w:tr/w:tc/w:p")):
-            yield from (inner for cell in _find(block, "w:tr/w:tc") for inner in _blocks(cell, styles))
+    for block in _find(body, "w:p | w:tbl/w:tr"):
+        if _lays_out(block, styles):
+            yield from (inner for cell in _find(block, "w:tc") for inner in _blocks(cell, styles))
         else:
             yield block
+
+
+def _lays_out(row: Any, styles: dict[str, Any]) -> bool:
+    """Does it hold a section's heading? A row of short cells in a heading's style only names the columns."""
+    cells = [_find(cell, "w:p[.//w:t]") for cell in _find(row, "w:tc")]
+    headed = [cell for cell in cells if any(_level(paragraph, styles) < _BODY_TEXT for paragraph in cell)]
+    return any(len(cells) == 1 or len(cell) > 1 for cell in headed)
+
+
+def _table_of(block: Any) -> Any:
+    return block.getparent() if block.tag == qn("w:tr") else None
+
+
+def _rows(table: Any) -> dict[Any, str]:
+    """A merged cell's text is in each row and column that it spans."""
+    rows, above = {}, list[str]()
+    for row in _find(table, "w:tr"):
+        texts = [""] * row.grid_before
+        for cell in _find(row, "w:tc"):
+            text = "".join(above[len(texts) :][:1]) if cell.vMerge == "continue" else _text_of(cell)
+            texts += [text] * cell.grid_span
+        rows[row], above = " | ".join(texts), texts
+    return rows
 
 
 def _level(paragraph: Any, styles: dict[str, Any]) -> int:
@@ -162,12 +193,12 @@ def _level(paragraph: Any, styles: dict[str, Any]) -> int:
     for _ in styles:  # A damaged file's styles can form a circle.
         if style is None:
             break
-        kind, _, number = (style.name or "").lower().partition(" ")  # These names are English in every language.
+        kind, _, number = (style.name_val or "").lower().partition(" ")  # These names are English in every language.
         if (kind, number) == ("title", ""):
             return -1
         if kind == "heading" and number.isdecimal():
             return int(number) - 1
-        if marked := _find(style.element, outline):
+        if marked := _find(style, outline):
             return int(marked[0])
-        style = styles.get(style.element.basedOn_val)
+        style = styles.get(style.basedOn_val)
     return _BODY_TEXT

@@ -3,8 +3,8 @@
 import asyncio
 import sys
 import threading
-from collections.abc import AsyncIterator, Iterator
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -25,48 +25,48 @@ async def in_turn(items: AsyncIterator[Any]) -> AsyncIterator[Any]:
         _engine_in_use.release()
 
 
-async def in_a_task(items: AsyncIterator[Any]) -> AsyncIterator[Any]:
-    """The items, fetched by another task. So a reader who pauses does not keep the engine from the next caller."""
-    queue: asyncio.Queue = asyncio.Queue()
-
-    async def fetch() -> None:
-        try:
-            async for item in items:
-                queue.put_nowait(item)
-        finally:
-            queue.put_nowait(_END)
-
-    task = asyncio.create_task(fetch())
-    try:
-        while (item := await queue.get()) is not _END:
-            yield item
-        await task
-    finally:
-        task.cancel()
-
-
 def in_background(items: AsyncIterator[Any]) -> Iterator[Any]:
     """The items, fetched by another thread. On Windows, nothing interrupts a thread that is reading a socket."""
     queue: SimpleQueue = SimpleQueue()
+    with _fetching(items, queue.put) as task:
+        while (item := _next(queue)) is not _END:
+            yield item
+        task.result()
 
+
+async def in_background_async(items: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    """The same. So a reader who pauses, or blocks its own loop, does not keep the engine from the next caller."""
+    queue: asyncio.Queue = asyncio.Queue()
+    reader = asyncio.get_running_loop()
+
+    def put(item: Any) -> None:
+        with suppress(RuntimeError):  # The reader's loop has closed.
+            reader.call_soon_threadsafe(queue.put_nowait, item)
+
+    with _fetching(items, put) as task:
+        while (item := await queue.get()) is not _END:
+            yield item
+        task.result()
+
+
+@contextmanager
+def _fetching(items: AsyncIterator[Any], put: Callable[[Any], None]) -> Iterator[asyncio.Task]:
     async def fetch() -> None:
         async for item in items:
-            queue.put(item)
+            put(item)
 
     def work() -> None:
         loop.run_until_complete(asyncio.wait([task]))
         loop.run_until_complete(loop.shutdown_asyncgens())
         loop.close()
-        queue.put(_END)
+        put(_END)
 
     loop = asyncio.new_event_loop()
     task = loop.create_task(fetch())
     thread = threading.Thread(target=copy_context().run, args=(work,), daemon=True)
     thread.start()
     try:
-        while (item := _next(queue)) is not _END:
-            yield item
-        task.result()
+        yield task
     finally:
         if not sys.is_finalizing():  # By then the thread has been stopped, and would never answer.
             with suppress(RuntimeError):  # It has finished.

@@ -13,7 +13,7 @@ from openai import OpenAIError
 
 from agent_course.models._transports import Body, Transport, _json_object
 from agent_course.models.local import _engine, _shared, _steering, transcripts
-from agent_course.models.local._background import POLL_SECONDS, in_a_task, in_background, in_turn
+from agent_course.models.local._background import POLL_SECONDS, in_background, in_background_async, in_turn
 from agent_course.models.local._prompt_cache import PromptCache, start_of
 from agent_course.models.local._wait import Wait
 from agent_course.models.local._writer import Writer
@@ -46,7 +46,7 @@ class Local(Transport):
         return httpx2.Response(**next(parts), stream=_Content(parts))
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        parts = in_a_task(in_turn(self._response(request, _json_object(await request.aread()))))
+        parts = in_background_async(in_turn(self._response(request, _json_object(await request.aread()))))
         return httpx2.Response(**await anext(parts), stream=_Content(parts))
 
     @staticmethod

@@ -113,13 +113,13 @@ def test_a_cell_shows_the_answer_as_it_is_written_but_no_part_of_a_key(monkeypat
     assert "is writing" in (html := shown[-2]["text/html"]) and "It &lt;b&gt;is 102, and <" in html
 
 
-def test_an_async_stream_that_is_paused_does_not_hold_up_the_next_call():
+def test_an_async_stream_whose_reader_blocks_does_not_hold_up_the_next_call():
     async def ask(llm):
         stream = llm.astream("One")
         await anext(stream)
-        return (await asyncio.wait_for(llm.ainvoke("Two"), 30)).content
+        return pool.submit(llm.invoke, "Two").result(30).content
 
-    with engine("abc", "Next"):
+    with engine("abc" * 200, "Next"), ThreadPoolExecutor() as pool:
         assert asyncio.run(ask(load_model())) == "Next"
 
 
