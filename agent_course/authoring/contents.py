@@ -6,8 +6,8 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from agent_course.authoring._links import targets
 from agent_course.authoring.imports import files_of, imported, parse
+from agent_course.authoring.links import targets
 from agent_course.authoring.needs import Need, Reader
 from agent_course.authoring.packing import Parcel
 from agent_course.workspace import shipped

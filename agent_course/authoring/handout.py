@@ -8,9 +8,9 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from agent_course.authoring._links import without_dead_links
 from agent_course.authoring._trial import refuse_answers, try_lesson
 from agent_course.authoring.contents import Contents
+from agent_course.authoring.links import without_dead_links
 from agent_course.exercises import mistakes
 from agent_course.workspace import shipped
 from agent_course.workspace.course import CourseError, find_notebooks, labels_in, notebooks_in, read_notebook

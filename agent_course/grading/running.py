@@ -8,6 +8,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
+from agent_course.authoring.links import without_dead_links
 from agent_course.exercises import MISTAKE
 from agent_course.grading._cells import Cell, Unreadable, cells_of, code_of, labels_of
 from agent_course.grading.assignment import Assignment, Checks, Lesson
@@ -140,7 +141,8 @@ def _stray_answer(label: str, cells: list[Cell], lesson: list[Cell]) -> str:
     """An answer in words that its check never got: all that the student wrote round the question's place."""
 
     def plain(cell: Cell) -> str:
-        return "".join(cell.source.split())
+        """A hand-out has lost some of the lesson's links, so none is compared."""
+        return "".join(without_dead_links(cell.source, "", ()).split())
 
     def is_a_boundary(cell: Cell) -> bool:
         return (plain(cell) in given and not labels_of([cell])) or bool(set(labels_of([cell])) - {label})
