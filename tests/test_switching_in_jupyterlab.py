@@ -5,7 +5,7 @@ import os
 import nbformat
 import pytest
 
-from tests.support.browser import browser, course, page, run_all_cells, running_lab  # noqa: F401
+from tests.support.browser import browser, course, notebook_of, page, run_all_cells, running_lab  # noqa: F401
 from tests.support.strict_server import StrictServer
 
 ASK = 'setup()\nprint("Asked:", load_model().invoke("Hello").response_metadata["model_name"])'
@@ -17,9 +17,7 @@ def test_from_cells_alone(course, page, tmp_path):
     with StrictServer() as server:
         cells = ["from agent_course import load_model, setup, use_model"]
         cells += [f'use_model("openai:mine", url="{server.url}")', ASK, 'use_model("practice")', ASK]
-        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in cells])
-        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-        nbformat.write(notebook, course / "switch.ipynb")
+        nbformat.write(notebook_of(*cells), course / "switch.ipynb")
         page.set_viewport_size({"width": 1300, "height": 1200})
         with running_lab(course, "--port=0", "--expose-app-in-browser") as lab:
             page.goto(lab.link_to("switch.ipynb"))

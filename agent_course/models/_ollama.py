@@ -20,6 +20,7 @@ from agent_course.models._transports import (
 
 BYTES_PER_TOKEN = 4  # In English. A token is never less than one byte.
 TEMPLATE_BYTES = 500  # What a model's template may add.
+_PICTURE = re.compile(r";base64,[\w+/=]+")
 
 
 class Ollama(Layer):
@@ -70,7 +71,7 @@ class Ollama(Layer):
 def _bytes(body: Body) -> int:
     """Without any pictures."""
     text = json.dumps([body.get("messages"), body.get("tools")], ensure_ascii=False, separators=(",", ":"))
-    return len(re.sub(r";base64,[\w+/=]+", "", text).encode("utf-8", "replace"))
+    return len(_PICTURE.sub("", text).encode("utf-8", "replace"))
 
 
 def _uncut(body: Body) -> Body:
@@ -78,7 +79,7 @@ def _uncut(body: Body) -> Body:
     messages = [
         {
             "role": each["role"],
-            "content": re.sub(r";base64,[\w+/=]+", "", text_of(each)),
+            "content": _PICTURE.sub("", text_of(each)),
             "tool_calls": [
                 {"function": call["function"] | {"arguments": _json_object(call["function"]["arguments"])}}
                 for call in each.get("tool_calls") or []

@@ -82,4 +82,4 @@ def _name_the_authors(cell: Any) -> None:
     _authors.clear()
     if authors and not type(getattr(cell, "result", None)).__module__.startswith("agent_course.tracing"):
         text = f"Replies in this cell: {authors}."
-        live.notebook().display_pub.publish({"text/html": live.aside(text), "text/plain": text})
+        live.show(live.aside(text), text)

@@ -15,9 +15,8 @@ from agent_course.models._transports import Body, Exchange, Layer, Transport, _j
 
 ANOTHER_MODEL = "another model"
 _FILE = threading.Lock()
-_played: Counter[tuple[Path, int]] = (
-    Counter()
-)  # How many replies to a request this process has had, by the first's line.
+# How many replies to a request this process has had, by the first's line.
+_played: Counter[tuple[Path, int]] = Counter()
 
 
 class Recorder(Layer):

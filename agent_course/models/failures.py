@@ -14,7 +14,8 @@ from agent_course.settings import ModelChoice, SettingsError
 from agent_course.text.redaction import Redactor
 
 MAX_QUOTED_CHARS = 300
-HOPELESS = ("quota", "daily", "no quota", "too large")  # Trying again at once cannot help.
+_SPENT = ("quota", "daily", "no quota")
+HOPELESS = (*_SPENT, "too large")  # Trying again at once cannot help.
 
 # Each provider's package has exceptions of its own, but they are named alike. The first that fits any cause counts.
 _BY_CLASS = {
@@ -132,7 +133,7 @@ def explain(error: BaseException, choice: ModelChoice, provider: Provider) -> No
     said = f"HTTP {true_status}, with no reply in it." if true_status else str(_causes(error)[-1]) or error
     lines = [
         f"{choice.label} {cause.format(**blanks)}.",
-        f"Next: {step}" + (f" {TO_NO_MODEL}" if kind in ("key", "connection", *HOPELESS[:3]) else ""),
+        f"Next: {step}" + (f" {TO_NO_MODEL}" if kind in ("key", "connection", *_SPENT) else ""),
         f"Details: {_tidy(_words(body) or said)}",
     ]
     _reword(error, "\n".join(lines))

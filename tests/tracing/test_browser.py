@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import nbformat
 import pytest
 
-from tests.support.browser import PATIENCE_SECONDS, browser, copy_course, run_all_cells, running_lab  # noqa: F401
+from tests.support.browser import PATIENCE_SECONDS, browser, copy_course, notebook_of, run_all_cells, running_lab  # noqa: F401
 
 pytestmark = pytest.mark.slow
 
@@ -60,8 +60,7 @@ def session(browser, tmp_path_factory):
     """One server and one run of a notebook, which leaves an unsigned copy of itself and the saved pages."""
     root = copy_course(tmp_path_factory.mktemp("explorer") / "course")
     sources = [SET_UP, *(f'keep({code}, "{name}")' for name, code in VIEWS.items())]
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in sources])
-    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    notebook = notebook_of(*sources)
     notebook.cells[0].metadata.jupyter = {"source_hidden": True}
     nbformat.write(notebook, root / "live.ipynb")
     context = browser.new_context(viewport={"width": 1300, "height": 2600})

@@ -8,7 +8,7 @@ import pytest
 from agent_course import load_model, trace
 from helpers.agents import build_agent
 from helpers.tools import calculator
-from tests.support.browser import browser, copy_course, new_page, run_all_cells, running_lab  # noqa: F401
+from tests.support.browser import browser, copy_course, new_page, notebook_of, run_all_cells, running_lab  # noqa: F401
 
 SOURCE = """
 from agent_course import load_model, trace
@@ -38,9 +38,7 @@ def test_the_controls_need_no_method_that_ipywidgets_7_lacks(monkeypatch):
 def page(browser, tmp_path_factory):
     """One server and one kernel for all these tests."""
     root = copy_course(tmp_path_factory.mktemp("explore") / "course")
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(SOURCE)])
-    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-    nbformat.write(notebook, root / "edit.ipynb")
+    nbformat.write(notebook_of(SOURCE), root / "edit.ipynb")
     with running_lab(root, "--port=0", "--expose-app-in-browser") as lab, new_page(browser) as page:
         page.goto(lab.link_to("edit.ipynb"))
         yield page

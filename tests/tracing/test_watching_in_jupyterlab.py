@@ -3,7 +3,7 @@
 import nbformat
 import pytest
 
-from tests.support.browser import browser, course, page, run_all_cells, running_lab  # noqa: F401
+from tests.support.browser import browser, course, notebook_of, page, run_all_cells, running_lab  # noqa: F401
 
 pytestmark = pytest.mark.slow
 
@@ -24,9 +24,7 @@ initialize_agent(load_tools(["llm-math"], llm=llm), llm).invoke("What is the fac
 
 
 def test_a_trace_an_edit_and_an_error_with_its_advice(course, page, tmp_path):
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in CELLS])
-    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-    nbformat.write(notebook, course / "watched.ipynb")
+    nbformat.write(notebook_of(*CELLS), course / "watched.ipynb")
     page.set_viewport_size({"width": 1300, "height": 2200})
     with running_lab(course, "--port=0", "--expose-app-in-browser") as lab:
         page.goto(lab.link_to("watched.ipynb"))

@@ -85,12 +85,12 @@ def _printed(lines: list[str], names: set[str]) -> Iterator[slice]:
     """The runs of whole lines that spell one of the names."""
     done = 0
     for start in range(len(lines) if names else 0):
-        if (
-            not any(map(str.isalpha, lines[start])) and _name(lines[start]) not in names
-        ):  # A number alone may be the page's, or a table's last.
+        # A number alone may be the page's, or a table's last.
+        is_a_stray_number = not any(map(str.isalpha, lines[start])) and _name(lines[start]) not in names
+        if start < done or is_a_stray_number:
             continue
         spans = (slice(start, start + length) for length in range(1, _HEADING_LINES + 1))
-        if start >= done and (span := next((each for each in spans if _name(" ".join(lines[each])) in names), None)):
+        if span := next((each for each in spans if _name(" ".join(lines[each])) in names), None):
             yield span
             done = span.stop
 

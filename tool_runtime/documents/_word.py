@@ -7,6 +7,7 @@ import io
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -129,10 +130,11 @@ def _text_of(story: Any) -> str:
 
 
 def _parts(body: Any, styles: dict[str, Any]) -> Iterator[Heading | Paragraph]:
+    rows_of = cache(_rows)  # A long table comes up once for each of its pages.
     for (page, table), pairs in groupby(_paged(body, styles), lambda pair: (pair[0], _table_of(pair[1]))):
         blocks = [block for _, block in pairs]
         if table is not None:  # On a later page too, it begins with the row that says what its columns are.
-            rows = _rows(table)
+            rows = rows_of(table)
             first = next(row for row in rows if not _lays_out(row, styles))
             yield Paragraph("\n".join(rows[row] for row in dict.fromkeys([first, *blocks])), page, is_table=True)
             continue

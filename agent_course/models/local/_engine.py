@@ -19,6 +19,8 @@ from agent_course.models.local.store import NAMESPACE, LocalError, home, install
 CONTEXT_TOKENS = 8192
 SLOTS = 4  # The prompts that it keeps: enough for a supervisor, two specialists and one more.
 ANSWER_SECONDS = 30  # For a question about the engine itself, which it answers even while the model works.
+# For each request to write. Without the last two, Ollama would drop the start of a long conversation unread.
+AS_WRITTEN = {"raw": True, "truncate": False, "shift": False}
 _SETTINGS = {
     "OLLAMA_NO_CLOUD": "1",
     "OLLAMA_NOPRUNE": "1",  # It would delete a half-finished download.

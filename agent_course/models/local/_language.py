@@ -2,7 +2,7 @@
 
 from babel import Locale
 
-from agent_course.text.language import odds_of_languages
+from agent_course.text.language import name_of, odds_of_languages
 from tool_runtime.folding import plain
 
 SURE = 0.7
@@ -34,7 +34,7 @@ _IN_ENGLISH = "Now answer my question in plain words, with all the exact names a
 
 def language_of(question: str) -> str | None:
     """Its name in English, or None for English and for a text that is too short to tell."""
-    return Locale(code).english_name if (code := _code(question)) else None
+    return name_of(code) if (code := _code(question)) else None
 
 
 def request_for_language(question: str) -> str:
@@ -43,7 +43,7 @@ def request_for_language(question: str) -> str:
         return ""
     others = [Locale(code).languages[other].lower() for other in ("en", *_REQUESTS) if other != code]
     if any((name[:-2] or name[0]) in question.lower() for name in others):  # Whatever ending the name takes.
-        return f"Answer me in {Locale(code).english_name}, unless you were asked for another language."
+        return f"Answer me in {name_of(code)}, unless you were asked for another language."
     return _REQUESTS[code]
 
 

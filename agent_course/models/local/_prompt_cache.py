@@ -73,7 +73,7 @@ class PromptCache:
                 await self._web.send(self._request(text, 1))
 
     def _request(self, prompt: str, tokens: int) -> httpx2.Request:
-        ask = {"model": self._model, "prompt": prompt, "raw": True, "truncate": False, "shift": False}
+        ask = {"model": self._model, "prompt": prompt, **_engine.AS_WRITTEN}
         options = {"num_predict": tokens, "temperature": 0, "repeat_penalty": 1}
         return self._web.build_request(
             "POST", f"{self._url}/api/generate", content=json.dumps(ask | {"options": options})

@@ -125,8 +125,7 @@ class Local(Transport):
 
     async def _generate(self, web: httpx2.AsyncClient, ask: Body, wait: Wait) -> AsyncIterator[Body]:
         """An engine of our own that has died is started again, unless it had begun to write."""
-        # Without the last two, Ollama would drop the start of a long conversation unread.
-        ask = {**ask, "model": self._model, "raw": True, "truncate": False, "shift": False}
+        ask = {**ask, "model": self._model, **_engine.AS_WRITTEN}
         begun = False
         try:
             async for event in self._events(web, ask, wait):
