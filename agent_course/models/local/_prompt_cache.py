@@ -7,6 +7,7 @@ So while a new start is read, the slots to keep are made busy. A file lists thei
 
 import asyncio
 import json
+import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from os.path import commonprefix
@@ -21,6 +22,7 @@ from agent_course.models.local.store import VERSION
 from tool_runtime.files import write_text
 
 PIECE_CHARS = 400  # A slow computer reads this much in several seconds.
+SILENT_SECONDS = 10
 _END_OF_TURN = "<|im_end|>"
 _BUSY_WORK, _BUSY_TOKENS = "\n1, 2, 3,", 64  # Any model goes on counting.
 
@@ -91,17 +93,32 @@ class PromptCache:
 
 @asynccontextmanager
 async def _alone() -> AsyncIterator[None]:
-    """Requests at the same time would take one another's slots, and a processor is no quicker with two."""
-    lock = FileLock(_list().with_suffix(".lock"), thread_local=False)
+    """Requests at the same time would take one another's slots, and a processor is no quicker with two.
+
+    The lock only saves time, so nobody waits for a holder that has gone silent. A cell that is busy with one long
+    calculation stops every other thread of its kernel, and so does a debugger.
+    """
+    lock, pulse = FileLock(_list().with_suffix(".lock"), thread_local=False), _list().with_suffix(".pulse")
     while not lock.is_locked:
         try:
             lock.acquire(blocking=False)
         except Timeout:
             await asyncio.sleep(POLL_SECONDS)
+            if not pulse.exists() or time.time() - pulse.stat().st_mtime > SILENT_SECONDS:
+                break
+    beating = asyncio.create_task(_beat(pulse)) if lock.is_locked else None
     try:
         yield
     finally:
-        lock.release()
+        if beating:
+            beating.cancel()
+            lock.release()
+
+
+async def _beat(pulse: Path) -> None:
+    while True:
+        pulse.touch()
+        await asyncio.sleep(POLL_SECONDS)
 
 
 def _shared(one: str, other: str) -> int:
