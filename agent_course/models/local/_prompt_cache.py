@@ -24,7 +24,7 @@ from tool_runtime.files import write_text
 PIECE_CHARS = 400  # A slow computer reads this much in several seconds.
 SILENT_SECONDS = 10
 _END_OF_TURN = "<|im_end|>"
-_BUSY_WORK, _BUSY_TOKENS = "\n1, 2, 3,", 64  # Any model goes on counting.
+_BUSY_WORK, _BUSY_TOKENS = "\n1, 2, 3,", 256  # Any model goes on counting, until it is cut off.
 
 
 def start_of(prompt: str) -> str:

@@ -182,12 +182,19 @@ def tokens_read(monkeypatch):
     return count
 
 
-def test_the_engine_keeps_the_starts_of_the_latest_four_prompts(tokens_read):
+def test_the_engine_keeps_the_starts_of_the_latest_four_prompts(tokens_read, tmp_path):
     llm = load_model(max_tokens=1)
+
+    def is_idle():
+        engine = processes(tmp_path)
+        before = sum(each.cpu_times().user for each in engine)
+        time.sleep(0.3)
+        return sum(each.cpu_times().user for each in engine) - before < 0.015
 
     def reads_its_start(animal):
         before = tokens_read()
         llm.invoke([("system", f"You look after {animal}. " * 25), ("user", f"How are the {before} of them?")])
+        wait_until(is_idle)  # A slot that was kept busy comes free a few tokens later, and this reply has only one.
         return tokens_read() - before > 100
 
     animals = ["cats", "dogs", "hens", "owls", "cats", "hens", "dogs", "bees", "cats", "dogs", "hens", "owls"]
