@@ -24,7 +24,8 @@ from tool_runtime.files import write_text
 PIECE_CHARS = 400  # A slow computer reads this much in several seconds.
 SILENT_SECONDS = 10
 _END_OF_TURN = "<|im_end|>"
-_BUSY_WORK, _BUSY_TOKENS = "\n1, 2, 3,", 256  # Any model goes on counting, until it is cut off.
+_BUSY_TOKENS = 256
+_COUNTING = {"const": list(range(_BUSY_TOKENS))}  # Held to this, a model cannot stop before it is cut off.
 
 
 def start_of(prompt: str) -> str:
@@ -70,12 +71,12 @@ class PromptCache:
         with suppress(httpx2.TransportError):  # The request itself will meet that failure, and deal with it.
             async with AsyncExitStack() as busy:
                 for other in others:  # The reply's headers come with its first token.
-                    reply = await self._web.send(self._request(other + _BUSY_WORK, _BUSY_TOKENS), stream=True)
+                    reply = await self._web.send(self._request(other, _BUSY_TOKENS, format=_COUNTING), stream=True)
                     busy.push_async_callback(reply.aclose)
                 await self._web.send(self._request(text, 1))
 
-    def _request(self, prompt: str, tokens: int) -> httpx2.Request:
-        ask = {"model": self._model, "prompt": prompt, **_engine.AS_WRITTEN}
+    def _request(self, prompt: str, tokens: int, **more: object) -> httpx2.Request:
+        ask = {"model": self._model, "prompt": prompt, **_engine.AS_WRITTEN, **more}
         options = {"num_predict": tokens, "temperature": 0, "repeat_penalty": 1}
         return self._web.build_request(
             "POST", f"{self._url}/api/generate", content=json.dumps(ask | {"options": options})
