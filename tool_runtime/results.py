@@ -1,6 +1,6 @@
 """Fit a tool's result to a model's context."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import wraps
 from typing import Any
 
@@ -41,8 +41,15 @@ def clip(value: object, limit: int = MAX_VALUE_CHARS) -> str:
     return shorten(text, limit, _CUT)
 
 
-def labelled(fields: Mapping[str, object], limit: int = MAX_VALUE_CHARS) -> list[str]:
-    return [f"{label}: {clip(value, limit) if value else 'not recorded'}" for label, value in fields.items()]
+def joined(items: Iterable[str], limit: int = MAX_VALUE_CHARS) -> str:
+    """A list as a sentence has it: "a, b and c"."""
+    *first, last = [*items] or [""]
+    return clip(f"{', '.join(first)} and {last}" if first else last, limit)
+
+
+def counted(number: int, one: str, several: str) -> str:
+    """Such as "1 student is" or "2 students are"."""
+    return f"{number:,} {one if number == 1 else several}"
 
 
 def some(entries: Iterable[str], room: int = MAX_RESULT_CHARS - 600) -> list[str]:

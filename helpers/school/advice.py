@@ -52,13 +52,13 @@ def profile(student: Student, scale: Scale = OUT_OF_TEN) -> Profile:
         return " and ".join(spoken(subject) for subject in marks if marks[subject] == mark) + f" ({scale.show(mark)})"
 
     if not marks:
-        summary = "No marks are recorded."
+        summary = f"{student.name} has no grades."
     elif (best := max(marks.values())) == (worst := min(marks.values())):
-        summary = f"Has one mark throughout, in {subjects_at(best)}."
+        summary = f"{student.name} has the same grade throughout, in {subjects_at(best)}."
     else:
-        summary = f"Strongest in {subjects_at(best)}; weakest in {subjects_at(worst)}."
+        summary = f"{student.name} is strongest in {subjects_at(best)}, and weakest in {subjects_at(worst)}."
     if student.favourite_areas:
-        summary += f" Prefers {', '.join(student.favourite_areas)}."
+        summary += f" {student.name} prefers {' and '.join(student.favourite_areas)}."
     means = {area: round(scale.own(fmean(values)), 1) for area, values in areas.items()}
     return Profile(student.name, student.graduation_year, means, summary)
 
@@ -68,15 +68,15 @@ def judge_pair(student: Student, partner: Student, subject: str, scale: Scale = 
     own, theirs = student.scores.get(subject), partner.scores.get(subject)
     if own is None or theirs is None:
         who = student if own is None else partner
-        return Pairing(student, partner, subject, "unknown", f"{who.name} has no mark in {spoken(subject)}.")
+        return Pairing(student, partner, subject, "unknown", f"{who.name} has no grade in {spoken(subject)}.")
     if theirs < GOOD_MARK:
-        verdict, why = "poor", f"a partner needs a mark of {scale.show(GOOD_MARK)} or more to help"
+        verdict, why = "poor", f"A partner needs a grade of {scale.show(GOOD_MARK)} or more to help"
     elif (lead := round(theirs - own, 10)) < USEFUL_LEAD:
-        verdict, why = "poor", f"a partner needs to be at least {scale.own(USEFUL_LEAD):g} ahead to help"
+        verdict, why = "poor", f"A partner needs to be at least {scale.own(USEFUL_LEAD):g} ahead to help"
     else:
-        verdict, why = "good", f"that is {scale.own(lead):g} ahead, and strong enough to help"
-    marks = f"{partner.name} has {scale.show(theirs)} in {spoken(subject)} and {student.name} has {scale.show(own)}"
-    return Pairing(student, partner, subject, verdict, f"{marks}: {why}.")
+        verdict, why = "good", f"{partner.name} is {scale.own(lead):g} points ahead, and is strong enough to help"
+    marks = f"{partner.name}'s grade in {spoken(subject)} is {scale.show(theirs)}, and {student.name}'s is"
+    return Pairing(student, partner, subject, verdict, f"{marks} {scale.show(own)}. {why}.")
 
 
 def best_partners(school: School, student: Student, subject: str) -> list[Pairing]:

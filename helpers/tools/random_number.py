@@ -5,7 +5,8 @@ import random
 from langchain_core.tools import tool
 
 
-@tool
-def random_number() -> str:
+@tool(response_format="content_and_artifact")
+def random_number() -> tuple[str, int]:
     """Pick a random whole number from 0 to 5, both included. Use it to draw or choose a number by chance."""
-    return str(random.randint(0, 5))
+    number = random.randint(0, 5)
+    return f"The random number is {number}.", number

@@ -3,6 +3,7 @@
 import ast
 import math
 import operator
+import statistics
 from collections.abc import Callable
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -219,6 +220,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "max": lambda *values: max(values),
     "sum": lambda *values: sum(values),
     "mean": lambda *values: sum(values) / len(values),
+    "median": lambda *values: statistics.median(values),
     "gcd": lambda *values: math.gcd(*map(_whole, values)),
     "lcm": lambda *values: math.lcm(*map(_whole, values)),
     "factorial": lambda n: _choose(math.perm, n, n),

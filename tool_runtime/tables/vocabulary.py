@@ -10,6 +10,7 @@ from tool_runtime.tables.reading import read_table
 
 OTHER_AREA = "Other subjects"
 ACTIVITIES = "Activities"
+_LANGUAGES = ("portuguese", "english", "spanish", "french", "german", "italian", "chinese", "japanese", "latin")
 
 
 @cache
@@ -67,4 +68,4 @@ def area_of(subject: str) -> str:
 
 def spoken(subject: str) -> str:
     """A subject's key as it reads in a sentence."""
-    return subject.replace("_", " ")
+    return " ".join(word.title() if word in _LANGUAGES else word for word in subject.split("_"))

@@ -7,7 +7,6 @@ from itertools import pairwise
 from jsonschema import SchemaError, ValidationError, validate
 
 from agent_course.models._transports import Body
-from agent_course.models.local._language import is_latin
 from agent_course.models.local._template import CALL_END, CALL_START, NO_TOOL, as_json, call_start, inert
 from agent_course.models.local._writer import Writer
 from tool_runtime.folding import plain
@@ -48,7 +47,7 @@ async def _arguments(prompt: str, schema: Body, said: str, writer: Writer, begun
     # It tends to make up an optional argument while half leaning to null. Words in another script cannot be compared.
     for name, value in arguments.items():
         optional = schema.get("properties", {}).get(name, {}).get("default", "") is None
-        if optional and not begun and is_latin(said) and _guesses(as_json(value), said, schema):
+        if optional and not begun and plain(said).isascii() and _guesses(as_json(value), said, schema):
             key = f"{as_json(name)}:"
             before = written.partition(key)[0] + key
             if (await writer.odds(prompt + inert(before))).get(" null", 0) >= NULL_ODDS:

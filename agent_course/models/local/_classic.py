@@ -6,9 +6,9 @@ from functools import partial
 
 from agent_course.models._conversation import SCRATCHPAD, text_of
 from agent_course.models._transports import Body
-from agent_course.models.local._language import language_of
 from agent_course.models.local._template import Template, inert
 from agent_course.models.local._writer import Writer
+from agent_course.text.language import language_of
 
 FINAL = "Final Answer:"
 ANSWER_ODDS = 0.1  # A small model goes on acting after it has the answer, so a slight leaning to stop is enough.

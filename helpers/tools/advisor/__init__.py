@@ -1,6 +1,7 @@
 """The advisor's tools. Each file has a `make(school)` that builds one tool; None means the default school.
 
-A tool returns the text that the model reads, and the record behind it. `guarded` turns an exception into "Error: ...".
+A tool returns whole sentences for the model, with the verdict first, and the record behind them for code.
+`guarded` turns an exception into "Error: ...".
 """
 
 from helpers.tools.advisor import (

@@ -9,10 +9,11 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from helpers.school import School, Student, University
-from tool_runtime.results import MAX_NAME_CHARS, clip, some
+from tool_runtime.folding import fold
+from tool_runtime.results import MAX_NAME_CHARS, MAX_RESULT_CHARS, clip, joined, some
 from tool_runtime.tables.gradebook import OUT_OF_TEN, Scale
 from tool_runtime.tables.headers import gist, subject_key
-from tool_runtime.tables.vocabulary import spoken
+from tool_runtime.tables.vocabulary import area_of, spoken
 
 StudentName = Annotated[str, Field(description="The student's name.")]
 UniversityName = Annotated[str, Field(description="The university's name or acronym.")]
@@ -29,15 +30,26 @@ def _default_school(*settings: str | None) -> School:  # The arguments make a ch
     return School.load()
 
 
+def name_of(record: Student | University) -> str:
+    return clip(record.name, MAX_NAME_CHARS)
+
+
 def marks(scores: Mapping[str, float], scale: Scale = OUT_OF_TEN) -> str:
-    return ", ".join(f"{spoken(subject)} {scale.show(mark)}" for subject, mark in scores.items())
+    return joined((f"{scale.show(mark)} in {spoken(subject)}" for subject, mark in scores.items()), 900)
 
 
 def scale_note(school: School) -> list[str]:
     """What the marks are out of, unless that is 10."""
     if school.scale.letters:
-        return ["Note: the number after a letter is its value out of 10. Means and changes use those values."]
-    return [f"Note: marks are out of {school.scale.top:g}."] if school.scale.top != 10 else []
+        return ["The number after a letter is its value out of 10. Means and changes use those values."]
+    return [f"The marks are out of {school.scale.top:g}."] if school.scale.top != 10 else []
+
+
+def told(name: str, facts: list[tuple[str, object, str]]) -> list[str]:
+    """From (topic, value, sentence): the sentences that have a value, and one that names the topics with none."""
+    lacking = joined(topic for topic, value, _ in facts if not value)
+    unknown = [f"For {name}, the school has not recorded the {lacking}."] if lacking else []
+    return [sentence for _, value, sentence in facts if value] + unknown
 
 
 def subjects(school: School | None) -> str:
@@ -51,6 +63,8 @@ def subject_field(school: School) -> Any:
 def known_subject(school: School, typed: str) -> str:
     key = subject_key(typed)
     alike = [subject for subject in school.subjects if gist(subject) == gist(key)]
+    if fold(typed) in {fold(area_of(subject)) for subject in school.subjects} and not alike:
+        raise ValueError(f'"{clip(typed, 80)}" is an area, not a subject. Call compare_students or academic_profile.')
     if not alike:
         raise ValueError(f'There is no subject "{clip(typed, 80)}". Use one such as {subjects(school)}.')
     return key if key in alike else alike[0]
@@ -58,27 +72,29 @@ def known_subject(school: School, typed: str) -> str:
 
 def listed(
     entries: list[tuple[Student, str]], school: School, limit: int | None, share: float = 1
-) -> tuple[list[str], list[Student]]:
-    """A line for each student and detail that fits, one on those that do not, and the students shown."""
+) -> tuple[str, list[Student]]:
+    """The students and details that fit, as the end of a sentence, and the students shown."""
     bearers = Counter(student.name for student in school.students)
 
-    def line(student: Student, detail: str) -> str:
+    def entry(student: Student, detail: str) -> str:
         user = f" ({clip(student.username, 40)})" if student.username and bearers[student.name] > 1 else ""
-        return f"- {clip(student.name, MAX_NAME_CHARS)}{user}" + (f": {clip(detail)}" if detail else "")
+        return f"{name_of(student)}{user}" + (f" ({clip(detail)})" if detail else "")
 
-    lines = some((line(*entry) for entry in entries[:limit]), room=int(LIST_CHARS * share))
-    shown = [student for student, _ in entries[: len(lines)]]
-    if left_out := len(entries) - len(lines):
-        lines.append(f"Left out: {left_out:,} more, to keep this list short.")
-    return lines, shown
+    kept = some((entry(*each) for each in entries[:limit]), room=int(LIST_CHARS * share))
+    return with_the_rest(kept, len(entries)), [student for student, _ in entries[: len(kept)]]
+
+
+def with_the_rest(shown: list[str], total: int) -> str:
+    rest = [f"{total - len(shown):,} more"] if total > len(shown) else []
+    return joined(shown + rest, MAX_RESULT_CHARS)
 
 
 def correction(school: School, typed: str, university: University) -> list[str]:
     if school.is_exact(typed, university):
         return []
-    return [f'Note: "{clip(typed, MAX_NAME_CHARS)}" was corrected to {clip(university.name, MAX_NAME_CHARS)}.']
+    return [f'The name "{clip(typed, MAX_NAME_CHARS)}" was corrected to {name_of(university)}.']
 
 
-def sample_note(school: School, note: str) -> list[str]:
-    """The note, only if this is the course's own made-up school."""
-    return [f"Note: sample data; {note}."] if school.is_sample else []
+def sample_note(school: School, what: str) -> list[str]:
+    """A note, only if this is the course's own made-up school."""
+    return [f"{what} are fictional."] if school.is_sample else []

@@ -5,17 +5,14 @@ from langchain_core.tools import BaseTool, tool
 from helpers.school import School
 from helpers.school.advice import Profile, profile
 from helpers.tools.advisor._shared import StudentName, marks, opened, scale_note
-from tool_runtime.results import Result, guarded, labelled
+from tool_runtime.results import MAX_NAME_CHARS, Result, clip, guarded
 
 
-def describe(found: Profile) -> str:
-    fields = {
-        "Name": found.name,
-        "Graduation year": found.graduation_year,
-        "Marks by area": marks(found.marks_by_area),
-        "Summary": found.summary,
-    }
-    return "\n".join(labelled(fields))
+def describe(found: Profile) -> list[str]:
+    name, year = clip(found.name, MAX_NAME_CHARS), found.graduation_year
+    graduates = [f"{name} graduates in {year}."] if year else []
+    means = [f"{name}'s average grades are {marks(found.marks_by_area)}."] if found.marks_by_area else []
+    return [*graduates, *means, clip(found.summary, 900)]
 
 
 def make(school: School | None) -> BaseTool:
@@ -24,6 +21,6 @@ def make(school: School | None) -> BaseTool:
         """Create one student's academic profile: averages by area, with a summary of strengths and weaknesses."""
         source = opened(school)
         found = profile(source.student(name), source.scale)
-        return "\n".join([describe(found), *scale_note(source)]), found
+        return " ".join(describe(found) + scale_note(source)), found
 
     return guarded(academic_profile)

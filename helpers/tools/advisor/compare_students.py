@@ -7,21 +7,22 @@ from pydantic import BeforeValidator, Field
 
 from helpers.school import School
 from helpers.school.advice import Profile, profile
-from helpers.tools.advisor._shared import opened, scale_note
-from helpers.tools.advisor.academic_profile import describe
+from helpers.tools.advisor._shared import opened, scale_note, with_the_rest
 from tool_runtime.arguments import as_list, split_names
-from tool_runtime.results import Result, clip, guarded, some
+from tool_runtime.results import MAX_NAME_CHARS, Result, clip, guarded, joined, some
 
 Names = Annotated[list[str], BeforeValidator(as_list), Field(description="Each student's name: two or more.")]
 
 
-def leader(area: str, profiles: list[Profile]) -> str:
-    means = [(p.name, p.marks_by_area[area]) for p in profiles if area in p.marks_by_area]
+def verdict(area: str, profiles: list[Profile]) -> str:
+    means = [(clip(p.name, MAX_NAME_CHARS), p.marks_by_area[area]) for p in profiles if area in p.marks_by_area]
     if len(means) < 2:
-        return f"{area}: only {means[0][0]} has marks."
+        return f"In {area}, only {means[0][0]} has grades, with an average of {means[0][1]:g}."
     best = max(mean for _, mean in means)
     top = [name for name, mean in means if mean == best]
-    return f"{area}: {' and '.join(top)} {'tie' if top[1:] else 'leads'} with {best:g}."
+    others = [f"{name} has {mean:g}" for name, mean in sorted(means, key=lambda pair: -pair[1]) if mean < best]
+    leads = f"In {area}, {joined(top)} {'are equal' if top[1:] else 'is better'}, with an average of {best:g}"
+    return f"{leads}, while {with_the_rest(some(others, room=250), len(others))}." if others else f"{leads}."
 
 
 def make(school: School | None) -> BaseTool:
@@ -35,10 +36,7 @@ def make(school: School | None) -> BaseTool:
             raise ValueError("Give the names of at least two different students.")
         profiles = [profile(student, source.scale) for student in distinct.values()]
         areas = dict.fromkeys(area for found in profiles for area in found.marks_by_area)
-        blocks = some(map(describe, profiles), room=1500)
-        if left_out := len(profiles) - len(blocks):
-            blocks.append(f"Left out: {left_out} more profiles, which still count in the comparison.")
-        verdict = " ".join(leader(area, profiles) for area in areas) or "no marks are recorded."
-        return "\n\n".join([*blocks, f"Comparison: {clip(verdict, 700)}", *scale_note(source)]), profiles
+        verdicts = [verdict(area, profiles) for area in areas] or ["None of these students has any grades."]
+        return " ".join(verdicts + scale_note(source)), profiles
 
     return guarded(compare_students)

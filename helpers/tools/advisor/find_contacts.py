@@ -2,7 +2,7 @@
 
 from langchain_core.tools import BaseTool, tool
 
-from helpers.school import NotFound, School, University
+from helpers.school import Contact, NotFound, School, University
 from helpers.tools.advisor._shared import UniversityName, correction, opened, sample_note
 from tool_runtime.folding import words
 from tool_runtime.results import Result, clip, guarded, some
@@ -21,6 +21,12 @@ def means(school: School, spelling: str, university: University) -> bool:
         return False
 
 
+def describe(contact: Contact, university: str) -> str:
+    department = f", of the {clip(contact.department)} department" if contact.department else ""
+    address = f"{',' if department else ''} at {clip(contact.email)}" if contact.email else ""
+    return f"At {university}, you can contact {clip(contact.name)}{department}{address}."
+
+
 def make(school: School | None) -> BaseTool:
     @tool(response_format="content_and_artifact")
     def find_contacts(university: UniversityName) -> Result:
@@ -33,11 +39,11 @@ def make(school: School | None) -> BaseTool:
         spellings = {s for s in {contact.university for contact in source.contacts} if means(source, s, place)}
         found = [contact for contact in source.contacts if contact.university in spellings]
         if not found:
-            return "\n".join([f"The contacts table lists nobody at {name}.", *notes]), []
-        lines = some("- " + ", ".join(clip(part) for part in (c.name, c.department, c.email) if part) for c in found)
+            return " ".join([f"The school has no contact at {name}.", *notes]), []
+        lines = some(describe(contact, name) for contact in found)
         if len(lines) < len(found):
-            notes.append(f"Left out: {len(found) - len(lines):,} more.")
-        notes += sample_note(source, "these people and addresses are made up")
-        return "\n".join([f"Contacts at {name}:", *lines, *notes]), found[: len(lines)]
+            notes.append(f"The school has {len(found) - len(lines):,} more contacts there.")
+        notes += sample_note(source, "These people and addresses")
+        return " ".join(lines + notes), found[: len(lines)]
 
     return guarded(find_contacts)

@@ -8,16 +8,16 @@ from pydantic import BaseModel, Field
 
 from helpers.school import School, Student
 from helpers.school.advice import academic_marks
-from helpers.tools.advisor._shared import known_subject, listed, marks, scale_note, subject_field
-from helpers.tools.advisor.student_data import find
+from helpers.tools.advisor._shared import known_subject, listed, name_of, scale_note, subject_field
+from helpers.tools.advisor.student_data import describe, find
 from tool_runtime.arguments import OR_ANY, choice, only_known_arguments
 from tool_runtime.folding import fold
-from tool_runtime.results import MAX_NAME_CHARS, Result, clip, guarded, labelled
+from tool_runtime.results import MAX_NAME_CHARS, Result, clip, counted, guarded, joined
 from tool_runtime.tables.gradebook import Scale
 from tool_runtime.tables.vocabulary import spoken
 
 PASS_MARK = 5  # Out of 10, for a school that has set none.
-ASSUMED = "Note: no pass mark is set, so half of the top mark was used. COURSE_PASS_MARK sets it."
+ASSUMED = "No pass mark is set, so half of the top mark was used. COURSE_PASS_MARK sets it."
 SHOWN = 5  # Of a ranking, unless a limit is given.
 
 
@@ -38,16 +38,11 @@ def out_of(bound: float, scale: Scale) -> str:
     return f"{bound:g} out of {scale.top:g}" if bound not in scale.letters.values() else scale.show(bound)
 
 
-def _standing(student: Student, pass_mark: float, scale: Scale) -> str:
+def _standing(student: Student, pass_mark: float, scale: Scale) -> list[str]:
     """A small model picks this tool by its name to ask about one student. Given the class's marks, it would invent."""
-    ranked = dict(sorted(academic_marks(student).items(), key=lambda pair: pair[1])) | dict(student.scores)
-    failing = ", ".join(map(spoken, failed(student, None, pass_mark, scale))) or "nothing"
-    lines = [
-        *labelled({"Name": student.name, "Graduation year": student.graduation_year, "City": student.city}, 100),
-        *labelled({"Marks, weakest subject first": marks(ranked, scale)}, 900),
-        *labelled({f"Failing (the pass mark is {out_of(pass_mark, scale)})": failing if ranked else None}),
-    ]
-    return "\n".join(lines)
+    failing = joined(map(spoken, failed(student, None, pass_mark, scale))) or "no subject"
+    verdict = f"{name_of(student)} is failing {failing} (the pass mark is {out_of(pass_mark, scale)})."
+    return [*describe(student, scale), *([verdict] if student.scores else [])]
 
 
 def make(school: School, pass_mark: float | str | None = None) -> BaseTool:
@@ -85,22 +80,23 @@ def make(school: School, pass_mark: float | str | None = None) -> BaseTool:
         who graduates in a year, and the class's mean (average) mark."""
         if student:
             one = find(school, student)
-            return "\n".join([_standing(one, passes_at, scale), *scale_note(school), *assumed]), [one]
+            return " ".join(_standing(one, passes_at, scale) + scale_note(school) + assumed), [one]
         key = known_subject(school, subject) if subject else None
         below = None if below is None else scale.bound(below, "below")
         above = None if above is None else scale.bound(above, "above")
         if limit is not None and limit < 1:
             raise ValueError("limit must be 1 or more. Leave it out for every student.")
         group, who = those_of(school, graduation_year, city)
-        topic = clip(spoken(key), MAX_NAME_CHARS) if key else "their mean over all subjects"
-        by_marks = bool(key or show != "all" or below is not None or above is not None)
+        topic = clip(spoken(key), MAX_NAME_CHARS) if key else "their average over all subjects"
         marked = [(s, mark) for s in group if (mark := mark_of(s, key, scale)) is not None]
-        facts = [f"Mean mark{f' in {topic}' if key else ''} of the {len(marked):,} students{who} who have one: "]
-        facts[0] += f"{fmean(mark for _, mark in marked):.2f}" if marked else "none"
-        notes = scale_note(school)
-        if not by_marks:
-            lines, shown = listed([(s, "") for s in group], school, limit)
-            return "\n".join([f"{len(group):,} students{who}.", *facts, *lines, *notes]), shown
+        notes, mean = scale_note(school), []
+        if marked:
+            value = f"{fmean(mark for _, mark in marked):.2f}"
+            mean = [f"The mean grade{f' in {topic}' if key else ''} of these {len(marked):,} students{who} is {value}."]
+        if not key and show == "all" and below is None and above is None:
+            names, shown = listed([(s, "") for s in group], school, limit)
+            total = f"The school has {counted(len(group), 'student', 'students')}{who}"
+            return " ".join([f"{total}: {names}." if names else f"{total}.", *mean, *notes]), shown
 
         found, wanted = marked, []
         if show in ("failing", "passing"):
@@ -119,19 +115,23 @@ def make(school: School, pass_mark: float | str | None = None) -> BaseTool:
         limit = limit or (None if wanted else SHOWN)
         if limit and found[limit:]:  # Whoever ties with the last place shares it.
             limit += sum(mark == found[limit - 1][1] for _, mark in found[limit:])
-        if wanted:
-            facts = [f"{len(found):,} of {len(marked):,} students{who} {' and '.join(wanted)}."]
         if unmarked := len(group) - len(marked):
-            facts.append(f"Not counted: {unmarked:,} with no mark.")
+            notes.insert(0, f"That leaves out {counted(unmarked, 'student', 'students')} with no grade.")
         if key:
             details = [(s, scale.show(s.scores[key])) for s, _ in found]
         elif show == "failing":
             details = [(s, ", ".join(map(spoken, failed(s, None, passes_at, scale)))) for s, _ in found]
         else:
             details = [(s, f"{mean:g}") for s, mean in found]
-        lines, shown = listed(details, school, limit)
-        order = [f"{'Lowest' if lowest_first else 'Highest'} first, in {topic}:"] if lines else []
-        return "\n".join([*facts, *order, *lines, *notes]), shown
+        names, shown = listed(details, school, limit)
+        if wanted:
+            verdict = f"{len(found):,} of {len(marked):,} students{who} {' and '.join(wanted)}"
+            sentences = [f"{verdict}: {names}." if names else f"{verdict}."]
+        else:
+            end = "lowest" if lowest_first else "highest"
+            order = [f"From the {end} grade in {topic}, the students{who} are {names}."] if names else []
+            sentences = mean + order if show == "all" else order + mean
+        return " ".join(sentences + notes), shown
 
     return guarded(only_known_arguments(find_students))
 

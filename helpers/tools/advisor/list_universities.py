@@ -6,9 +6,9 @@ from langchain_core.tools import BaseTool, tool
 from pydantic import Field
 
 from helpers.school import School
-from helpers.tools.advisor._shared import opened
+from helpers.tools.advisor._shared import name_of, opened, with_the_rest
 from tool_runtime.arguments import OptionalText
-from tool_runtime.results import Result, clip, guarded, some
+from tool_runtime.results import Result, clip, counted, guarded, some
 from tool_runtime.tables.vocabulary import country_key
 
 Country = Annotated[OptionalText, Field(description="A country's name. Leave out for every country.")]
@@ -25,8 +25,8 @@ def make(school: School | None) -> BaseTool:
         if not found:
             countries = clip(sorted({u.country for u in everything if u.country}), 1000) or "none recorded"
             raise ValueError(f"The table has no university{where}. Its countries: {countries}.")
-        lines = some(f"- {clip(u.name)} ({clip(u.country, 80) or 'country not recorded'})" for u in found)
-        left_out = [f"Left out: {len(found) - len(lines):,} more."] if len(lines) < len(found) else []
-        return "\n".join([f"Universities{where} ({len(found):,}):", *lines, *left_out]), found[: len(lines)]
+        names = some(name_of(u) + (f" ({clip(u.country, 80)})" if u.country and not where else "") for u in found)
+        total = counted(len(found), "university", "universities")
+        return f"The school's list has {total}{where}: {with_the_rest(names, len(found))}.", found[: len(names)]
 
     return guarded(list_universities)

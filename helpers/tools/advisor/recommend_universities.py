@@ -7,16 +7,22 @@ from langchain_core.tools import BaseTool, tool
 from pydantic import BeforeValidator, Field
 
 from helpers.school import School, Student, University
-from helpers.school.fit import WEIGHTS, Fit, favourites, recommend
-from helpers.tools.advisor._shared import StudentName, correction, opened, sample_note, scale_note
+from helpers.school.fit import favourites, recommend
+from helpers.tools.advisor._fit_in_words import cautions, other_side, plan, ranking
+from helpers.tools.advisor._shared import StudentName, correction, name_of, opened, sample_note, scale_note
 from tool_runtime.arguments import as_list, or_none, split_names
 from tool_runtime.errors import NotFound
 from tool_runtime.folding import fold
-from tool_runtime.results import MAX_RESULT_CHARS, Result, clip, guarded, some
-from tool_runtime.tables.gradebook import Scale
-from tool_runtime.tables.vocabulary import country_key, is_country, spoken
+from tool_runtime.results import Result, guarded, joined, some
+from tool_runtime.tables.vocabulary import country_key, is_country
 
 MAX_SHOWN = 5
+BEST_SHOWN = 3  # In words, of universities that were not named. The record has MAX_SHOWN.
+SCOPES = {
+    "all": "all universities",
+    "favourites": "the favourite universities",
+    "beyond_favourites": "the universities that are not favourites",
+}
 NEGATION = re.compile(r"(?i)^\s*((not|except|excluding|outside|apart from|exceto|fora d[aeo]s?)( in| of| for)?) ")
 
 
@@ -62,36 +68,16 @@ def candidates(school: School, student: Student, named: list[str], among: str) -
     liked = favourites(school, student)
     notes = []
     if unknown := [name for name, university in liked.items() if university is None]:
-        notes.append(f"Note: favourites not found in the university table, so not scored: {clip(unknown)}.")
+        notes.append(f"These favourites are not in the university table, so they have no score: {joined(unknown)}.")
     fixes = [note for name, u in (typed | liked).items() if u for note in correction(school, name, u)]
     shown = some(fixes, room=300)
     notes += shown
     if hidden := len(fixes) - len(shown):
-        notes.append(f"Note: {hidden} more names were corrected.")
+        notes.append(f"{hidden} more names were corrected.")
     if named:
         return list({id(u): u for u in [*typed.values(), *by_country]}.values()), notes
     ids = {id(u) for u in liked.values()}
     return [u for u in school.universities if among == "all" or (id(u) in ids) == (among == "favourites")], notes
-
-
-def describe(fit: Fit, student: Student, scale: Scale, tied: bool, thin: bool) -> str:
-    university, entry = fit.university, fit.university.entry_marks
-    weak = []
-    for subject in fit.strengthen:
-        needed = f", entry {scale.show(entry[subject])}" if subject in entry else ""
-        weak.append(f"{spoken(subject)} (has {scale.show(student.scores[subject])}{needed})")
-    exam = fit.exam or f"not recorded; selection is by {clip(university.criteria) or 'unrecorded criteria'}"
-    lines = [
-        f"{fit.rank}. {clip(university.name, 80)}: fit {fit.score}/100" + (" (tied)" if tied else ""),
-        f"Reasons: {clip('; '.join(fit.reasons), 300) or 'no evidence'}",
-        f"Entrance exam: {clip(exam, 130)}",
-        f"Subjects to strengthen: {clip(weak, 200) or 'none found'}",
-    ]
-    if entry and "marks" in fit.missing:
-        lines.append(f"No mark to compare in: {clip([spoken(subject) for subject in entry], 200)}")
-    if thin:
-        lines.append(f"Caution: less evidence than others, which may flatter it; left out: {', '.join(fit.missing)}")
-    return "\n   ".join(lines)
 
 
 def make(school: School | None) -> BaseTool:
@@ -110,32 +96,21 @@ def make(school: School | None) -> BaseTool:
         unwanted = names_in(source, [NEGATION.sub("", text) for text in [*negated, *(as_list(exclude) or [])]])
         named = [name for name in wanted if name not in unwanted]  # A small model may give a name in both.
         pool, notes = candidates(source, person, named, among)
-        scope = "those named" if named else {"all": "all", "favourites": "the favourites"}.get(among, "non-favourites")
+        scope = joined(map(name_of, pool)) if named and pool else SCOPES[among]
         if unwanted:
             ruled_out = {university.name for name in unwanted for university in meant_by(source, name)}
             pool = [university for university in pool if university.name not in ruled_out]
-            scope += f" except {clip(unwanted, 120)}"
+            scope += f" except {joined(unwanted, 120)}"
         if not source.universities:
             raise ValueError("There is no university to score: this school has no table of universities.")
         if not pool:
             raise ValueError(" ".join([f'There is no university to score among {scope}. Try among="all".', *notes]))
         fits = recommend(source, person, pool)
-        lacking = [factor for factor in WEIGHTS if all(factor in fit.missing for fit in fits)]
-        if lacking:
-            notes.append(f"Left out of every score for lack of evidence: {', '.join(lacking)}.")
-        notes.append("This is a fit score, not a probability of admission.")
-        notes += sample_note(source, "rankings and entry marks are made up") + scale_note(source)
-        ranks = [fit.rank for fit in fits]
-        described = (
-            describe(fit, person, source.scale, tied=ranks.count(fit.rank) > 1, thin=len(fit.missing) > len(lacking))
-            for fit in fits[:MAX_SHOWN]
-        )
-        entries = some(described, room=MAX_RESULT_CHARS - 350 - len("\n".join(notes)))
-        if rest := fits[len(entries) :]:
-            tied = sum(fit.rank == ranks[len(entries) - 1] for fit in rest)
-            ties = f" ({tied:,} tied with the last shown)" if tied else ""
-            notes.insert(0, f"Left out: {len(rest):,} more, with a fit of {rest[0].score} or less{ties}.")
-        heading = f"Best fits for {clip(person.name, 80)}, among {scope} ({len(fits):,} scored):"
-        return "\n".join([heading, *entries, *notes]), fits[: len(entries)]
+        sentences = ranking(fits, person, scope, shown=MAX_SHOWN if named else BEST_SHOWN)
+        if not named and not unwanted:
+            sentences += other_side(source, person, fits[0])
+        sentences += plan(fits[0], person, source.scale) + cautions(fits)
+        notes += sample_note(source, "The rankings and the entry grades") + scale_note(source)
+        return " ".join(sentences + notes), fits[:MAX_SHOWN]
 
     return guarded(recommend_universities)

@@ -7,12 +7,17 @@ from pydantic import Field
 
 from helpers.school import School
 from helpers.school.advice import best_partners, judge_pair, weakest_subject
-from helpers.tools.advisor._shared import known_subject, opened, scale_note, subjects
+from helpers.tools.advisor._shared import known_subject, name_of, opened, scale_note, subjects, with_the_rest
 from tool_runtime.arguments import OptionalText
-from tool_runtime.results import MAX_NAME_CHARS, Result, clip, guarded
+from tool_runtime.results import MAX_NAME_CHARS, Result, clip, counted, guarded
 from tool_runtime.tables.vocabulary import spoken
 
 MAX_PARTNERS = 3
+VERDICTS = {
+    "good": "Yes, {} is a good {}.",
+    "poor": "No, {} is not a good {}.",
+    "unknown": "Nobody can tell whether {} would be a good {}.",
+}
 
 
 def make(school: School | None) -> BaseTool:
@@ -28,28 +33,27 @@ def make(school: School | None) -> BaseTool:
         source = opened(school)
         learner = source.student(student)
         key = known_subject(source, subject) if subject else weakest_subject(learner)
-        name = clip(learner.name, MAX_NAME_CHARS)
+        name = name_of(learner)
         if key is None or key not in learner.scores:
-            raise ValueError(f"{name} has no mark in {spoken(key or 'any subject')}, so no pair can be judged.")
+            raise ValueError(f"{name} has no grade in {spoken(key or 'any subject')}, so no pair can be judged.")
         topic = clip(spoken(key), MAX_NAME_CHARS)
-        notes = [] if subject else [f"No subject was given, so this is for {name}'s weakest: {topic}."]
+        notes = [] if subject else [f"{name}'s weakest subject is {topic}."]
         notes += scale_note(source)
         if partner:
             pair = judge_pair(learner, source.student(partner), key, source.scale)
             if pair.partner == learner:
                 raise ValueError("The partner must be another student. Leave it out to find the best one.")
-            verdict = "cannot be judged as a" if pair.verdict == "unknown" else f"is a {pair.verdict}"
-            heading = f"{clip(pair.partner.name, MAX_NAME_CHARS)} {verdict} study partner for {name} in {topic}."
-            return "\n".join([heading, clip(pair.reason, 500), *notes]), pair
+            verdict = VERDICTS[pair.verdict].format(name_of(pair.partner), f"study partner for {name} in {topic}")
+            return " ".join([verdict, clip(pair.reason, 500), *notes]), pair
         pairs = best_partners(source, learner, key)
         if not pairs:
-            return "\n".join([f"Nobody is strong enough and far enough ahead to help {name} in {topic}.", *notes]), []
-        shown = pairs[:MAX_PARTNERS]
-        if rest := pairs[MAX_PARTNERS:]:
-            tied = sum(pair.partner.scores[key] == shown[-1].partner.scores[key] for pair in rest)
-            ties = f" ({tied:,} tied with the last shown)" if tied else ""
-            notes.append(f"Left out: {len(rest):,} more good partners{ties}.")
-        lines = [f"- {clip(pair.reason, 500)}" for pair in shown]
-        return "\n".join([f"Best study partners for {name} in {topic}:", *lines, *notes]), shown
+            return " ".join([f"Nobody is strong enough and far enough ahead to help {name} in {topic}.", *notes]), []
+        best, *others = shown = pairs[:MAX_PARTNERS]
+        verdict = f"The best study partner for {name} in {topic} is {name_of(best.partner)}."
+        also = [f"{name_of(pair.partner)} ({source.scale.show(pair.partner.scores[key])})" for pair in others]
+        notes[:0] = [f"Other good partners are {with_the_rest(also, len(pairs) - 1)}."] if others else []
+        if tied := sum(pair.partner.scores[key] == best.partner.scores[key] for pair in pairs[1:]):
+            notes.insert(1, f"{counted(tied, 'of them has', 'of them have')} the same grade as the best.")
+        return " ".join([verdict, clip(best.reason, 500), *notes]), shown
 
     return guarded(study_partner)

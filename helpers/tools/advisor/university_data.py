@@ -2,9 +2,37 @@
 
 from langchain_core.tools import BaseTool, tool
 
-from helpers.school import School
-from helpers.tools.advisor._shared import UniversityName, correction, marks, opened, sample_note, scale_note
-from tool_runtime.results import Result, guarded, labelled
+from helpers.school import School, University
+from helpers.tools.advisor._shared import (
+    UniversityName,
+    correction,
+    marks,
+    name_of,
+    opened,
+    sample_note,
+    scale_note,
+    told,
+)
+from tool_runtime.results import Result, clip, guarded, joined
+from tool_runtime.tables.gradebook import Scale
+
+
+def describe(university: University, scale: Scale) -> list[str]:
+    name, place = name_of(university), clip([part for part in (university.city, university.country) if part], 120)
+    exam, language = clip(university.exam, 120), clip(university.language.title(), 120)
+    courses, criteria = joined(university.courses), joined(university.criteria).lower()
+    wanted, entry = joined(university.desired_profile).lower(), marks(university.entry_marks, scale)
+    facts = [
+        ("place", place, f"{name} is a university in {place}."),
+        ("entrance exam", exam, f"The entrance exam of {name} is {exam}."),
+        ("selection criteria", criteria, f"{name} selects its students by {criteria}."),
+        ("courses", courses, f"The main courses at {name} are {courses}."),
+        ("teaching language", language, f"Classes at {name} are in {language}."),
+        ("entry grades", entry, f"To enter {name}, a student needs grades of at least {entry}."),
+        ("desired profile", wanted, f"{name} looks for students who are {wanted}."),
+        ("ranking", university.ranking, f"{name} is number {university.ranking} in the ranking."),
+    ]
+    return told(name, facts)
 
 
 def make(school: School | None) -> BaseTool:
@@ -13,23 +41,8 @@ def make(school: School | None) -> BaseTool:
         """Look up one university's data by its name: selection criteria, entrance exam, courses and other details."""
         source = opened(school)
         university = source.university(name)
-        short = {
-            "Name": university.name,
-            "Also called": university.aliases,
-            "Country": university.country,
-            "City": university.city,
-            "Language": university.language.title(),
-            "Ranking": university.ranking,
-            "Entrance exam": university.exam,
-        }
-        long = {
-            "Selection criteria": university.criteria,
-            "Leading courses": university.courses,
-            "Desired profile": university.desired_profile,
-            "Entry marks": marks(university.entry_marks, source.scale),
-        }
-        notes = correction(source, name, university) + sample_note(source, "the ranking and entry marks are made up")
+        notes = correction(source, name, university) + sample_note(source, "The ranking and the entry grades")
         notes += scale_note(source) if university.entry_marks else []
-        return "\n".join(labelled(short, 120) + labelled(long, 280) + notes), university
+        return " ".join(describe(university, source.scale) + notes), university
 
     return guarded(university_data)
