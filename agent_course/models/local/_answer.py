@@ -17,7 +17,7 @@ _HOW = (
     "Use the sentences of the result that answer the question, unchanged. If there are none, say so."
 )
 _FAILED = "Tell me {}that you could not find the answer, and what the error says. Do not guess."
-_TRANSLATE = "{}\n\nTranslate the text above into {}."
+_TRANSLATE = "{}\n\nTranslate the text above into {}, faithfully."
 _WHICH = 'Message: "{}"\n\nDoes this message ask for the reply to be written in {}? Say Yes or No.'
 
 

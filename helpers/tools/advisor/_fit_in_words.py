@@ -7,19 +7,25 @@ from tool_runtime.results import clip, counted, joined
 from tool_runtime.tables.gradebook import Scale
 from tool_runtime.tables.vocabulary import spoken
 
+MAX_SHOWN = 5
+BEST_SHOWN = 3
 
-def points(fit: Fit) -> str:
-    return f"{name_of(fit.university)}, with {fit.score} points"
+
+def scored(fit: Fit) -> str:
+    return f"{name_of(fit.university)}, with a score of {fit.score}/100"
 
 
-def ranking(fits: list[Fit], student: Student, scope: str, shown: int) -> list[str]:
-    name, best, others = name_of(student), fits[0], fits[1:shown]
-    if not others:
-        return [f"Among {scope}, the only choice for {name} is {points(best)} of a possible 100."]
-    sentences = [f"Among {scope}, the best university for {name} is {points(best)} of a possible 100."]
+def ranking(fits: list[Fit], student: Student, scope: str) -> list[str]:
+    """`scope` is empty if the user named the universities. Then more of them are told."""
+    name, best, others = name_of(student), fits[0], fits[1 : BEST_SHOWN if scope else MAX_SHOWN]
+    among = f" among {scope}" if scope else ""
+    if not others and not scope:
+        return [f"For {name}, {name_of(best.university)} has a fit score of {best.score}/100."]
+    sentences = [f"The best university for {name}{among} is {scored(best)}."]
     if tied := sum(fit.rank == 1 for fit in fits[1:]):
         sentences.append(f"It is tied with {counted(tied, 'other', 'others')}.")
-    return [*sentences, f"Next comes {', and then '.join(map(points, others))}."]
+    following = ", and then ".join(f"{name_of(fit.university)}, with {fit.score}/100" for fit in others)
+    return [*sentences, f"Next comes {following}."] if others else sentences
 
 
 def other_side(school: School, student: Student, best: Fit) -> list[str]:
@@ -28,7 +34,7 @@ def other_side(school: School, student: Student, best: Fit) -> list[str]:
     is_liked = best.university.name in liked
     others = recommend(school, student, [u for u in school.universities if (u.name in liked) != is_liked])
     where = f"{'Outside' if is_liked else 'Among'} {name_of(student)}'s favourites"
-    return [f"{where}, the best is {points(others[0])}."] if others and liked else []
+    return [f"{where}, the best is {scored(others[0])}."] if others and liked else []
 
 
 def plan(fit: Fit, student: Student, scale: Scale) -> list[str]:
@@ -51,7 +57,7 @@ def plan(fit: Fit, student: Student, scale: Scale) -> list[str]:
 
 def cautions(fits: list[Fit]) -> list[str]:
     lacking = [factor for factor in WEIGHTS if all(factor in fit.missing for fit in fits)]
-    sentences = [f"For lack of evidence, the points leave out {joined(lacking)}."] if lacking else []
-    if thin := [name_of(fit.university) for fit in fits[:5] if len(fit.missing) > len(lacking)]:
-        sentences.append(f"There is less evidence for {joined(thin)} than for others, so those points may be too high.")
-    return [*sentences, "The points are not a probability of admission."]
+    sentences = [f"For lack of evidence, the scores leave out {joined(lacking)}."] if lacking else []
+    if thin := [name_of(fit.university) for fit in fits[:MAX_SHOWN] if len(fit.missing) > len(lacking)]:
+        sentences.append(f"There is less evidence for {joined(thin)} than for others, so those scores may be too high.")
+    return [*sentences, "A score is not a probability of admission."]

@@ -17,11 +17,11 @@ Names = Annotated[list[str], BeforeValidator(as_list), Field(description="Each s
 def verdict(area: str, profiles: list[Profile]) -> str:
     means = [(clip(p.name, MAX_NAME_CHARS), p.marks_by_area[area]) for p in profiles if area in p.marks_by_area]
     if len(means) < 2:
-        return f"In {area}, only {means[0][0]} has grades, with an average of {means[0][1]:g}."
+        return f"In the area of {area}, only {means[0][0]} has grades, with an average of {means[0][1]:g}."
     best = max(mean for _, mean in means)
     top = [name for name, mean in means if mean == best]
     others = [f"{name} has {mean:g}" for name, mean in sorted(means, key=lambda pair: -pair[1]) if mean < best]
-    leads = f"In {area}, {joined(top)} {'are equal' if top[1:] else 'is better'}, with an average of {best:g}"
+    leads = f"In the area of {area}, {joined(top)} {'have' if top[1:] else 'has'} the best average, {best:g}"
     return f"{leads}, while {with_the_rest(some(others, room=250), len(others))}." if others else f"{leads}."
 
 

@@ -8,16 +8,14 @@ from pydantic import BeforeValidator, Field
 
 from helpers.school import School, Student, University
 from helpers.school.fit import favourites, recommend
-from helpers.tools.advisor._fit_in_words import cautions, other_side, plan, ranking
-from helpers.tools.advisor._shared import StudentName, correction, name_of, opened, sample_note, scale_note
+from helpers.tools.advisor._fit_in_words import MAX_SHOWN, cautions, other_side, plan, ranking
+from helpers.tools.advisor._shared import StudentName, correction, opened, sample_note, scale_note
 from tool_runtime.arguments import as_list, or_none, split_names
 from tool_runtime.errors import NotFound
 from tool_runtime.folding import fold
 from tool_runtime.results import Result, guarded, joined, some
 from tool_runtime.tables.vocabulary import country_key, is_country
 
-MAX_SHOWN = 5
-BEST_SHOWN = 3  # In words, of universities that were not named. The record has MAX_SHOWN.
 SCOPES = {
     "all": "all universities",
     "favourites": "the favourite universities",
@@ -96,7 +94,7 @@ def make(school: School | None) -> BaseTool:
         unwanted = names_in(source, [NEGATION.sub("", text) for text in [*negated, *(as_list(exclude) or [])]])
         named = [name for name in wanted if name not in unwanted]  # A small model may give a name in both.
         pool, notes = candidates(source, person, named, among)
-        scope = joined(map(name_of, pool)) if named and pool else SCOPES[among]
+        scope = "those named" if named else SCOPES[among]
         if unwanted:
             ruled_out = {university.name for name in unwanted for university in meant_by(source, name)}
             pool = [university for university in pool if university.name not in ruled_out]
@@ -106,7 +104,7 @@ def make(school: School | None) -> BaseTool:
         if not pool:
             raise ValueError(" ".join([f'There is no university to score among {scope}. Try among="all".', *notes]))
         fits = recommend(source, person, pool)
-        sentences = ranking(fits, person, scope, shown=MAX_SHOWN if named else BEST_SHOWN)
+        sentences = ranking(fits, person, "" if named else scope)
         if not named and not unwanted:
             sentences += other_side(source, person, fits[0])
         sentences += plan(fits[0], person, source.scale) + cautions(fits)

@@ -26,11 +26,11 @@ def describe(university: University, scale: Scale) -> list[str]:
         ("place", place, f"{name} is a university in {place}."),
         ("entrance exam", exam, f"The entrance exam of {name} is {exam}."),
         ("selection criteria", criteria, f"{name} selects its students by {criteria}."),
-        ("courses", courses, f"The main courses at {name} are {courses}."),
+        ("courses", courses, f"The main degrees that {name} offers are {courses}."),
         ("teaching language", language, f"Classes at {name} are in {language}."),
         ("entry grades", entry, f"To enter {name}, a student needs grades of at least {entry}."),
         ("desired profile", wanted, f"{name} looks for students who are {wanted}."),
-        ("ranking", university.ranking, f"{name} is number {university.ranking} in the ranking."),
+        ("ranking", university.ranking, f"{name}'s position in the ranking is {university.ranking}."),
     ]
     return told(name, facts)
 
