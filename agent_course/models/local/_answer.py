@@ -13,45 +13,57 @@ from agent_course.models.local._writer import Writer
 from agent_course.text.language import language_of, languages_named
 
 _HOW = (
-    "Answer in {}whole sentences and with no introduction. "
+    "Give the final answer in {}whole sentences, with no introduction and no working. "
     "Use the sentences of the result that answer the question, unchanged. If there are none, say so."
 )
-_FAILED = "Tell me {}that you could not find the answer, and what the error says. Do not guess."
+_FAILED = "Tell me in {}one sentence that you could not find the answer, and why. Do not guess."
 _TRANSLATE = "{}\n\nTranslate the text above into {}, faithfully."
 _WHICH = 'Message: "{}"\n\nDoes this message ask for the reply to be written in {}? Say Yes or No.'
 
 
 @dataclass
+class Result:
+    call: Body
+    text: str
+    step: int  # Calls that were made together share it.
+
+    @property
+    def failed(self) -> bool:
+        return self.text.startswith("Error:")
+
+
+@dataclass
 class Turn:
-    """What the user said, each call with its result, and the model's words."""
+    """What the user said, the results of the calls, and the model's words."""
 
     question: str = ""
-    results: list[tuple[Body, str]] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
     said: str = ""
 
     @property
-    def failed(self) -> list[Body]:
-        return [call for call, result in self.results if result.startswith("Error:")]
+    def errors(self) -> list[Result]:
+        return [result for result in self.results if result.failed]
 
     def text(self) -> str:
-        """An error is left out once the same tool has worked."""
-        worked = {call.get("name") for call, _ in self.results if call not in self.failed}
-        kept = [(call, text) for call, text in self.results if call not in self.failed or call["name"] not in worked]
+        """An error is left out if the same tool worked at a later step."""
+        worked = {result.call["name"]: result.step for result in self.results if not result.failed}
+        kept = [each for each in self.results if not each.failed or worked.get(each.call["name"], 0) <= each.step]
         if not kept:
             return self.question
-        results = "\n\n".join(dict.fromkeys(text.strip() for _, text in kept))
+        results = "\n\n".join(dict.fromkeys(each.text.strip() for each in kept))
         return f"Question: {self.question}\n\n{'Correct result' if worked else 'Result'}:\n{results}"
 
 
 def turns_of(messages: list[Body]) -> list[Turn]:
-    turns, calls = [Turn()], {}
+    turns, calls, step = [Turn()], {}, 0
     for message in messages:
-        calls |= {call["id"]: call["function"] for call in message.get("tool_calls") or []}
-        if message["role"] == "user":
+        if message.get("tool_calls"):
+            calls, step = {call["id"]: call["function"] for call in message["tool_calls"]}, step + 1
+        elif message["role"] == "user":
             turns.append(Turn(text_of(message)))
         elif message["role"] == "tool":
-            turns[-1].results.append((calls.get(message.get("tool_call_id"), {"name": ""}), text_of(message)))
-        elif message["role"] == "assistant" and not message.get("tool_calls"):
+            turns[-1].results.append(Result(calls.get(message.get("tool_call_id"), {"name": ""}), text_of(message), step))
+        elif message["role"] == "assistant":
             turns[-1].said += text_of(message)
     return turns
 
@@ -65,7 +77,7 @@ async def answer(messages: list[Body], writer: Writer) -> AsyncIterator[str]:
     prompt, turn = template.prompt(plain), turns[-1]
     if turn.results:
         language = await _language(turn.question, system, writer)
-        how = _FAILED if len(turn.failed) == len(turn.results) else _HOW
+        how = _FAILED if turn.errors == turn.results else _HOW
         prompt = template.prompt(
             plain, note=how.format("English, in " if language_of(turn.question) or language else "")
         )

@@ -40,7 +40,8 @@ async def reply(request: Body, writer: Writer) -> AsyncIterator[str | Body]:
         most = MAX_CALLS_AT_ONCE if request.get("parallel_tool_calls", True) else 1
         said = " ".join(map(text_of, messages))
         calls = await tool_calls(template.prompt(messages, tools), tools, said, most, writer)
-        if calls := [call for call in calls if choice != "auto" or call not in turn.failed]:
+        failed = [error.call for error in turn.errors]
+        if calls := [call for call in calls if choice != "auto" or call not in failed]:
             for call in calls:
                 yield call
             return
@@ -66,7 +67,7 @@ async def _has_to_choose(turn: Turn, messages: list[Body], tools: list[Body], wr
     But made to name a tool after every result, it repeats its last call for ever. So then its own leaning decides:
     that which it had before the result, and that after the result's first words, which are much quicker to read.
     """
-    if not turn.results or turn.failed == [turn.results[-1][0]]:
+    if not turn.results or (turn.errors and turn.errors[0].step == turn.results[-1].step):
         return True
     glanced = [m | {"content": text_of(m)[:GLANCE_CHARS]} if m["role"] == "tool" else m for m in messages]
     after = Template(writer.family).prompt(glanced, tools)
