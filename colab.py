@@ -1,4 +1,4 @@
-"""Install the course into a Colab runtime. Each lesson's first cell runs this, on Colab only."""
+"""Install the course into a Colab runtime. After `agent-course address`, each lesson's first cell runs this on Colab."""
 
 import os
 import re

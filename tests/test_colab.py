@@ -1,5 +1,6 @@
 """A hand-out in a simulated Colab: a kernel that lacks the course, and has Colab's own older packages."""
 
+import json
 import os
 import subprocess
 from contextlib import chdir
@@ -11,17 +12,17 @@ from agent_course.cli import _app
 from agent_course.workspace.course import copy_course
 from tests.support import colab, ollama
 from tests.support.kernel import kernel
-from tests.support.lessons import committed
+from tests.support.lessons import Ran
 
 pytestmark = pytest.mark.slow
 
+ADDRESS = "https://example.org/me/course"
 BECOME_COLAB = """
 import os, sys
 sys.modules["google.colab"] = sys
 sys.path[:] = [folder for folder in sys.path if not os.path.isdir(os.path.join(folder, "agent_course"))]
 for name in [name for name in sys.modules if name.startswith(("agent_course", "tool_runtime"))]:
     del sys.modules[name]  # This environment's kernels import some as they start.
-input = lambda prompt: {address!r}
 """
 STEPS = {
     "the hand-out's own kit": """
@@ -34,6 +35,7 @@ import ipywidgets, psutil, tokenizers
 assert {{each.__name__: each.__version__ for each in (ipywidgets, psutil, tokenizers)}} == {releases!r}
 """,
     "the explorer": """
+from agent_course import trace
 from helpers.agents import build_agent
 from helpers.tools import calculator
 explorer = trace(build_agent(load_model("practice"), [calculator]), "What is 17*6?").explore()
@@ -60,11 +62,11 @@ assert "95 euros" in document_search({notes!r}, by="meaning").invoke("What does 
 def publish(folder):
     copy_course(mine := folder / "mine")
     with chdir(mine):
+        assert CliRunner().invoke(_app, ["address", ADDRESS]).exit_code == 0
         result = CliRunner().invoke(_app, ["handout", str(folder / "published"), "07"])
     assert result.exit_code == 0, result.output
     for step in (["init"], ["add", "."], ["-c", "user.name=A", "-c", "user.email=a@example.org", "commit", "-m", "A"]):
         subprocess.run(["git", *step], cwd=folder / "published", check=True, capture_output=True)
-    return folder / "published"
 
 
 def test_the_first_cell_installs_the_course_which_then_works_with_colabs_packages(tmp_path):
@@ -74,12 +76,15 @@ def test_the_first_cell_installs_the_course_which_then_works_with_colabs_package
     (notes := tmp_path / "notes").mkdir()
     (notes / "fees.md").write_text("The fee is 95 euros.", encoding="utf-8")
     values = {"course": str(tmp_path.resolve() / "course"), "notes": str(notes), "releases": colab.RELEASES}
-    values |= {"address": str(publish(tmp_path)), "model": f"local:{ollama.GGUF}"}
-    first_cell = "".join(committed("07").code_cells[0]["source"]).replace("/content", tmp_path.as_posix())
+    values["model"] = f"local:{ollama.GGUF}"
+    publish(tmp_path)
+    lesson = json.loads(next((tmp_path / "published").glob("notebooks/07*")).read_bytes())
+    first_cell = "".join(Ran(lesson["cells"], [], []).code_cells[0]["source"])
+    first_cell = first_cell.replace("/content", tmp_path.as_posix()).replace(ADDRESS, (tmp_path / "published").as_posix())
 
     os.environ.update(PYTHONPATH=str(colab.PACKAGES), PIP_NO_INDEX="1", COURSE_CACHE=str(cache))
     with chdir(notes), kernel() as run:
-        assert run(BECOME_COLAB.format(**values)) == []
+        assert run(BECOME_COLAB) == []
         assert run(first_cell) == []
         errors = {name: run(code.format(**values)) for name, code in STEPS.items()}
     for blob in cache.glob("local/models/blobs/*"):

@@ -9,20 +9,21 @@ import nbformat
 
 from agent_course.workspace.course import CourseError, labels_in, lessons, notebooks_in, read_notebook
 from agent_course.workspace.notebooks import KERNELSPEC
-from agent_course.workspace.shipped import ADDRESS
+from agent_course.workspace.shipped import COLAB
 from tool_runtime.files import read_text, write_text
 
 MAX_NAME_CHARS = 60
 _DEVICES = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d|solutions")  # Windows has no files by the first of these names.
-FIRST_CELL = """\
+ON_COLAB = """\
 import sys
 
 if "google.colab" in sys.modules:  # Only on Colab: fetch the course and install it
     import runpy, subprocess
 
-    address = input("Your course's git address: ")
+    address = "{}"
     subprocess.run(["git", "clone", "--", address, "/content/course"])
     runpy.run_path("/content/course/colab.py")
+
 """
 
 
@@ -49,7 +50,7 @@ def new_lesson(root: Path, title: str) -> list[Path]:
         if f"{label}.1" in labels_in(lesson):
             raise CourseError(f"{lesson.name} already has the exercise {label}.1. Choose another number or name.")
 
-    values = {"title": title.replace("_", " "), "name": name, "label": label, "first_cell": _first_cell(root)}
+    values = {"title": title.replace("_", " "), "name": name, "label": label, "on_colab": _on_colab(root)}
     for template, path in paths.items():
         text = Template(read_text(Path(__file__).with_name("_new_lesson") / f"{template}.txt")).substitute(values)
         path.parent.mkdir(exist_ok=True)
@@ -57,11 +58,10 @@ def new_lesson(root: Path, title: str) -> list[Path]:
     return list(paths.values())
 
 
-def _first_cell(root: Path) -> str:
-    """As the course's lessons have it, with their address."""
+def _on_colab(root: Path) -> str:
+    """What the course's lessons begin with, once they have an address."""
     sources = (cell.source for path in lessons(root)[:1] for cell in read_notebook(path).cells)
-    address = next((found[0] for source in sources if (found := ADDRESS.search(source))), None)
-    return ADDRESS.sub(lambda old: address or old[0], FIRST_CELL)
+    return next((found[0] for source in sources if (found := COLAB.search(source))), "")
 
 
 def _notebook(text: str) -> str:
@@ -73,7 +73,7 @@ def _notebook(text: str) -> str:
 
 
 def set_address(root: Path, address: str) -> int:
-    """Put the address in each lesson's first cell, and return how many hold it."""
+    """Have each lesson's first cell fetch the course from there on Colab, and return how many lessons will."""
     parts = urlsplit(address)
     if (
         parts.scheme != "https"
@@ -84,10 +84,11 @@ def set_address(root: Path, address: str) -> int:
         raise CourseError("Give the https address of a public git repository, with no login or token in it.")
     changed = {}
     for path in notebooks_in(root / "notebooks"):
-        for cell in (notebook := read_notebook(path)).cells:
-            if "google.colab" in cell.source and ADDRESS.search(cell.source):
-                cell.source = ADDRESS.sub(f'    address = "{address}"', cell.source)
-                changed[path] = notebook
+        notebook = read_notebook(path)
+        first = next((cell for cell in notebook.cells if cell.cell_type == "code"), None)
+        if first and "agent_course" in first.source:
+            first.source = ON_COLAB.format(address) + COLAB.sub("", first.source)
+            changed[path] = notebook
     for path, notebook in changed.items():
         write_text(path, nbformat.writes(notebook) + "\n")
     return len(changed)

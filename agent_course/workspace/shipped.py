@@ -19,7 +19,8 @@ from tool_runtime.paths import SHIPPED, own_helpers
 LIST = "agent_course/workspace/shipped.json"
 VERSION = 1
 PACKAGES = ("agent_course/", "helpers/", "tool_runtime/")
-ADDRESS = re.compile(r"(?m)^    address = .*$")  # The line of each lesson that the `address` command sets.
+# The lines that the `address` command puts at the top of a lesson's first cell.
+COLAB = re.compile(r'(?s)\Aimport sys\n\nif "google\.colab".*?/colab\.py"\)\n+')
 
 Entry = dict[str, Any]  # "sha256" and "size", or a lesson's "cells", or nothing.
 
@@ -64,7 +65,7 @@ def as_shipped(name: str, path: Path) -> bytes | None:
 
 
 def cell_checksum(code: str) -> str:
-    return hashlib.sha256(ADDRESS.sub("", code).strip().encode("utf-8", "replace")).hexdigest()[:12]
+    return hashlib.sha256(COLAB.sub("", code).strip().encode("utf-8", "replace")).hexdigest()[:12]
 
 
 def cell_checksums(lesson: str) -> list[str]:

@@ -1,9 +1,9 @@
 """Checks for lesson 00, Start here."""
 
 import math
-from types import SimpleNamespace
 from typing import Any
 
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
 from langchain_core.tools import BaseTool
 
 from agent_course import scripted_model, trace
@@ -34,7 +34,7 @@ def exercise_1(arguments: Any) -> str:
     expect(list(arguments) == ["expression"], f'The calculator has one argument, called "expression". {shape}')
     expression = arguments["expression"]
     attempted(expression)
-    expect(isinstance(expression, str), "Put the sum in quotes. Without them, Python does it before the tool sees it.")
+    expect(isinstance(expression, str), "Put the calculation in quotes. Without them, Python does it before the tool sees it.")
     result = calculator.invoke(arguments)
     expect(not result.startswith("Error:"), f"The calculator replied: {result}")
     share = float(result.rpartition(" = ")[2])
@@ -45,7 +45,7 @@ def exercise_1(arguments: Any) -> str:
         {38, 22} <= set(numbers_in(expression)),
         "The number is right, but you did some of the arithmetic yourself. Start from the 38 and the 22.",
     )
-    return f"The calculator returned {result}. You chose the sum and the tool did it, just as in an agent."
+    return f"The calculator returned {result}. You chose the calculation and the tool did it, just as in an agent."
 
 
 @exercise("00.2")
@@ -73,48 +73,45 @@ def exercise_2(toolbox: Any) -> str:
 def exercise_3(has_evidence: Any) -> str:
     expect(callable(has_evidence), "Give check the function itself, with no brackets after its name.")
     cases = [
-        ([True], "one tool call that worked", "That is evidence."),
-        ([], "no tool calls", "With no calls there is no evidence."),
-        ([False], "one tool call that failed", "A call that failed is no evidence: look at call.ok."),
-        ([False, True], "a failed call and then one that worked", "One success is enough, so look at every call."),
-        ([True, False], "a call that worked and then a failed one", "One success is enough, wherever it comes."),
+        ([True], "one tool result that worked", "That is evidence."),
+        ([], "no tool results", 'Only a message whose .type is "tool" can be evidence.'),
+        ([False], "one tool result that failed", 'A result that starts with "Error:" is no evidence.'),
+        ([False, True], "a failed result and then a good one", "One success is enough, so look at every message."),
+        ([True, False], "a good result and then a failed one", "One success is enough, wherever it comes."),
     ]
     mixed = [[draw.random() < 0.2 for _ in range(draw.randint(2, 6))] for _ in range(20)]
     for outcomes in [[False, True, False], *mixed]:
-        cases.append((outcomes, f"calls whose .ok are {outcomes}", "Look at call.ok for every call."))
+        story = ", ".join("worked" if worked else "failed" for worked in outcomes)
+        cases.append((outcomes, f"these tool results: {story}", "Look at every message."))
     for outcomes, story, hint in cases:
         try:
-            verdict = has_evidence(_run_with(outcomes))
+            verdict = has_evidence(_conversation(outcomes))
         except IndexError:
-            raise Hint(f"Your function fails on a run with {story}. Loop over run.tool_calls instead.") from None
+            raise Hint(f"Your function fails on a conversation with {story}. Loop over the messages instead.") from None
         if verdict is ...:
             raise NotDone
         hint = "Make sure that every path ends in return True or return False." if verdict is None else hint
         wanted = any(outcomes)
-        expect(verdict is wanted, f"For a run with {story}, I expected {wanted} and got {verdict!r:.80}. {hint}")
-    return "It tells an answer with a working tool behind it from one without."
+        expect(verdict is wanted, f"For a conversation with {story}, I expected {wanted} and got {verdict!r:.80}. {hint}")
+    return "It knows whether a working tool is behind an answer."
 
 
-def _run_with(outcomes: list[bool]) -> SimpleNamespace:
-    """As much of a run as the exercise needs: one tool call for each outcome."""
-    calls = [
-        SimpleNamespace(
-            name="calculator",
-            arguments={"expression": "6/3" if ok else "6/0"},
-            result="6/3 = 2" if ok else "Error: division by zero.",
-            ok=ok,
-        )
-        for ok in outcomes
-    ]
-    return SimpleNamespace(tool_calls=calls, answer="It is 2.", stopped="answered")
+def _conversation(outcomes: list[bool]) -> list[AnyMessage]:
+    """A question, one tool call and its result for each outcome, and an answer."""
+    messages: list[AnyMessage] = [HumanMessage("What is 6/3?")]
+    for number, worked in enumerate(outcomes):
+        call = {"name": "calculator", "args": {"expression": "6/3" if worked else "6/0"}, "id": str(number)}
+        result = "6/3 = 2" if worked else "Error: division by zero."
+        messages += [AIMessage("", tool_calls=[call]), ToolMessage(result, tool_call_id=str(number))]
+    return [*messages, AIMessage("It is 2.")]
 
 
 @exercise(
     "00.4",
     hints=[
-        "Three steps: build the agent, trace it, and look at the run.",
-        "build_agent(llm, [calculator, today]) makes it, and trace(agent, question) gives the run.",
-        "Exercise 00.3's has_evidence(run) decides between run.answer and the apology.",
+        "Three steps: build the agent, invoke it, and look at its messages.",
+        'create_agent(llm, [calculator, today]) makes it. agent.invoke({"messages": question}) gives the result.',
+        'Exercise 00.3\'s has_evidence(result["messages"]) decides between the last message\'s .text and the apology.',
     ],
 )
 def exercise_4(careful_answer: Any) -> str:
@@ -123,9 +120,9 @@ def exercise_4(careful_answer: Any) -> str:
     works, fails = ({"name": "calculator", "args": {"expression": f"{share * 7} / {by}"}} for by in (7, 0))
     right, dated, sorry = f"Each gets {share}.", f"It is day {day}.", "I could not check that."
     cases: list[tuple[list[Any], str, str]] = [
-        ([works, right], right, "The calculator worked, so return run.answer. Use the llm you are given."),
+        ([works, right], right, "The calculator worked, so return the last message's .text. Use the llm you are given."),
         ([f"About {guess}."], sorry, "This model used no tool, so its answer is a guess."),
-        ([fails, right], sorry, "This model's only call failed. Look at call.ok."),
+        ([fails, right], sorry, "This model's only call failed. Its result starts with Error:."),
         ([{"name": "today"}, dated], dated, "This model asked for the date. Give the agent both tools."),
         ([fails, works, right], right, "One call that worked is enough, even after one that failed."),
         ([works, fails, right], right, "One call that worked is enough, even before one that failed."),
@@ -137,4 +134,4 @@ def exercise_4(careful_answer: Any) -> str:
         attempted(got)
         expect(got == wanted, f"I expected {wanted!r}, and you returned {got!r:.80}. {hint}")
         expect(run.question in ("", question), f"The question was {question!r}, and you asked {run.question!r:.80}.")
-    return "Your agent answers when it has evidence, and owns up when it has none."
+    return "Your agent answers when it has evidence, and says so when it has none."

@@ -104,7 +104,7 @@ def exercise_3(mended: Any) -> str:
         students = {student.name: student for student in _school_with(mended.strip()).students}
     except DataError as error:
         raise Hint(f"School.load says: {error}") from None
-    expect(set(students) == {"Lia", "Rui", "Eva"}, "Keep Lia, Rui and Eva. Mend a row rather than removing it.")
+    expect(set(students) == {"Lia", "Rui", "Eva"}, "Keep Lia, Rui and Eva. Fix a row rather than removing it.")
     for name, year, marks, hint in [
         ("Lia", 2028, {"mathematics": 7, "physics": 6}, "Her row had no fault, so leave it as it was."),
         ("Rui", 2029, {"mathematics": 8.5, "physics": 9}, "His 8,5 is one mark that a comma split in two: write 8.5."),

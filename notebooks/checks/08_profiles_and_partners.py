@@ -112,7 +112,7 @@ def exercise_3(graduation: Any) -> str:
     hints=[
         "First write class Referral(BaseModel), with the four fields.",
         'Field(ge=0, le=10) limits a number, and Literal["low", "high"] limits a word.',
-        "Then return build_agent(llm, tools, response_format=ToolStrategy(Referral)).",
+        "Then return create_agent(llm, tools, response_format=ToolStrategy(Referral)).",
     ],
 )
 def exercise_4(make_agent: Any) -> str:

@@ -30,7 +30,7 @@ def exercise_1(correct: Any) -> str:
         if got is ...:
             raise NotDone
         expect(got == wanted, f"Among {names}, {typed!r} should give {wanted!r}, and you returned {got!r}. {hint}")
-    return "Your function mends a clear slip, and declines to guess between near twins."
+    return "Your function fixes a clear mistake, and does not guess between two similar names."
 
 
 @exercise("09.2")

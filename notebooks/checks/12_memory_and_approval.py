@@ -101,7 +101,7 @@ def exercise_3(book_visit: Any) -> str:
     hints=[
         "Ask first, and pay last.",
         "Call interrupt only if amount > 50, and use what it returns.",
-        "Pass checkpointer=InMemorySaver() to build_agent.",
+        "Pass checkpointer=InMemorySaver() to create_agent.",
     ],
 )
 def exercise_4(make_agent: Any) -> str:

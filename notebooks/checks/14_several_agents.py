@@ -77,8 +77,8 @@ def exercise_3(cost: Any) -> str:
     "14.4",
     hints=[
         "One fault is in the last line, and the other is inside the tool.",
-        "trace(librarian, question) gives a run, and run.stopped says how it ended.",
-        'Return run.answer if run.stopped == "answered", and otherwise an Error: message.',
+        'Give the middleware exit_behavior="error", so that the limit raises an exception.',
+        "Put the librarian's invoke in a try. Catch ModelCallLimitExceededError, and return an Error: message.",
     ],
 )
 def exercise_4(make_agent: Any) -> str:

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from langchain_core.tools import StructuredTool, Tool
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
+from langchain_core.tools import Tool
 
-from agent_course import scripted_model, trace
+from agent_course import trace
 from agent_course.exercises import (
     attempted,
     draw,
@@ -13,20 +14,14 @@ from agent_course.exercises import (
     fresh_words,
     try_agent,
 )
-from agent_course.tracing import Run
-from helpers.agents import build_agent
 
 
-def _run_with(calls: str) -> Run:
-    """A scripted run that makes these calls, written as "tool:name tool:name"."""
+def _asks(*calls: dict[str, Any], text: str = "") -> AIMessage:
+    return AIMessage(text, tool_calls=[{"name": "look_up", "args": args, "id": str(n)} for n, args in enumerate(calls)])
 
-    def echo(name: str) -> str:
-        return name
 
-    tools = [StructuredTool.from_function(echo, name=name, description="A look-up.") for name in ("marks", "city")]
-    pairs = [call.split(":") for call in calls.split()]
-    script = scripted_model(*({"name": tool, "args": {"name": name}} for tool, name in pairs), "Done.")
-    return trace(build_agent(script, tools), "Tell me about the students.")
+def _result(text: str) -> ToolMessage:
+    return ToolMessage(text, tool_call_id="0")
 
 
 def _expect_verdict(got: Any, wanted: bool, case: str, hint: str) -> None:
@@ -38,27 +33,28 @@ def _expect_verdict(got: Any, wanted: bool, case: str, hint: str) -> None:
 
 
 @exercise("16.1")
-def exercise_1(is_looping: Any) -> str:
+def exercise_1(invented_arguments: Any) -> str:
     a, b, c = (word.title() for word in fresh_words(3))
-    pairs = "Count the pairs (call.name, call.arguments): three alike are a loop, even if the run then answers."
-    cases = [
-        (f"marks:{a} marks:{a} marks:{a}", True, pairs),
-        (f"marks:{a} marks:{b} marks:{c}", False, "The students differ: compare the arguments too."),
-        (f"marks:{a} marks:{a}", False, "One retry is no loop. It takes three."),
-        (f"marks:{a} city:{a} marks:{a}", False, "The tools differ: compare the names too."),
-        (f"city:{b} marks:{a} city:{a} marks:{a} city:{c} marks:{a}", True, "Count repeats that are not in a row."),
-        (f"marks:{a} city:{b} marks:{a} city:{b}", False, "Each call was made only twice. Count each by itself."),
-        (
-            f"city:{a} city:{a} city:{a} city:{a} marks:{b}",
-            True,
-            "More than three is a loop too: use >=, on each call.",
-        ),
-        ("", False, "A run with no calls is no loop."),
+    asked = HumanMessage(f"How is {a} doing?")
+    cases: list[tuple[list[AnyMessage], list[str], str]] = [
+        ([_asks({"name": b})], [b], f"Nobody gave the model {b}. Return it as the model wrote it."),
+        ([_asks({"name": a})], [], "That name is in the question."),
+        ([_asks({"name": a.upper()})], [], "Compare both texts in lower case."),
+        ([_asks({"name": a}), _result(f"Ask {b}."), _asks({"name": b})], [], "A tool's result is a source too."),
+        ([_asks({"name": b}), _result(f"There is no {b}.")], [b], "Only an earlier message is a source."),
+        ([_asks({"name": a}, text=c), _result("Fine."), _asks({"name": c})], [c], "The model's own words are no source."),
+        ([_asks({"name": a, "year": 2029, "city": None})], [], "Skip values that are not text: isinstance(value, str)."),
+        ([_asks({"name": a, "partner": c}, {"name": b})], [c, b], "Look at every argument of every call, in order."),
+        ([AIMessage("Hello.")], [], "With no calls, return an empty list."),
     ]
-    runs = [(_run_with(calls), calls, wanted, hint) for calls, wanted, hint in cases]
-    for run, calls, wanted, hint in runs + draw.choices(runs, k=20):  # Then again, in an order that nobody can foresee.
-        _expect_verdict(is_looping(run), wanted, f"the calls [{', '.join(calls.split())}]", hint)
-    return "You catch a repeated call wherever it falls, and leave honest work alone."
+    for messages, wanted, hint in cases + draw.choices(cases, k=10):  # Then again, in an order that nobody can foresee.
+        got = invented_arguments([asked, *messages])
+        if wanted:
+            attempted(got)
+        sent = [call["args"] for message in messages for call in getattr(message, "tool_calls", [])]
+        story = f"After {asked.text!r}, the model sent {sent}."
+        expect(got == wanted, f"{story} I expected {wanted}, and you returned {got!r:.80}. {hint}")
+    return "You find each value that came from neither the user nor a tool."
 
 
 @exercise("16.2")
@@ -84,7 +80,7 @@ def exercise_2(is_allowed: Any) -> str:
     ]
     for to, wanted, hint in cases + draw.choices(cases, k=20):  # Then again, in an order that nobody can foresee.
         _expect_verdict(is_allowed(to, list(allowed)), wanted, f"{to!r} and {allowed}", hint)
-    return "Only an address on the list gets through, however the others are dressed up."
+    return "Only an address on the list gets through, however the others are written."
 
 
 @exercise(

@@ -17,7 +17,8 @@ _HOW = (
     "Use the sentences of the result that answer the question, unchanged. If there are none, say so."
 )
 _FAILED = "Tell me in {}one sentence that you could not find the answer, and why. Do not guess."
-_TRANSLATE = "{}\n\nTranslate the text above into {}, faithfully."
+_VERDICT = "The answer is"
+_TRANSLATE = "Translate the user's text into {}, faithfully. Write only the translation."
 _WHICH = 'Message: "{}"\n\nDoes this message ask for the reply to be written in {}? Say Yes or No.'
 
 
@@ -74,18 +75,21 @@ async def answer(messages: list[Body], writer: Writer) -> AsyncIterator[str]:
     system = [message for message in messages if message["role"] in ("system", "developer")]
     spoken = [(role, text) for turn in turns for role, text in [("user", turn.text()), ("assistant", turn.said)]]
     plain = [*system, *({"role": role, "content": text} for role, text in spoken if text)]
-    prompt, turn = template.prompt(plain), turns[-1]
+    prompt, turn, begun = template.prompt(plain), turns[-1], ""
     if turn.results:
         language = await _language(turn.question, system, writer)
         how = _FAILED if turn.errors == turn.results else _HOW
-        prompt = template.prompt(
-            plain, note=how.format("English, in " if language_of(turn.question) or language else "")
-        )
+        # Given a bare number, the model would first do the calculation again, in its head and wrongly.
+        begun = _VERDICT if how == _HOW and turn.results[-1].text.rstrip()[-1:].isdigit() else ""
+        in_english = "English, in " if language or language_of(turn.question) else ""
+        prompt = template.prompt(plain, note=how.format(in_english)) + begun
         if language:
-            draft = (await writer.text(prompt, stop=["<tool_call>"])).strip()
-            prompt = template.prompt([*system, {"role": "user", "content": _TRANSLATE.format(draft, language)}])
+            draft, begun = begun + await writer.text(prompt, stop=["<tool_call>"]), ""
+            task = {"role": "system", "content": _TRANSLATE.format(language)}
+            prompt = template.prompt([task, {"role": "user", "content": draft.strip()}])
     async for piece in writer.stream(prompt, stop=["<tool_call>"]):
-        yield piece
+        yield begun + piece
+        begun = ""
 
 
 async def _language(question: str, system: list[Body], writer: Writer) -> str | None:
