@@ -3,11 +3,12 @@
 Beside its tools and its own calls, a small model describes a call where it should answer, and misreads the results.
 """
 
+import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
 from agent_course.models._conversation import text_of
-from agent_course.models._transports import Body
+from agent_course.models._transports import Body, _json_object
 from agent_course.models.local._template import Template
 from agent_course.models.local._writer import Writer
 from agent_course.text.language import language_of, languages_named
@@ -18,6 +19,7 @@ _HOW = (
 )
 _FAILED = "Tell me in {}one sentence that you could not find the answer, and why. Do not guess."
 _VERDICT = "The answer is"
+_NUMBER = re.compile(r"(?:^|= )-?\d[\d.]*$")
 _TRANSLATE = "Translate the user's text into {}, faithfully. Write only the translation."
 _WHICH = 'Message: "{}"\n\nDoes this message ask for the reply to be written in {}? Say Yes or No.'
 
@@ -31,6 +33,13 @@ class Result:
     @property
     def failed(self) -> bool:
         return self.text.startswith("Error:")
+
+    def told(self) -> str:
+        """A sentence speaks for itself. A bare value means nothing without its call."""
+        if (text := self.text.strip()).endswith(".") or self.failed:
+            return text
+        given = ", ".join(map(str, _json_object(self.call["arguments"]).values()))
+        return f"{self.call['name'].replace('_', ' ')}{f' for {given}' if given else ''}:\n{text}"
 
 
 @dataclass
@@ -51,7 +60,7 @@ class Turn:
         kept = [each for each in self.results if not each.failed or worked.get(each.call["name"], 0) <= each.step]
         if not kept:
             return self.question
-        results = "\n\n".join(dict.fromkeys(each.text.strip() for each in kept))
+        results = "\n\n".join(dict.fromkeys(each.told() for each in kept))
         return f"Question: {self.question}\n\n{'Correct result' if worked else 'Result'}:\n{results}"
 
 
@@ -63,7 +72,9 @@ def turns_of(messages: list[Body]) -> list[Turn]:
         elif message["role"] == "user":
             turns.append(Turn(text_of(message)))
         elif message["role"] == "tool":
-            turns[-1].results.append(Result(calls.get(message.get("tool_call_id"), {"name": ""}), text_of(message), step))
+            turns[-1].results.append(
+                Result(calls.get(message.get("tool_call_id"), {"name": "", "arguments": ""}), text_of(message), step)
+            )
         elif message["role"] == "assistant":
             turns[-1].said += text_of(message)
     return turns
@@ -80,7 +91,7 @@ async def answer(messages: list[Body], writer: Writer) -> AsyncIterator[str]:
         language = await _language(turn.question, system, writer)
         how = _FAILED if turn.errors == turn.results else _HOW
         # Given a bare number, the model would first do the calculation again, in its head and wrongly.
-        begun = _VERDICT if how == _HOW and turn.results[-1].text.rstrip()[-1:].isdigit() else ""
+        begun = _VERDICT if how == _HOW and _NUMBER.search(turn.results[-1].text.strip()) else ""
         in_english = "English, in " if language or language_of(turn.question) else ""
         prompt = template.prompt(plain, note=how.format(in_english)) + begun
         if language:
