@@ -62,7 +62,7 @@ def remember(memory: Memory, calls: list[Call], tools: list[Tool]) -> None:
         given = {p.wants: value for p in parameters if isinstance(value := call.arguments.get(p.name), str)}
         asked = [name.text for name in names_in(given.get("question", "")) if name.sure and not name.impersonal]
         memory.person = given.get("person") or next(iter(asked), memory.person)
-        leading = re.search(r"(?m)^\s*1[.)=] +(.+)", result)  # The top of a ranking, if there is one.
+        leading = re.search(r"(?m)(?:^\s*1[.)=]|^The best [^.]*? (?:is|are)) +(.+)", result)  # The top of a ranking.
         shown = [name.text for name in names_in(f"at {leading[1]}") if name.sure] if leading else []
         memory.thing = given.get("name") or next((name for name in shown if name != memory.person), memory.thing)
 

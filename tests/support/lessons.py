@@ -3,6 +3,7 @@
 ran("01").output_of("initialize_agent(")     # the lesson, answered by the practice model
 ran("01", "nobody").text                     # the same with no model chosen, as a new student has it
 ran("01", "reworded").refusals               # the same, in other words, through a server that checks the wire format
+ran("01", "plain")                           # only the teaching cells, with no setup(), on a plain ChatOpenAI
 ran("solutions/01").checks                   # {"01.1": "passed", ...}
 """
 
@@ -25,7 +26,8 @@ from tests.support.warm_kernel import warm_kernels
 
 ROOT = Path(__file__).resolve().parents[2]
 NOTEBOOKS = ROOT / "notebooks"
-WHO = ("practice", "nobody", "reworded", "twice", *MANNERS)
+WHO = ("practice", "nobody", "reworded", "twice", "plain", *MANNERS)
+KIT = "kit"  # The tag of a cell that is about the course's own tools.
 
 _TEST_RUN = os.environ.get("PYTEST_XDIST_TESTRUNUID") or uuid.uuid4().hex
 _LONGEST_WAIT_SECONDS = 900
@@ -51,6 +53,30 @@ def check_and_log(event, args, log=os.environ["LESSON_NETWORK_LOG"]):
             raise
 
 sys.addaudithook(check_and_log)
+"""
+
+# In place of the first cell. The data's path, scripted replies and offline look-ups stand in for what a job supplies.
+_PLAIN_START = """
+import sys
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_openai import ChatOpenAI
+from agent_course import course_path, scripted_model
+import helpers.lookups
+
+class Replies(BaseCallbackHandler):
+    count = 0
+    def on_llm_end(self, *_, **__):
+        Replies.count += 1
+
+def load_model(**options):
+    return ChatOpenAI(model="gpt-6-luna", reasoning_effort="none", callbacks=[Replies()], **options)
+
+helpers.lookups.install("offline")
+llm = load_model()
+"""
+_PLAIN_END = """
+assert "agent_course.startup" not in sys.modules
+print(f"{type(llm).__name__}, {Replies.count} replies, no setup")
 """
 
 
@@ -173,10 +199,12 @@ def execute(path: Path, who: str) -> dict:
         if who == "nobody":
             del env["COURSE_MODEL"]
         elif who == "twice":
-            path = stack.enter_context(_with_each_cell_twice(path))
+            path = stack.enter_context(_changed(path, _each_twice))
         elif who != "practice":
             server = stack.enter_context(UnrulyServer(who) if who in MANNERS else StrictServer(reword=True))
             env |= server.env
+        if who == "plain":
+            path = stack.enter_context(_changed(path, _without_the_kit))
         if who != "nobody" or not path.name.startswith(("00", "01")):  # A student's first runs start cold.
             stack.enter_context(warm_kernels())
         run = run_notebook(path, env=env)
@@ -189,11 +217,21 @@ def execute(path: Path, who: str) -> dict:
         }
 
 
+def _each_twice(cells: list[dict]) -> list[dict]:
+    return [cell | {"id": f"{cell['id']}-{n}"} for cell in cells for n in (1, 2)]
+
+
+def _without_the_kit(cells: list[dict]) -> list[dict]:
+    blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    kept = [cell for cell in cells if KIT not in cell["metadata"].get("tags", [])]
+    return [blank | {"id": "start", "source": _PLAIN_START}, *kept, blank | {"id": "end", "source": _PLAIN_END}]
+
+
 @contextmanager
-def _with_each_cell_twice(path: Path):
+def _changed(path: Path, change):
     notebook = json.loads(path.read_text(encoding="utf-8"))
-    notebook["cells"] = [cell | {"id": f"{cell['id']}-{n}"} for cell in notebook["cells"] for n in (1, 2)]
-    copy = path.with_name(f".twice-{path.name}")
+    notebook["cells"] = change(notebook["cells"])
+    copy = path.with_name(f".{change.__name__}-{path.name}")
     copy.write_text(json.dumps(notebook), encoding="utf-8")
     try:
         yield copy
