@@ -107,6 +107,12 @@ def test_an_optional_argument_from_nowhere_is_null_if_the_model_half_leans_that_
     assert calls_of(reply) == [("books", {"topic": "tea", "authors": authors})]
 
 
+def test_a_list_with_an_item_that_was_asked_for_is_never_dropped():
+    with engine(*call("books", topic="tea", authors=["Okakura", "Lu Yu"])):
+        reply = load_model().bind_tools([books]).invoke("Books on tea by Okakura or luyu")
+    assert calls_of(reply) == [("books", {"topic": "tea", "authors": ["Okakura", "Lu Yu"]})]
+
+
 def test_after_an_error_it_must_choose_again_but_not_the_same_call():
     failing = call("calculator", expression="1/0")
     with engine(*failing, *failing, "That has no value."):
