@@ -9,6 +9,7 @@ from tool_runtime.errors import NotFound, short
 from tool_runtime.folding import fold, letters, name_words, words
 
 MAX_SUGGESTIONS = 5
+MAX_LISTED = 30
 MAX_NAME_LENGTH = 200
 
 Student = Any  # A record with a name and a username.
@@ -118,7 +119,12 @@ class UniversityIndex:
         telling = {word for word in _distinctive(typed) if not _COMMON.fullmatch(word)}
         near = [u.name for _, parts, u in self._labels if telling.intersection(parts)]
         near += [u.name for hit in _nearest(key, list(self._exact)) for u in self._exact[hit]]
-        raise _unknown("university", typed, near)
+        error = _unknown("university", typed, near)
+        if len(set(near)) > 1 and len(self._names) <= MAX_LISTED:  # No match stands out, so it may be none of them.
+            every = ", ".join(university.name for (university,) in self._names.values())
+            said = f'There is no university called "{short(typed)}" in the school\'s data. Its universities are: {every}.'
+            raise NotFound(said, error.suggestions)
+        raise error
 
     def _like(self, typed: str, slips: bool) -> list[University]:
         wanted, key = _distinctive(typed), letters(typed)
