@@ -40,8 +40,9 @@ async def reply(request: Body, writer: Writer) -> AsyncIterator[str | Body]:
         most = MAX_CALLS_AT_ONCE if request.get("parallel_tool_calls", True) else 1
         said = " ".join(map(text_of, messages))
         calls = await tool_calls(template.prompt(messages, tools), tools, said, most, writer)
-        failed = [error.call for error in turn.errors]
-        if calls := [call for call in calls if choice != "auto" or call not in failed]:
+        # A call with no arguments, such as a throw of a die, may give something new.
+        made = [each.call for each in turn.results if each.failed or each.call["arguments"] != "{}"]
+        if calls := [call for call in calls if choice != "auto" or call not in made]:
             for call in calls:
                 yield call
             return

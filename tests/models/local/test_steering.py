@@ -120,6 +120,13 @@ def test_after_an_error_it_must_choose_again_but_not_the_same_call():
     assert (run.answer, len(run.tool_calls)) == ("That has no value.", 1)
 
 
+def test_a_call_is_repeated_only_if_it_has_no_arguments():
+    with engine(*call("multiply", a=6, b=7), *AGAIN, *call("multiply", a=6, b=7), " 42."):
+        assert len(trace(build_agent(load_model(), [multiply]), "6 times 7?").tool_calls) == 1
+    with engine('today"', END, *AGAIN, 'today"', END, *DONE, "Done."):
+        assert len(trace(build_agent(load_model(), [today]), "Ask twice.").tool_calls) == 2
+
+
 def test_a_model_that_meant_to_make_another_call_makes_it_whatever_the_result():
     with engine(*call("multiply", a=6, b=7), {"<tool_call>": 0.6}, *call("multiply", a=42, b=2), *DONE, " 84."):
         assert len(trace(build_agent(load_model(), [multiply]), "6 times 7, doubled?").tool_calls) == 2
