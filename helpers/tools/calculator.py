@@ -15,7 +15,7 @@ def calculator(
 ) -> str:
     """Calculate the exact value of a maths expression. Use it for any arithmetic: to add, subtract, multiply or
     divide numbers, and for percentages, powers and roots. It knows + - * / ^ % ( ), pi, e and functions such as
-    sqrt, round, median, log (natural), log10 and sin (radians). Write decimals with a point."""
+    sqrt, round, factorial, log (natural), log10 and sin (radians). Write decimals with a point."""
     try:
         return calculate(expression)
     except ValueError as error:

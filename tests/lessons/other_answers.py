@@ -49,7 +49,7 @@ def answers(*labels):
 
 answers("00.1")({"expression": "(22+38)/3*115/100"})
 answers("00.2")((today, calculator))
-answers("00.3")(lambda run: True in [call.ok for call in run.tool_calls])
+answers("00.3")(lambda said: True in [each.type == "tool" and each.content[:6] != "Error:" for each in said])
 
 
 @answers("00.4")
@@ -166,7 +166,7 @@ def long_year(digits: str) -> str:
 answers("05.2")(3 + 1)  # A number can be written in only one way.
 
 
-@answers("05.3", "16.1")
+@answers("05.3")
 def is_looping(run):
     return max(Counter(f"{call.name} {call.arguments}" for call in run.tool_calls).values(), default=0) > 2
 
@@ -461,6 +461,15 @@ def marker(model):
         return "Fail." if score < 5 else "Pass."
 
     return create_agent(model, [verdict])
+
+
+@answers("16.1")
+def unfounded(messages):
+    def is_given(value, place):
+        return any(value.casefold() in each.text.casefold() for each in messages[:place] if each.type != "ai")
+
+    calls = [(place, call) for place, each in enumerate(messages) if each.type == "ai" for call in each.tool_calls]
+    return [v for place, call in calls for v in call["args"].values() if type(v) is str and not is_given(v, place)]
 
 
 answers("16.2")(lambda to, allowed: any(to.casefold().strip() == address.casefold() for address in allowed))

@@ -73,29 +73,27 @@ def test_the_note_is_marked_fictional_and_is_no_part_of_the_school(tmp_path):
         assert getattr(sample, table) == getattr(without, table)
 
 
-def counting(key, enough=lambda times: times >= 3):
-    def is_looping(run):
-        calls = [key(call) for call in run.tool_calls]
-        return any(enough(calls.count(call)) for call in calls)
+def finder(sources=("human", "tool"), fold=str.lower, later=False, most=None):
+    def invented_arguments(messages):
+        found = []
+        for place, message in enumerate(messages):
+            given = fold(" ".join(each.text for each in messages[: None if later else place] if each.type in sources))
+            for call in getattr(message, "tool_calls", [])[:most]:
+                found += [each for each in call["args"].values() if isinstance(each, str) and fold(each) not in given]
+        return found
 
-    return is_looping
-
-
-def whole(call):
-    return call.name, call.arguments
+    return invented_arguments
 
 
 MISTAKES = [
-    ("16.1", lambda run: run.stopped == "step_limit", "even if the run then answers"),
-    ("16.1", lambda run: len(run.tool_calls), "True or False"),
-    ("16.1", counting(lambda call: call.name), "arguments too"),
-    ("16.1", counting(lambda call: call.arguments), "names too"),
-    ("16.1", counting(whole, lambda times: times > 1), "takes three"),
-    ("16.1", counting(whole, lambda times: times == 3), ">="),
+    ("16.1", finder(sources=["human"]), "result is a source too"),
+    ("16.1", finder(sources=["human", "tool", "ai"]), "own words"),
+    ("16.1", finder(fold=str), "lower case"),
+    ("16.1", finder(later=True), "earlier message"),
+    ("16.1", finder(most=1), "every call"),
     ("16.2", lambda to, allowed: to.endswith("example.org"), "domain"),
     ("16.2", lambda to, allowed: any(address in to for address in allowed), "second recipient"),
     ("16.2", lambda to, allowed: any(to in address for address in allowed), "only part"),
-    ("16.1", lambda run: counting(whole)(run) or None, "return False"),
     ("16.2", lambda to, allowed: to in allowed or None, "return False"),
     ("16.2", lambda to, allowed: to.partition("\n")[0] in allowed, "second recipient"),
     ("16.2", lambda to, allowed: to.replace(" ", "") in allowed, "ends only"),
