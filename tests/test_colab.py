@@ -80,7 +80,9 @@ def test_the_first_cell_installs_the_course_which_then_works_with_colabs_package
     publish(tmp_path)
     lesson = json.loads(next((tmp_path / "published").glob("notebooks/07*")).read_bytes())
     first_cell = "".join(Ran(lesson["cells"], [], []).code_cells[0]["source"])
-    first_cell = first_cell.replace("/content", tmp_path.as_posix()).replace(ADDRESS, (tmp_path / "published").as_posix())
+    first_cell = first_cell.replace("/content", tmp_path.as_posix()).replace(
+        ADDRESS, (tmp_path / "published").as_posix()
+    )
 
     os.environ.update(PYTHONPATH=str(colab.PACKAGES), PIP_NO_INDEX="1", COURSE_CACHE=str(cache))
     with chdir(notes), kernel() as run:

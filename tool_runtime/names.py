@@ -122,7 +122,9 @@ class UniversityIndex:
         error = _unknown("university", typed, near)
         if len(set(near)) > 1 and len(self._names) <= MAX_LISTED:  # No match stands out, so it may be none of them.
             every = ", ".join(university.name for (university,) in self._names.values())
-            said = f'There is no university called "{short(typed)}" in the school\'s data. Its universities are: {every}.'
+            said = (
+                f'There is no university called "{short(typed)}" in the school\'s data. Its universities are: {every}.'
+            )
             raise NotFound(said, error.suggestions)
         raise error
 

@@ -56,7 +56,9 @@ def profile(student: Student, scale: Scale = OUT_OF_TEN) -> Profile:
     elif (best := max(marks.values())) == (worst := min(marks.values())):
         summary = f"{student.name} has the same grade throughout, in {subjects_at(best)}."
     else:
-        summary = f"{student.name}'s highest grade is in {subjects_at(best)}, and the lowest is in {subjects_at(worst)}."
+        summary = (
+            f"{student.name}'s highest grade is in {subjects_at(best)}, and the lowest is in {subjects_at(worst)}."
+        )
     if student.favourite_areas:
         summary += f" {student.name} prefers {' and '.join(student.favourite_areas)}."
     means = {area: round(scale.own(fmean(values)), 1) for area, values in areas.items()}

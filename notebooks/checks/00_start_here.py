@@ -34,7 +34,10 @@ def exercise_1(arguments: Any) -> str:
     expect(list(arguments) == ["expression"], f'The calculator has one argument, called "expression". {shape}')
     expression = arguments["expression"]
     attempted(expression)
-    expect(isinstance(expression, str), "Put the calculation in quotes. Without them, Python does it before the tool sees it.")
+    expect(
+        isinstance(expression, str),
+        "Put the calculation in quotes. Without them, Python does it before the tool sees it.",
+    )
     result = calculator.invoke(arguments)
     expect(not result.startswith("Error:"), f"The calculator replied: {result}")
     share = float(result.rpartition(" = ")[2])
@@ -92,7 +95,9 @@ def exercise_3(has_evidence: Any) -> str:
             raise NotDone
         hint = "Make sure that every path ends in return True or return False." if verdict is None else hint
         wanted = any(outcomes)
-        expect(verdict is wanted, f"For a conversation with {story}, I expected {wanted} and got {verdict!r:.80}. {hint}")
+        expect(
+            verdict is wanted, f"For a conversation with {story}, I expected {wanted} and got {verdict!r:.80}. {hint}"
+        )
     return "It knows whether a working tool is behind an answer."
 
 
@@ -111,7 +116,7 @@ def _conversation(outcomes: list[bool]) -> list[AnyMessage]:
     hints=[
         "Three steps: build the agent, invoke it, and look at its messages.",
         'create_agent(llm, [calculator, today]) makes it. agent.invoke({"messages": question}) gives the result.',
-        'Exercise 00.3\'s has_evidence(result["messages"]) decides between the last message\'s .text and the apology.',
+        "Exercise 00.3's has_evidence(result[\"messages\"]) decides between the last message's .text and the apology.",
     ],
 )
 def exercise_4(careful_answer: Any) -> str:
@@ -120,7 +125,11 @@ def exercise_4(careful_answer: Any) -> str:
     works, fails = ({"name": "calculator", "args": {"expression": f"{share * 7} / {by}"}} for by in (7, 0))
     right, dated, sorry = f"Each gets {share}.", f"It is day {day}.", "I could not check that."
     cases: list[tuple[list[Any], str, str]] = [
-        ([works, right], right, "The calculator worked, so return the last message's .text. Use the llm you are given."),
+        (
+            [works, right],
+            right,
+            "The calculator worked, so return the last message's .text. Use the llm you are given.",
+        ),
         ([f"About {guess}."], sorry, "This model used no tool, so its answer is a guess."),
         ([fails, right], sorry, "This model's only call failed. Its result starts with Error:."),
         ([{"name": "today"}, dated], dated, "This model asked for the date. Give the agent both tools."),

@@ -42,8 +42,16 @@ def exercise_1(invented_arguments: Any) -> str:
         ([_asks({"name": a.upper()})], [], "Compare both texts in lower case."),
         ([_asks({"name": a}), _result(f"Ask {b}."), _asks({"name": b})], [], "A tool's result is a source too."),
         ([_asks({"name": b}), _result(f"There is no {b}.")], [b], "Only an earlier message is a source."),
-        ([_asks({"name": a}, text=c), _result("Fine."), _asks({"name": c})], [c], "The model's own words are no source."),
-        ([_asks({"name": a, "year": 2029, "city": None})], [], "Skip values that are not text: isinstance(value, str)."),
+        (
+            [_asks({"name": a}, text=c), _result("Fine."), _asks({"name": c})],
+            [c],
+            "The model's own words are no source.",
+        ),
+        (
+            [_asks({"name": a, "year": 2029, "city": None})],
+            [],
+            "Skip values that are not text: isinstance(value, str).",
+        ),
         ([_asks({"name": a, "partner": c}, {"name": b})], [c, b], "Look at every argument of every call, in order."),
         ([AIMessage("Hello.")], [], "With no calls, return an empty list."),
     ]

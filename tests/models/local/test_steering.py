@@ -39,7 +39,10 @@ def test_an_agent_chains_two_calls_and_each_prompt_carries_on_from_the_last():
     script = [*call("multiply", a=6, b=7), *AGAIN, *call("multiply", a=42, b=2), *DONE, " 84."]
     with engine(*script) as seen:
         run = trace(build_agent(load_model(), [multiply], system_prompt="Be brief."), "6 times 7, doubled?")
-    assert (run.answer, [each.result for each in run.tool_calls]) == ("The answer is 84.", ["6 * 7 = 42", "42 * 2 = 84"])
+    assert (run.answer, [each.result for each in run.tool_calls]) == (
+        "The answer is 84.",
+        ["6 * 7 = 42", "42 * 2 = 84"],
+    )
     assert all(later.startswith(earlier) for earlier, later in zip(seen.prompts[:5], seen.prompts[1:6], strict=True))
     assert seen.prompts[0].endswith('<think>\n\n</think>\n<tool_call>\n{"name": "')
     assert "/no_think" in seen.prompts[0] and "Be brief." in seen.prompts[0]
