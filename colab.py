@@ -1,4 +1,4 @@
-"""Install the course into a Colab runtime. After `agent-course address`, each lesson's first cell runs this on Colab."""
+"""Install the course into a Colab runtime. After `agent-course address`, each lesson's first cell runs this."""
 
 import os
 import re

@@ -14,7 +14,7 @@ from agent_course.models._recording import Held, RecordingError, Replies, remake
 from agent_course.models._transports import Body
 from agent_course.models.failure_log import note_failure
 from agent_course.models.messages import ANSWERED_BY
-from agent_course.notebook import live
+from agent_course.notebook import live, traces
 from agent_course.text import one_line
 
 MAX_LISTED = 12
@@ -77,9 +77,10 @@ class Recorded(_Player):
 
 
 def _name_the_authors(cell: Any) -> None:
-    """Under a cell, say who wrote its replies, unless it ends in a trace, which does so itself."""
+    """Under a cell, say who wrote its replies, unless its traces do so."""
     authors = "; ".join(f"{count} by the {label}" for label, count in _authors.items())
+    is_untold = _authors.total() > traces.replies_shown
     _authors.clear()
-    if authors and not type(getattr(cell, "result", None)).__module__.startswith("agent_course.tracing"):
+    if is_untold and not type(getattr(cell, "result", None)).__module__.startswith("agent_course.tracing"):
         text = f"Replies in this cell: {authors}."
         live.show(live.aside(text), text)

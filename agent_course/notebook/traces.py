@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 wanted = False
+replies_shown = 0  # How many model calls are in the traces under the newest cell.
 _pauses: list[None] = []
 
 

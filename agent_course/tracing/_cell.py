@@ -3,7 +3,7 @@
 from collections import deque
 from contextlib import ExitStack, suppress
 
-from agent_course.notebook import live
+from agent_course.notebook import live, traces
 from agent_course.tracing._recorder import Recorder
 from agent_course.tracing._running import show, so_far
 
@@ -21,7 +21,7 @@ class Cell:
     def begin(self, _: object = None) -> None:
         self.end()  # A magic such as %%capture runs a cell inside a cell.
         self.going.clear()
-        self._total, self._is_running = 0, True
+        self._total, self._is_running, traces.replies_shown = 0, True, 0
         self._live_view.enter_context(live.showing(live.notebook(), self._live_steps))
 
     def finished(self, recorder: Recorder) -> None:
@@ -42,6 +42,7 @@ class Cell:
             live.show(live.aside(note), note)
         while self._ended:
             run = self._ended.popleft().run
+            traces.replies_shown += len(run.model_calls)
             if not run._is_shown:  # The cell may end in last_run().
                 show(run)
 

@@ -22,7 +22,7 @@ def save_email(folder: str | Path) -> BaseTool:
             # Named by its fingerprint: a repeat finds its own file, and a different mail gets a different one.
             file = outbox / f"{hashlib.sha256(content).hexdigest()[:16]}.eml"
             if file.exists():
-                return f"This e-mail is already saved as {file.name}. Nothing was written or sent."
+                return f"The e-mail was already saved as {file.name}, so it was not saved again. Nothing was sent."
             outbox.mkdir(parents=True, exist_ok=True)
             with replacing(file) as draft:
                 draft.write_bytes(content)
