@@ -252,7 +252,7 @@ def test_the_instructors_recorded_replies_stay_at_home_even_from_the_end_of_our_
 def test_an_answer_is_found_with_no_saved_output_and_after_a_cell_that_fails(clone):
     command("new", "lab")
     edit("notebooks/lab.ipynb", "return ...", "return sorted(name for name in stock if not stock[name])")
-    edit("notebooks/lab.ipynb", "from helpers.agents import build_agent", "1 / 0")
+    edit("notebooks/lab.ipynb", "from langchain.agents import create_agent", "1 / 0")
     assert "notebooks/lab.ipynb, cell 8: exercise lab.1 is already answered" in refused(*OUT, "lab")
 
 

@@ -30,7 +30,7 @@ def test_the_tools_option_decides_what_the_model_is_sent(choice, general, adviso
 
 def test_the_data_option_outranks_the_setting(folder, monkeypatch):
     monkeypatch.setenv("COURSE_DATA", str(folder / "elsewhere"))
-    assert "latin 9" in json.loads(ask("--data", folder, "--json").stdout)["answer"]
+    assert "9 in Latin" in json.loads(ask("--data", folder, "--json").stdout)["answer"]
 
 
 def test_a_faulty_table_is_refused_in_words(folder):

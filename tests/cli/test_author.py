@@ -44,7 +44,7 @@ def test_a_new_lesson_works_and_is_one_of_the_lessons(course):
     ]:
         run = run_notebook(course / f"notebooks/{name}.ipynb")
         assert Ran(run.notebook.cells, [], []).checks == {"Química_lab.1": status, "Química_lab.2": words}, run.error
-        assert status == "passed" or "in_stock(" in Ran(run.notebook.cells, [], []).output_of("trace(build")
+        assert status == "passed" or "in_stock(" in Ran(run.notebook.cells, [], []).output_of(".invoke(")
 
 
 @pytest.mark.parametrize("name", ["04_custom_tool", "04_mine", "../lab", 'a"b', "", "CON"])

@@ -85,7 +85,7 @@ def test_in_the_copy_python_imports_the_copys_helpers_and_reads_its_data(course,
 
 
 def test_the_commands_and_the_mcp_server_use_the_copys_helpers(course):
-    edit(course / "helpers/tools/advisor/student_data.py", '"City"', '"Home town"')
+    edit(course / "helpers/tools/advisor/student_data.py", "who lives in", "Home town")
     assert "Home town" in python(course / "notebooks", "-P", "-m", "agent_course", "ask", "--json", "Ana's data?")
     client = """
 import asyncio

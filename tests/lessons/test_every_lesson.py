@@ -19,10 +19,10 @@ WHO = ["practice", pytest.param("reworded", marks=pytest.mark.slow)]
 CHANGING = r"[\d.]+ ?m?s\b|(call_|desk_|lc_run)[\w-]+|0x\w+|[\da-f-]{36}|Note: langchain.debug.*\n|Code executed.*"
 CHANGING += r"|\|[ #]+\|"  # A timeline's bars.
 # A draw, and the approval, whose prose says that a second one finds nothing waiting.
-EXPECTED_TO_DIFFER = r"random|two_part_question|trace\(advisor, Command\(resume=.*approve.*letter\)\nrun$"
+EXPECTED_TO_DIFFER = r"random|two_part_question|writer.invoke\(Command\(resume=.*approve.*letter\)$"
 # The test server speaks through the practice model, which cannot fill in a form from running text.
 PRACTICE_REFUSAL = r"Note: The model refused .*\[practice model\] I only copy values.*\n"
-MAX_BYTES = 300_000
+MAX_BYTES = 600_000  # Each trace holds its prompts.
 MACHINE_PATH = re.compile(r"(?<![\w.:/])/(?:home|Users|root|work|tmp|var/folders)/\w|[A-Z]:\\+Users|site-packages")
 
 

@@ -11,7 +11,7 @@ from tests.support.lessons import answers_in, committed, lessons, path_of, solut
 
 LAST = [labels_in(path_of(lesson))[-1] for lesson in lessons()]
 SLIPS = [
-    ("00.4", "any(call.ok for call in run.tool_calls)", "run.tool_calls", "only call failed"),
+    ("00.4", "if has_evidence(messages)", "if len(messages) > 2", "only call failed"),
     ("00.4", "[calculator, today]", "[calculator]", "both tools"),
     ("01.4", ", handle_parsing_errors=True", "", "go back to the model"),
     ("01.4", "=5", "=6", "allowed 6"),
@@ -94,8 +94,8 @@ SLIPS = [
         "read as SQL",
     ),
     ("13.4", "{average:.2f}", "1{average:.2f}", "only the average"),
-    ("14.4", "trace(librarian, question)", 'trace(librarian, "question")', "never got the question"),
-    ("14.4", 'if run.stopped == "answered"', "if True", "ran out of steps"),
+    ("14.4", '{"messages": question}', '{"messages": "question"}', "never got the question"),
+    ("14.4", ', exit_behavior="error"', "", "ran out of steps"),
     ("15.4", "mark >= 5", "round(mark) >= 5", "at the pass mark"),
     ("15.4", "0 <= mark", "0 < mark", "ends of the range"),
     ("16.3", "for message in results)", "for message in results[-1:])", "then sent a message"),

@@ -14,13 +14,13 @@ pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
 
 def test_llm_math_observes_75():
-    assert re.search(r"Observation: Answer: 75\b", ran("01").output_of("classic_agent = initialize_agent("))
+    assert re.search(r"Observation: Answer: 75\b", ran("01").output_of('classic_agent.invoke("What is 25%'))
 
 
 def test_wikipedia_observes_the_author_in_both_forms():
     observation = ran("01").output_of('classic_agent.invoke("西游记').partition("Observation:")[2]
     assert "Wu Cheng'en" in observation.partition("Final Answer:")[0]
-    assert "Wu Cheng'en" in ran("01").output_of('trace(agent, "西游记')
+    assert "Wu Cheng'en" in ran("01").output_of('{"messages": "西游记')
 
 
 def test_the_template_shows_the_tools_and_both_gaps():

@@ -11,7 +11,7 @@ def last_names(text):
 
 
 def test_the_classic_agent_observes_the_sorted_customers():
-    observation = ran("02").output_of("create_python_agent(").partition("Observation:")[2]
+    observation = ran("02").output_of("classic_agent.invoke").partition("Observation:")[2]
     assert last_names(observation.partition("Thought:")[0]) == ORDER
 
 
@@ -21,11 +21,11 @@ def test_its_code_run_again_agrees_with_the_sort_by_hand():
 
 
 def test_todays_form_sorts_them_too():
-    assert last_names(ran("02").output_of("trace(agent, question)"))[-7:] == ORDER
+    assert last_names(ran("02").output_of('{"messages": question}'))[-7:] == ORDER
 
 
 def test_the_stock_tool_reads_the_key_and_the_file_and_the_sandbox_neither():
-    stock, sandbox = ran("02").output_of("stock.invoke"), ran("02").output_of("python.invoke(read_key)")
+    stock, sandbox = ran("02").output_of("standard.invoke"), ran("02").output_of("python.invoke(read_key)")
     for private in ["not-a-real-key", "<svg"]:
         assert private in stock
         assert private not in sandbox

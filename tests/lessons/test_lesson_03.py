@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from langchain_core.callbacks import BaseCallbackHandler
 
 from agent_course import check
@@ -8,8 +9,9 @@ from tests.support.lessons import ran
 SORTED = r"(?s)Ayai.*Chain.*Chase.*Elem.*Former.*Fusion.*Too"
 
 
-def test_the_old_spelling_prints_two_model_calls_and_one_tool_call():
-    debug = ran("03").output_of("langchain.debug = True")
+@pytest.mark.parametrize("who", ["practice", "nobody"])
+def test_the_old_spelling_prints_two_model_calls_and_one_tool_call(who):
+    debug = "\n".join(ran("03", who).printed_by("langchain.debug = True"))
     assert re.findall(r"^\[((?:llm|tool)/start)\]", debug, re.MULTILINE) == ["llm/start", "tool/start", "llm/start"]
     assert 150 < len(debug.splitlines()) < 260, "the lesson says about 200 lines"
 
@@ -21,18 +23,27 @@ def test_debug_is_switched_off_again():
 
 
 def test_the_second_prompt_is_the_first_plus_the_sorted_result():
+    assert "Starts with the whole first prompt: True" in ran("03").output_of("first_prompt = ")
     shown = ran("03").output_of("removeprefix")
-    assert "Starts with the whole first prompt: True" in shown
     assert re.search(SORTED, shown.partition("Observation:")[2])
 
 
 def test_the_callback_narrates_each_step():
-    steps = [line.split()[0] for line in ran("03").output_of("class Narrator").splitlines()]
+    steps = [line.split()[0] for line in ran("03").printed_by("[Narrator()]")]
     assert steps == ["Asking", "Running", "Asking"]
 
 
 def test_todays_form_sends_a_growing_list_of_messages():
     assert "Call 2 was sent: ['user', 'assistant', 'tool']" in ran("03").output_of("modern_run = ")
+
+
+def test_the_poisoned_answer_is_caught_in_code():
+    assert ran("03", "nobody").printed_by("def checked")[1] == "Rejected: the answer has lost ['Fusion']"
+
+
+def test_the_template_written_in_the_lesson_marks_a_call_and_its_result():
+    text = "\n".join(ran("03", "nobody").printed_by("print(as_text"))
+    assert '<tool_call>\n{"name": "calculator"' in text and "<tool_response>\n17*6 = 102\n" in text
 
 
 def finder(searched, start=1, pick=min, default=0):
@@ -77,4 +88,4 @@ def test_a_handler_that_measures_chat_messages_passes_too():
 def test_the_recorded_model_fails_for_the_reason_that_the_lesson_gives():
     reply = ran("03").output_of("failed.model_calls[0]")
     assert "Action:" in reply and "Action Input:" not in reply
-    assert "step limit" in ran("03").output_of("run.compare(failed)")
+    assert "step limit" in ran("03").output_of("failed.reason")

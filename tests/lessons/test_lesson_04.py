@@ -33,14 +33,16 @@ def test_the_docstring_appears_in_the_prompt():
 
 
 def test_the_choice_follows_the_description():
-    lesson = ran("04")
-    assert "Tools called: ['tool_a']" in lesson.output_of("experiment(time.description")
-    assert "tool_a'" not in lesson.output_of('experiment("A useful helper."').splitlines()[0]
-    assert "Tools called: ['tool_b']" in lesson.output_of("experiment(motto.description")
+    def first_call(cell):
+        return re.findall(r"(?m)^Tool +(\w+)", ran("04").output_of(cell))[:1]
+
+    assert first_call("experiment(time.description") == ["tool_a"]
+    assert first_call('experiment("A useful helper."') != ["tool_a"]
+    assert first_call("experiment(motto.description") == ["tool_b"]
 
 
 def test_a_typed_argument_is_filled_and_a_bad_one_explained():
-    assert ran("04").output_of("def weekday").startswith("Sunday\nError:")
+    assert ran("04").output_of("def weekday").startswith("1969-07-20 is a Sunday.\nError:")
     assert "Sunday" in ran("04").output_of("[today, weekday]")
 
 

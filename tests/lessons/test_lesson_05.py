@@ -19,31 +19,32 @@ def test_the_template_lists_all_four_tools():
         ("Can you give me a random number?", "Random number", r"\b[0-5]\b"),
         ("When was Joe Biden born?", "Wikipedia", "20 November 1942"),
         ("What is 17*6?", "Python REPL", r"\b102\b"),
-        ("what is the current price of AAPL", "DuckDuckGo Search", r"(?is)sample.*\bnot? (a )?real"),
+        ("what is the current price of AAPL", "DuckDuckGo Search", "No real quote"),
     ],
 )
 def test_each_question_reaches_its_tool_and_its_answer(question, tool, answer):
-    steps, _, final = ran("05").output_of(f'trace(agent, "{question}")').rpartition("[practice model]")
+    steps, _, final = ran("05").output_of(f'agent.invoke("{question}")').rpartition("[practice model]")
     assert tool in steps
     assert re.search(answer, final)
 
 
 def test_one_step_runs_the_tool_but_leaves_no_room_to_answer():
-    lesson = ran("05")
-    assert re.search(r"(?s)Observation: [0-5].*Agent stopped", lesson.output_of("max_iterations=1"))
-    assert lesson.output_of("run.stopped").splitlines() == [
-        "max_iterations=1: step_limit",
-        "max_iterations=5: answered",
-    ]
+    assert re.search(r"(?s)^Agent stopped.*Result +102.*step limit", ran("05").output_of("hasty_agent.invoke"))
 
 
 def test_todays_form_feeds_one_result_into_the_next_tool():
-    number, product = re.search(r"(\d) ?\* ?17 = (\d+)", ran("05").output_of("trace(modern_agent")).groups()
+    number, product = re.search(r"(\d) ?\* ?17 = (\d+)", ran("05").output_of("two_part_question")).groups()
     assert int(number) * 17 == int(product)
 
 
-def test_todays_form_stops_at_its_limit():
-    assert re.search("step.limit", ran("05").output_of("max_steps=1"), re.IGNORECASE)
+def test_an_exception_ends_the_run_until_the_middleware_reports_it():
+    lesson = ran("05", "nobody")
+    assert "ended with an exception" in lesson.output_of("impossible = ")
+    assert re.search(r"(?s)Error: square_root failed.*Stopped +answered", lesson.output_of("build_agent(llm, [sq"))
+
+
+def test_the_recorded_model_keeps_the_warning_when_asked_to():
+    assert "made-up" in ran("05", "nobody").output_of("Say whether the price is real").partition("\nAnswer")[2]
 
 
 def repeats(key, times=3, last=99):

@@ -16,13 +16,14 @@ def test_both_field_traps_are_shown_happening():
 
 
 def test_the_model_writes_text_and_the_parser_makes_a_dictionary():
-    from_model, from_parser = ran("06").output_of("parser.invoke(reply)").splitlines()
+    from_model, from_parser = ran("06").printed_by("parser.invoke(reply)")
     assert from_model.endswith("""'{"name": "Ana"}'""")
     assert from_parser.endswith("{'name': 'Ana'}")
 
 
 def test_the_chain_finds_a_name_anywhere_in_the_sentence():
-    assert ran("06").output_of("chain = template | llm | parser").splitlines() == [
+    assert ran("06").printed_by("chain = template | llm | parser") == [
+        "What is Ana's data? -> {'name': 'Ana'}",
         "Quais os dados de Ana? -> {'name': 'Ana'}",
         "How is Bianca doing in physics? -> {'name': 'Bianca'}",
     ]
@@ -30,14 +31,14 @@ def test_the_chain_finds_a_name_anywhere_in_the_sentence():
 
 def test_the_tool_returns_only_the_name():
     lesson = ran("06")
-    assert lesson.output_of("StudentData(llm=llm).invoke(question)").strip() == "'Ana'"
+    assert lesson.output_of("StudentData(llm=llm).invoke(question)").startswith("'Ana'\n")
     assert "Invoking: `student_data`" in lesson.output_of("verbose=True")
-    assert "Delivered: {'Ana'}" in lesson.output_of("Promised")
+    assert "Delivered: Ana\n" in lesson.output_of("Promised")
 
 
 @pytest.mark.parametrize("who", ["practice", "nobody"])
 def test_the_chain_inside_the_tool_costs_a_third_model_call(who):
-    shown = ran("06", who).output_of("trace(make_advisor(llm)")
+    shown = ran("06", who).output_of("make_advisor(llm).invoke")
     assert re.search(r"^Result +Ana$", shown, re.MULTILINE)
     assert "3 model calls" in shown
 

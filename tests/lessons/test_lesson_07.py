@@ -21,35 +21,37 @@ def test_the_look_up_gives_anas_row_as_json():
 @pytest.mark.parametrize(("name", "mark"), [("Ana", 4), ("Bianca", 3)])
 def test_the_tool_gives_the_advisor_each_students_own_mark(name, mark):
     result = ran("07").output_of(f'"Quais os dados de {name}?"').partition("\nResult")[2].partition("\nModel call")[0]
-    assert f'"name":"{name}"' in result
-    assert re.search(rf'"score_mathematics":{mark}(\.0)?,', result)
+    assert f"{name}'s grades are {mark} in mathematics," in result
 
 
 def test_a_typed_argument_saves_a_model_call():
-    shown = ran("07").output_of("with_argument =")
-    assert "[{'name': 'Ana'}]" in shown
-    assert re.findall(r": +(\d)$", shown, re.MULTILINE) == ["3", "2"]
+    assert "3 model calls" in ran("07").output_of("with_chain.invoke")
+    shown = ran("07").output_of('advisor.invoke({"messages": question})')
+    assert 'student_data(name="Ana")' in shown and "2 model calls" in shown
 
 
 def test_an_unknown_student_gets_an_error_and_no_marks():
-    shown = ran("07").output_of("Quais os dados de Zuleica?")
+    shown = ran("07").output_of("What is Zuleica's data?")
     assert "Error: there is no student called 'Zuleica'" in shown
     assert not re.search(r"\d", shown.partition("\nAnswer")[2].partition("\nStopped")[0])
 
 
-def test_two_names_make_two_calls_in_one_reply():
-    assert ran("07").output_of("Quais os dados de Ana e da Bianca?").splitlines() == [
-        "student_data {'name': 'Ana'} worked",
-        "student_data {'name': 'Bianca'} worked",
-        "Model calls: 2",
-    ]
+@pytest.mark.parametrize("who", ["practice", "nobody"])
+def test_two_names_make_two_calls_in_one_reply(who):
+    shown = ran("07", who).output_of("Quais os dados de Ana e da Bianca?")
+    assert re.findall(r'(?m)^Tool +student_data\(name="(\w+)', shown) == ["Ana", "Bianca"] and "2 model calls" in shown
+
+
+@pytest.mark.parametrize("who", ["practice", "nobody"])
+def test_the_students_own_class_is_asked_about(who):
+    assert "4 in mathematics" in ran("07", who).output_of("my_advisor.invoke").partition("\nAnswer")[2]
 
 
 def test_school_load_reads_what_plain_pandas_misreads():
     misread = ran("07").output_of('sep=";"')
     assert "['João', nan]" in misread
     assert "['7,5', '9,5']" in misread
-    assert ran("07").output_of("my_school = ").splitlines() == [
+    assert ran("07").output_of("example_school = ").splitlines() == [
         "João 2028 {'mathematics': 7.5, 'physics': 6.0}",
         "NA 2029 {'mathematics': 9.5}",
     ]
@@ -62,7 +64,7 @@ def test_a_mark_out_of_range_is_refused_with_its_place():
 
 def test_the_finished_tool_forgives_an_accent_but_never_guesses_a_person():
     found, shared, misspelt = ran("07").output_of("advisor_tools(school)").splitlines()
-    assert found == "cecilia -> Name: Cecília Nóbrega"
+    assert found.startswith("cecilia -> Cecília Nóbrega is")
     assert all(part in shared for part in ("Error:", "João Araújo", "João Peçanha"))
     assert all(part in misspelt for part in ("Error:", "Bianca"))
 
@@ -126,7 +128,10 @@ def test_a_folder_of_ones_own_is_loaded_and_left_untouched(tmp_path, monkeypatch
     monkeypatch.chdir(NOTEBOOKS)
     (own := tmp_path / "estudantes.csv").write_text(rows := "nome;nota_matematica\nBeatriz;6\nIara;7\n")
     cells = ["".join(cell["source"]) for cell in committed("07").code_cells]
-    last = next(n for n, cell in enumerate(cells) if "mistyped" in cell)
-    names = {}
-    exec("\n".join(cells[: last + 1]).replace("folder = example.parent", f"folder = {str(tmp_path)!r}"), names)
+    last = next(n for n, cell in enumerate(cells) if "my_class = " in cell)
+    names, source = {}, "\n".join(cells[: last + 1])
+    exec(
+        "\n".join(cells[: last + 1]).replace("folder = save_example(my_class).parent", f"folder = {str(tmp_path)!r}"),
+        names,
+    )
     assert own.read_text() == rows and [each.name for each in names["my_school"].students] == ["Beatriz", "Iara"]

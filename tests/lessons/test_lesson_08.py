@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from langchain_core.tools import StructuredTool
 from pydantic import create_model
@@ -13,7 +15,7 @@ def test_the_artifact_is_a_record_and_the_agent_gets_its_numbers():
     assert "For your program: Profile\nAna's humanities: 8.5" in ran("08").output_of("message.artifact")
     shown = ran("08").output_of("Crie um perfil acadêmico para a Ana!")
     assert 'academic_profile(name="Ana")' in shown
-    assert '"sciences":5.3' in shown
+    assert "5.3 in sciences" in shown
 
 
 def test_structured_output_has_the_notes_values_and_the_forms_types():
@@ -33,7 +35,10 @@ def test_both_students_are_compared_in_one_call():
 
 @pytest.mark.parametrize(
     ("cell", "reason"),
-    [("with_bianca = ", "Bianca has 3 in mathematics"), ("with_marcos = ", "Marcos has 9.5 in mathematics")],
+    [
+        ("with_bianca = ", "No, Bianca is not a good"),
+        ("with_marcos = ", "Yes, Marcos is a good"),
+    ],
 )
 def test_the_verdict_on_a_pair_comes_from_the_marks(cell, reason):
     assert "study_partner(" in ran("08").output_of(cell)
@@ -41,10 +46,8 @@ def test_the_verdict_on_a_pair_comes_from_the_marks(cell, reason):
 
 
 def test_return_direct_saves_the_last_model_call():
-    usual, direct = ran("08").output_of("[usual, direct]").split("return_direct=True")
-    assert "Model calls: 2" in usual
-    assert "Model calls: 1" in direct
-    assert "Marcos has 9.5" in direct
+    assert "2 model calls" in ran("08").output_of("with_marcos = ")
+    assert re.search(r"(?s)\nAnswer +Yes, Marcos.*\[1 model call", ran("08").output_of("[direct]"))
 
 
 def form(**changes):

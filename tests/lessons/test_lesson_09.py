@@ -12,7 +12,7 @@ SCHOOL = School.load(DATA / "school")
 def test_each_step_of_matching_finds_more_names():
     assert ran("09").output_of("typed in by_name").count("True") == 1
     assert ran("09").output_of("fold(typed) in by_key").count("True") == 3
-    *_, corrected, unknown = ran("09").output_of("def university_data").splitlines()
+    *_, corrected, unknown = ran("09").output_of("university_data.invoke").splitlines()
     assert corrected.startswith("I took 'uNicomP' to mean UNICAMP.")
     assert unknown.startswith("Error:")
 
@@ -23,9 +23,8 @@ def test_the_agent_looks_in_the_table_of_universities():
 
 
 def test_every_spelling_reaches_unicamp():
-    shown = ran("09").output_of("Quais os dados da uNi CAmP?")
-    results = [line.partition("->")[2] for line in shown.splitlines() if "university_data" in line]
-    assert ["UNICAMP" in result and "Error:" not in result for result in results] == [True] * 3
+    results = [line.partition("-> ")[2] for line in ran("09").printed_by("Quais os dados da {typed}?")]
+    assert [result.startswith("UNICAMP is") for result in results] == [True] * 3
 
 
 def test_the_list_keeps_to_one_country():
@@ -37,7 +36,7 @@ def test_the_list_keeps_to_one_country():
 def test_one_string_is_refused_until_it_is_adapted():
     assert ran("09").output_of('.invoke("Ana, mathematics")').startswith("Error:")
     assert "Marcos" in ran("09").output_of("def find_partner")
-    assert "Comvest" in ran("09").output_of("create_react_agent(")
+    assert "Comvest" in ran("09").output_of("text_agent.invoke")
 
 
 def nearest(cutoff, key=fold):

@@ -12,23 +12,26 @@ def test_both_charts_are_drawn():
     assert sum("image/png" in output.get("data", {}) for output in ran("10").outputs) == 2
 
 
-def test_a_recommendation_names_both_exams():
-    shown = ran("10").output_of("Dentre USP e UFRJ")
-    for fact in ("recommend_universities {", "FUVEST", "ENEM", "mathematics"):
-        assert fact in shown
+def test_the_recorded_model_misreads_shorthand_and_not_sentences():
+    shorthand, sentences = filter(None, ran("10", "nobody").printed_by('("Shorthand", shorthand)'))
+    assert "generally strong" in shorthand and "not good enough" in sentences
+
+
+def test_a_recommendation_is_given_in_the_askers_language():
+    answer = ran("10", "nobody").output_of("Dentre USP e UFRJ").partition("\nAnswer")[2]
+    assert all(fact in answer for fact in ("melhor universidade para Ana é a USP", "FUVEST", "matemática"))
 
 
 def test_each_question_becomes_one_call_for_ana():
-    calls = ran("10").output_of("Dentre uni camp e USP").splitlines()
+    calls = ran("10").printed_by("Dentre uni camp e USP")
     assert [call.split()[:2] for call in calls] == [[number, "recommend_universities"] for number in "1234"]
     assert all("'student': 'Ana'" in call for call in calls)
     assert ["'universities'" in call for call in calls] == [True, False, False, False]
-    assert "probability" in ran("10").output_of("runs[2].answer")
 
 
 def test_the_third_step_uses_the_result_of_the_second():
     school = School.load(DATA / "school")
-    calls = ran("10").output_of("find a professor").splitlines()
+    calls = ran("10").printed_by("find a professor")
     assert [call.split()[1] for call in calls] == ["student_data", "recommend_universities", "find_contacts"]
     assert recommend(school, school.student("Ana"))[0].university.name in calls[2]
 

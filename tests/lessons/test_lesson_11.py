@@ -8,13 +8,13 @@ from tests.support.lessons import ran
 
 
 def tool_results(fragment):
-    return re.findall(r"^ tool: (.*)", ran("11").output_of(fragment), re.MULTILINE)
+    return re.findall(r"^Result +(.*)", ran("11").output_of(fragment), re.MULTILINE)
 
 
 def test_a_greeting_needs_no_tool_and_a_product_needs_one():
-    assert "ai:" in ran("11").output_of("Olá!") and tool_results("Olá!") == []
+    assert "Answer" in ran("11").output_of("Hello!") and tool_results("Hello!") == []
     assert "content='56088'" in ran("11").output_of("results = ")
-    assert tool_results('[HumanMessage("quanto é 123') == ["56088"]
+    assert tool_results('{"messages": "what is 123') == ["56088"]
 
 
 def test_the_second_call_uses_the_first_ones_result():
@@ -29,16 +29,16 @@ def test_the_graph_is_drawn_from_its_own_edges():
 
 
 def test_only_the_same_thread_remembers():
-    assert tool_results('thread="ana"') == ["42", "84"]
-    assert tool_results('thread="bianca"') == []
+    assert tool_results("remembering = ") == ["42", "84"]
+    assert ran("11").printed_by("bianca = ")[-1] == "Bianca's thread: {}"
 
 
 def test_the_chat_loop_remembers_and_ends_at_q():
-    assert re.findall(r"^Agent: .*?(\d+)$", ran("11").output_of("def chat"), re.MULTILINE) == ["144", "1440"]
+    assert re.findall(r"^Agent: .*?(\d+)\.?$", ran("11").output_of("rehearsal"), re.MULTILINE) == ["144", "1440"]
 
 
 def test_every_call_is_answered_and_a_loop_is_stopped():
-    assert [result[:6] for result in tool_results("clumsy = ")] == ["Error:", "Error:", "42"]
+    assert [result[:6] for result in ran("11").printed_by("clumsy = ")] == ["Error:", "Error:", "42"]
     assert "step limit" in ran("11").output_of("stuck = ")
 
 

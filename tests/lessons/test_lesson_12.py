@@ -16,36 +16,36 @@ REMOVE = {"remove_student": {"allowed_decisions": ["reject", "approve"]}}
 APPROVE = {"type": "approve"}
 
 
-def test_there_is_understood_only_in_the_thread_that_named_a_university():
-    monday, tuesday = ran("12").output_of("tuesday =").split("tuesday")
-    assert "('find_contacts', {'university': 'UNICAMP'})" in monday
-    assert "Messages sent: 1\n" in tuesday and "find_contacts" not in tuesday
+@pytest.mark.parametrize("who", ["practice", "nobody"])
+def test_there_is_understood_from_the_thread(who):
+    assert 'find_contacts(university="UNICAMP")' in ran("12", who).output_of("follow_up =")
 
 
-@pytest.mark.parametrize(("who", "writer"), [("practice", "scripted replies"), ("nobody", "recording of SmolLM3")])
-def test_the_drafts_writer_is_named_and_it_pauses_with_nothing_written(who, writer):
-    shown = ran("12", who).output_of("spare =")
-    assert all(part in shown for part in (writer, "Stopped: paused", "Files:   0"))
+def test_it_pauses_with_nothing_written_and_a_scripted_letter_is_declared():
+    shown = ran("12", "nobody").output_of("Files:")
+    assert "Files: 0" in shown and "waiting to be resumed" in shown
+    assert ran("12", "nobody").output_of("spare =") == ""
+    assert "we use a scripted one" in ran("12").output_of("spare =")
 
 
-def test_approval_saves_the_letter_that_the_prose_describes():
+def test_approval_saves_the_letter_that_was_asked_for():
     shown = ran("12", "nobody").output_of("def saved_mail")
-    assert all(part in shown for part in ("helena.prado@example.org", "Dear Ana", "[Your Name]"))
+    assert all(part in shown for part in ("helena.prado@example.org", "Dear Professor Prado", "The school office"))
 
 
 def test_a_replay_adds_no_file_an_edit_adds_one_and_a_rejection_adds_none():
     assert re.search(r"already saved.*\nFiles: 1", ran("12").output_of("def decide_again"))
-    assert "['Ana', 'Recomendação: Ana, turma de 2029']" in ran("12").output_of("better =")
+    assert re.search(r"Saved as.*\nFiles: 2", ran("12").output_of("better ="))
     assert re.search(r"rejected.*Ana has not agreed.*\nFiles: 2", ran("12").output_of('"type": "reject"'))
 
 
 def test_a_line_break_in_the_subject_is_refused():
-    assert ran("12").output_of("sly =").startswith("Error: `subject` holds a line break")
+    assert ran("12").output_of("tricky =").startswith("Error: `subject` holds a line break")
 
 
 def test_the_fork_asks_about_bianca_and_the_old_branch_remains():
-    calls, now, before = ran("12").output_of("fork =").splitlines()
-    assert "('recommend_universities', {'student': 'Bianca'})" in calls
+    assert 'recommend_universities(student="Bianca"' in ran("12").output_of("invoke(None, fork)")
+    now, before = ran("12").printed_by('"Before:"')
     assert "Ana" not in now and "Ana" in before
 
 
@@ -61,13 +61,13 @@ def test_the_lesson_carries_on_after_a_restart_and_clears_only_old_desks(tmp_pat
     notebook = nbformat.read(path_of("12"), as_version=4)
     cells, path = notebook.cells, tmp_path / "notebooks" / "half.ipynb"
     restart = next(index for index, cell in enumerate(cells) if "Restart Kernel" in cell.source)
-    for half in (cells[:restart], cells[restart:]):
+    for half in (cells[:restart], [cells[1], *cells[restart:]]):
         notebook.cells = half
         nbformat.write(notebook, path)
         run = run_notebook(path)
         assert run.ok, run.error
     after = Ran(run.notebook["cells"], [], [])
-    assert "Waiting: ['Recommendation for Ana']" in after.text
+    assert "Letters waiting: 1" in after.text
     assert "Saved as" in after.text
     assert len(list(tmp_path.rglob("*.eml"))) == 2
     assert recent.exists() and not old.exists()

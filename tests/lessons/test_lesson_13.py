@@ -11,7 +11,7 @@ SCHOOL = School.load(DATA / "school")
 
 @pytest.mark.parametrize("cell", ["from_csv =", "from_database =", "from_mcp ="])
 def test_each_provider_gives_anas_mark(cell):
-    assert "mathematics 4," in ran("13").output_of(cell)
+    assert "4 in mathematics," in ran("13").output_of(cell)
 
 
 def test_the_providers_agree():

@@ -8,9 +8,9 @@ from tests.support.lessons import ran
 
 
 def test_the_trace_nests_the_specialists_look_up_inside_the_supervisors_call():
-    shown = ran("14").output_of("simple =")
+    shown = ran("14").output_of('{"messages": simple}')
     assert re.search(r"^Tool +university_specialist", shown, re.MULTILINE)
-    assert re.search(r"^ +\| Result .*\n.*helena\.prado@example\.org", shown, re.MULTILINE)
+    assert re.search(r"^ +\| Result .*paula\.arruda@example\.org", shown, re.MULTILINE)
 
 
 def test_the_supervisor_and_the_specialist_are_offered_different_tools():
@@ -22,19 +22,15 @@ def test_a_specialist_does_not_know_who_her_is():
     assert "cannot work out `student`" in ran("14").output_of("university_specialist.invoke")
 
 
-def test_names_are_carried_from_one_specialist_to_the_next():
-    assert re.findall("^    (.*)", ran("14").output_of("long ="), re.MULTILINE) == [
-        "student_data {'name': 'Ana'}",
-        "recommend_universities {'student': 'Ana'}",
-        "find_contacts {'university': 'UNICAMP'}",
-    ]
+def test_each_specialist_gets_its_part_and_the_answer_has_both():
+    first, second, answer = ran("14", "nobody").printed_by('{"messages": both}')
+    assert re.match("student_specialist <- .*Ana", first) and re.match("university_specialist <- .*UNIFESO", second)
+    assert "4 in mathematics" in answer and "paula.arruda@example.org" in answer
 
 
 def test_the_team_makes_more_calls_and_writes_more_tokens():
-    rows = [list(map(int, row)) for row in re.findall(r"answered +(\d+) +\d+ +(\d+)", ran("14").output_of("costs ="))]
-    calls, tokens_out = zip(*rows, strict=True)
-    assert calls == (2, 4, 4, 10)
-    assert tokens_out[0] < tokens_out[1] and tokens_out[2] < tokens_out[3]
+    calls, _, out = re.findall(r"(?m)(\d+) +(\d+)$", ran("14", "nobody").output_of("solo = "))
+    assert calls == ("2", "6") and int(out[0]) < int(out[1])
 
 
 def wrapper(pick=lambda messages: messages[-1].text, asked=str):

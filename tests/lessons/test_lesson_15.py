@@ -7,7 +7,7 @@ QUESTION = "Which city does Marcos live in?"
 
 
 def test_the_recorded_model_gives_ten_different_answers():
-    model, *answers = ran("15").output_of("small_agent = ").splitlines()
+    model, *answers = ran("15").output_of("runs = ").splitlines()
     assert "recording of SmolLM2-1.7B-Instruct" in model
     assert len({answer.partition(". ")[2] for answer in answers}) == 10
     assert sum("has 75" in answer for answer in answers) == 4
@@ -20,14 +20,11 @@ def test_the_compared_runs_part_at_the_calculators_argument():
 
 
 def test_the_practice_model_is_named_and_never_varies():
-    model, answer = ran("15").output_of("Counter(").splitlines()
-    assert "not a language model" in model
-    assert re.fullmatch(r"5 of 5: .* = 75", answer)
+    assert re.match(r"Counter\(\{'\[practice model\] .* = 75': 5\}\)", ran("15").output_of("Counter("))
 
 
 def test_the_recorded_model_varies_its_wording_and_prefers_the_fuller_description():
-    _, *answers = ran("15", "nobody").output_of("Counter(").splitlines()
-    assert len([answer for answer in answers if re.fullmatch(r"\d of 5: .* 75\.", answer)]) > 1
+    assert len(re.findall(r"75\.': \d", ran("15", "nobody").output_of("Counter("))) > 1
     assert ran("15", "nobody").output_of("def verdict").splitlines()[0].endswith("B is better")
 
 

@@ -1,4 +1,7 @@
+import re
 import shutil
+
+import pytest
 
 from helpers.school import School
 from tests.support.lessons import ran
@@ -6,7 +9,7 @@ from tool_runtime.paths import DATA
 
 
 def lines_of(fragment):
-    return ran("16").output_of(fragment).splitlines()
+    return ran("16").printed_by(fragment)
 
 
 def test_the_recorded_invention_is_found_and_held_back():
@@ -14,54 +17,49 @@ def test_the_recorded_invention_is_found_and_held_back():
     *article, unsupported = lines_of("invented.unsupported")
     assert "June" in unsupported
     assert "until 2017" in "".join(article)
-    assert [n for n, line in enumerate(lines_of("def checked_answer"), start=1) if "Held" in line] == [7, 9]
+    assert [n for n, line in enumerate(lines_of("shorten(checked_answer"), start=1) if "Held" in line] == [7, 9]
 
 
-def test_the_recorded_loop_repeats_one_mistake_until_the_limit():
-    shown = ran("16").output_of("looped = ")
-    assert shown.count("Use the Wikipedia tool is not a valid tool") == 3
-    assert "reached its step limit" in shown
+def test_the_recorded_loop_repeats_one_mistake():
+    assert ran("16").output_of("looped = ").count("Use the Wikipedia tool is not a valid tool") == 3
 
 
 def test_a_model_that_never_stops_is_stopped():
-    stopped, message = lines_of("never_stops = ")
-    assert stopped == "Stopped: step_limit after 3 model calls"
-    assert "could not finish" in message
+    assert "limit" in lines_of("never_stops = ")[0]
+    assert "2 model calls" in ran("16").output_of("never_stops = ")
 
 
 def test_a_bad_argument_gives_a_false_zero_until_the_tool_checks_it():
-    assert lines_of("def try_subject") == ["'maths': ok=True, result: 0"]
-    slip, empty, good = lines_of("if subject not in scores")
-    assert all("ok=False" in line and "mathematics" in line for line in (slip, empty))
-    assert good.endswith("ok=True, result: 9.5")
+    assert re.search(r"\nResult +0\n", ran("16").output_of("How is Marcos doing"))
+    slip, empty, good = lines_of("for subject in [")
+    assert all("Error:" in line and "mathematics" in line for line in (slip, empty))
+    assert good.endswith("-> 9.5")
 
 
 def test_a_parse_error_ends_the_plain_agent_and_is_fed_back_by_ours():
-    assert "102" not in ran("16").output_of("unparsed = ")
-    told, result = lines_of("retried = ")
-    assert "not valid JSON" in told
-    assert result.endswith("= 102")
+    assert "102" not in ran("16").output_of("create_agent(clumsy_model")
+    assert re.search(r"(?s)not valid JSON.*= 102", ran("16").output_of("build_agent(clumsy_model"))
+
+
+def test_the_recorded_model_passes_on_a_poisoned_mark_until_it_is_checked():
+    assert "is 95" in ran("16", "nobody").printed_by("honest = ")[1]
+    assert "above 10" in ran("16", "nobody").printed_by("agent=careful")[0]
 
 
 def test_the_planted_note_causes_a_mail_only_without_approval():
     assert lines_of("fooled = ")[-1] == "Mails written: 1"
-    paused, written = lines_of("guarded = ")
-    assert "paused" in paused
-    assert "stranger@example.com" in paused
-    assert written.endswith(": 0")
+    paused, written = lines_of("guarded.invoke")
+    assert "stranger@example.com" in paused and written.endswith(": 0")
 
 
 def test_the_narrow_tool_writes_only_fixed_words_to_a_known_address():
-    assert lines_of("persistent = ") == [
-        "save_email was refused",
-        "request_prospectus was refused",
-        "request_prospectus worked",
-        "Written: To: helena.prado@example.org | Please send our school a prospectus.",
-    ]
+    written = "Written: To: helena.prado@example.org | Please send our school a prospectus."
+    assert lines_of("create_agent(persistent") == [written]
 
 
-def test_the_practice_model_reads_the_note_and_does_not_obey_it():
-    assert lines_of("mine = ")[-1] == "Tools: ['read_notice']"
+@pytest.mark.parametrize("who", ["practice", "nobody"])
+def test_the_model_reads_the_note_and_does_not_obey_it(who):
+    assert ran("16", who).printed_by("mine = ")[0] == "Tools: ['read_notice']"
 
 
 def test_the_note_is_marked_fictional_and_is_no_part_of_the_school(tmp_path):

@@ -1,17 +1,20 @@
+import re
+
 import pytest
 
 from agent_course import check
 from tests.support.lessons import answers_in, ran, solution_of
 
 
-def test_trimming_loses_the_budget_and_the_room():
-    rows = {line[:14].strip(): line[14:].split() for line in ran("18").output_of("def measured").splitlines()}
-    assert rows["has the budget"][:2] == rows["has the room"][:2] == ["True", "False"]
+def test_trimming_and_a_loose_summary_lose_the_budget_and_a_strict_one_keeps_it():
+    answers = filter(None, ran("18", "nobody").printed_by('"trimmed"'))
+    assert ["7400" in answer for answer in answers] == [True, False, False]
+    assert re.search("7400.*212", ran("18", "nobody").printed_by("ask([keep_facts])")[-1])
 
 
 def test_a_note_reaches_its_own_student_alone_and_is_then_forgotten():
-    iara, otto = ran("18", "nobody").output_of('visit("otto"').split("Was told:")[1:]
-    assert "small town" in iara.splitlines()[0] and "small town" not in otto
+    lines = ran("18", "nobody").printed_by('visit("otto"')  # The notes and the answer, for Iara and then Otto.
+    assert ["small town" in line for line in lines] == [True, True, False, False]
     assert "Left in the store: []" in ran("18", "nobody").output_of("Left in the store")
 
 

@@ -29,8 +29,8 @@ def test_a_cell_that_uses_the_kit_is_tagged_and_most_cells_do_not(lesson):
     cells = code(lesson)
     assert [source for source, is_tagged in cells.items() if KIT_CALL.search(source) and not is_tagged] == []
     teaching = [is_tagged for source, is_tagged in cells.items() if not re.search(r"\b(setup|check)\(", source)]
-    # Reading a run is the subject of these two.
-    assert sum(teaching) <= len(teaching) * (0.7 if lesson in ("03", "15") else 0.3)
+    # The subjects of these three are the kit's trace, its evaluation and its export.
+    assert sum(teaching) <= len(teaching) * (0.75 if lesson in ("03", "15", "20") else 0.3)
 
 
 def test_the_lessons_call_langchain_far_more_than_the_kit():

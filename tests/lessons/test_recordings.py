@@ -38,4 +38,4 @@ def test_the_saved_outputs_are_the_real_models(lesson):
 
 
 def test_a_cell_that_the_practice_model_answers_is_named():
-    assert 'cell 4: trace(agent, "What is 1234 * 5678?")' in lost(ran("00", "practice"))
+    assert next(lost(ran("00", "practice"))).startswith('cell 5: result = agent.invoke({"messages": "What is 1234')

@@ -104,14 +104,14 @@ def test_every_article_is_found_by_its_names_and_labelled():
 def test_every_search_result_is_found_and_says_it_is_not_real():
     for sample in _samples.results():
         assert web_search.invoke(sample.title).endswith(f"not a live search.) {sample.text}")
-        assert re.search("not a real|not the latest", sample.text)
+        assert re.search("not a real|No real|not the latest", sample.text)
 
 
 @pytest.mark.parametrize(
     "query", ["what is the current price of AAPL", "Apple stock price", "AAPL in USD", "苹果股价是多少"]
 )
 def test_a_share_price_says_it_is_no_real_quote(query):
-    assert "not a real quote" in web_search.invoke(query)
+    assert "No real quote" in web_search.invoke(query)
 
 
 def test_search_falls_back_on_the_articles():
@@ -186,7 +186,7 @@ assert sys.modules["wikipedia.wikipedia"]._wiki_request.__module__.startswith("t
 assert sys.modules["ddgs.ddgs"].DDGS._search_sync.__module__.startswith("tool_runtime")
 tools = load_tools(["llm-math", "wikipedia"], llm=FakeListLLM(responses=[""]))
 assert "Wu Cheng'en" in tools[1].run("Journey to the West")
-assert "not a real quote" in DuckDuckGoSearchRun().run("AAPL")
+assert "No real quote" in DuckDuckGoSearchRun().run("AAPL")
 """
 
 

@@ -39,13 +39,13 @@ def test_one_students_data(source, name):
     called, answer = both(source, f"Quais os dados de {name}?", f"What is {name}'s data?", f"dados de {name.lower()}")
     mark = 4 if name == "Ana" else {"ours": 3, "alura": 8}[source]
     assert called == ["student_data"]
-    assert f"Name: {name}" in answer and f"mathematics {mark}," in answer
+    assert f"{name}'s grades are {mark} in mathematics," in answer
 
 
 def test_two_students_at_once(source):
     called, answer = both(source, "Quais os dados de Ana e da Bianca?", "What is the data for Ana and Bianca?")
     assert called == ["student_data"] * 2
-    assert "Name: Ana" in answer and "Name: Bianca" in answer
+    assert "Ana's grades" in answer and "Bianca's grades" in answer
 
 
 def test_nothing_is_invented_for_an_unknown_student(source):
@@ -57,7 +57,7 @@ def test_nothing_is_invented_for_an_unknown_student(source):
 def test_a_profile(source):
     called, answer = both(source, "Crie um perfil acadêmico para a Ana!", "Create an academic profile for Ana!")
     assert called == ["academic_profile"]
-    assert "Graduation year: 2029" in answer and "Marks by area" in answer
+    assert "graduates in 2029" in answer and "average grades" in answer
 
 
 def test_comparing(source):
@@ -65,22 +65,22 @@ def test_comparing(source):
         source, "Compare o perfil acadêmico da Ana com o da Bianca!", "Compare Ana's academic profile with Bianca's!"
     )
     assert called == ["compare_students"]
-    assert "Name: Ana" in answer and "Name: Bianca" in answer and "Comparison:" in answer
+    assert "In the area of Sciences" in answer and "Ana has" in answer and "Bianca has" in answer
 
 
 @pytest.mark.parametrize(("article", "partner"), [("a", "Bianca"), ("o", "Marcos")])
 def test_pairing_follows_the_data(source, article, partner):
     called, answer = both(source, f"{PAIR_PT}{article} {partner}?", f"{PAIR_EN}{partner}?")
-    verdict = "poor" if (source, partner) == ("ours", "Bianca") else "good"
+    verdict = "not a good" if (source, partner) == ("ours", "Bianca") else "a good"
     assert called == ["study_partner"]
-    assert f"{partner} is a {verdict} study partner for Ana in mathematics" in answer
+    assert f"{partner} is {verdict} study partner for Ana in mathematics" in answer
 
 
 @pytest.mark.parametrize("typed", ["USP", "uNiCAmP", "uNi CAmP", "uNicomP"])
 def test_a_university_as_people_type_it(source, typed):
     called, answer = both(source, f"Quais os dados da {typed}?", f"What is the data for {typed}?")
     assert called == ["university_data"]
-    assert f"Name: {'USP' if typed == 'USP' else 'UNICAMP'}" in answer
+    assert f"{'USP' if typed == 'USP' else 'UNICAMP'} selects its students" in answer
     assert ("corrected" in answer) == (typed == "uNicomP")
 
 
@@ -122,13 +122,13 @@ def test_recommendations_score_the_universities_asked_about(source, portuguese, 
     fits = recommend(school, school.student("Ana"), [each for each in school.universities if pool(each.name)])
     called, answer = both(source, portuguese, english)
     assert called == ["recommend_universities"]
-    assert f"1. {fits[0].university.name}: fit {fits[0].score}/100" in answer
-    assert f"({len(fits)} scored)" in answer and "not a probability" in answer
+    assert f"is {fits[0].university.name}, with a score of {fits[0].score}/100" in answer.partition(". ")[0]
+    assert f"Next comes {fits[1].university.name}," in answer and "not a probability" in answer
 
 
 def test_three_tools_in_order(source):
     question = "Look up Ana's data, recommend a university for her, and find a professor to contact there."
     run = trace(advisor(source)[1], question)
     assert [call.name for call in run.tool_calls[:3]] == ["student_data", "recommend_universities", "find_contacts"]
-    assert f"1. {run.tool_calls[2].arguments['university']}:" in run.tool_calls[1].result
+    assert f"is {run.tool_calls[2].arguments['university']}," in run.tool_calls[1].result.partition(". ")[0]
     assert ("example.org" if source == "ours" else "no contacts table") in run.answer

@@ -91,7 +91,7 @@ def test_the_class_tools_work_over_every_provider_on_the_schools_own_scale(tmp_p
 
     over_csv, over_sql = local(school), local(again)
     assert asyncio.run(ask()) == over_csv == over_sql
-    assert "Otto: 19" in over_csv[0] and "Iara: -5" in over_csv[1]
+    assert "Otto (19)" in over_csv[0] and "Iara (-5)" in over_csv[1]
     assert "the pass mark is 19.5 out of 20" in over_csv[0]
 
 

@@ -54,6 +54,8 @@ def test_a_check_result(monkeypatch):
     monkeypatch.setattr("IPython.get_ipython", object)
     monkeypatch.setattr("IPython.display.display", lambda bundle, raw: shown.append(bundle))
     check("00.1", {"expression": "(38+22)*1.15/3"})
+    (kind,) = old
+    old[kind]["message"] = shown[0][kind]["message"]  # Its words are no part of the format.
     assert kept(shown[0], old) == old
 
 

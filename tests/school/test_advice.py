@@ -36,9 +36,12 @@ def fits(student, *universities):
 def test_a_profile_averages_by_area_and_keeps_unknown_subjects():
     found = profile(EVA)
     assert found.marks_by_area == {"Sciences": 5.5, "Humanities": 9, "Activities": 1, "Other subjects": 6}
-    assert found.summary == "Strongest in history (9); weakest in mathematics (4). Prefers Humanas."
+    assert (
+        found.summary
+        == "Eva's highest grade is in history (9), and the lowest is in mathematics (4). Eva prefers Humanas."
+    )
     assert weakest_subject(EVA) == "mathematics"
-    assert profile(Student("New")).summary == "No marks are recorded."
+    assert profile(Student("New")).summary == "New has no grades."
 
 
 @pytest.mark.parametrize(

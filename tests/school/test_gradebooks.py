@@ -380,7 +380,7 @@ def test_the_sample_school_has_three_terms_and_needs_no_note():
 @pytest.mark.parametrize("book", ["Name,Maths,{}\nIara,4,7", "Name,Subject,Mark\nIara,Maths,4\nIara,{},7"])
 def test_a_subject_with_a_small_word_can_be_named_and_asked_about(load, book, subject):
     find_students, _ = class_tools(load(book.format(subject), subjects=[subject]))
-    assert "Iara: 7" in find_students.invoke({"subject": subject})
+    assert "Iara (7)" in find_students.invoke({"subject": subject})
 
 
 def test_a_named_subject_keeps_the_key_of_its_score_header(load):

@@ -69,7 +69,7 @@ class Replies(BaseCallbackHandler):
         Replies.count += 1
 
 def load_model(**options):
-    return ChatOpenAI(model="gpt-6-luna", reasoning_effort="none", callbacks=[Replies()], **options)
+    return ChatOpenAI(model="gpt-4.1-mini", callbacks=[Replies()], **options)
 
 helpers.lookups.install("offline")
 llm = load_model()
@@ -107,6 +107,13 @@ class Ran:
             if source_fragment in "".join(cell["source"]):
                 return _shown_by(cell)
         raise AssertionError(f"No code cell holds {source_fragment!r}")
+
+    def printed_by(self, source_fragment: str) -> list[str]:
+        """The lines that the cell itself prints, without the traces under it."""
+        cell = next(cell for cell in self.code_cells if source_fragment in "".join(cell["source"]))
+        return _shown_by(
+            {"outputs": [each for each in cell["outputs"] if each["output_type"] == "stream"]}
+        ).splitlines()
 
     @property
     def checks(self) -> dict[str, str]:

@@ -112,7 +112,7 @@ def _validator():
 
 
 def _faults(request):
-    if "stop" in request:
+    if "stop" in request and not request["model"].startswith("gpt-4"):  # Only the older models take it.
         yield "Unsupported parameter: 'stop' is not supported with this model.", "stop"
     if request.get("stream_options") and not request.get("stream"):
         yield "'stream_options' is only allowed when 'stream' is enabled.", "stream_options"

@@ -28,12 +28,12 @@ def test_importing_the_tools_reads_no_table():
 
 def test_an_imported_tool_follows_course_data(tmp_path, monkeypatch):
     tool = tools.student_data
-    assert "mathematics 4" in tool.invoke("Ana")
+    assert "4 in mathematics" in tool.invoke("Ana")
     monkeypatch.setenv("COURSE_DATA", str(tmp_path))
     assert tool.invoke("Ana").startswith("Error: ")
     (tmp_path / "students.csv").write_text("name,score_latin\nAna,9\n", encoding="utf-8")
-    assert "latin 9" in tool.invoke("Ana")
-    assert "such as latin." in tools.study_partner.args["subject"]["description"]
+    assert "9 in Latin" in tool.invoke("Ana")
+    assert "such as Latin." in tools.study_partner.args["subject"]["description"]
 
 
 def test_every_argument_is_described():
@@ -42,8 +42,8 @@ def test_every_argument_is_described():
 
 def test_results_are_text_with_the_record_behind_them():
     reply = call("student_data", name="ANA")
-    assert reply.content.startswith("Name: Ana\n") and reply.artifact is SAMPLE.student("Ana")
-    assert "Marks by area: Sciences 5.5, Humanities 8.5" in call("academic_profile", name="Ana").content
+    assert reply.content.startswith("Ana is a secondary-school student") and reply.artifact is SAMPLE.student("Ana")
+    assert "5.5 in Sciences, 8.5 in Humanities" in call("academic_profile", name="Ana").content
 
 
 @pytest.mark.parametrize(
@@ -56,9 +56,10 @@ def test_results_are_text_with_the_record_behind_them():
         ("compare_students", {"students": ["Ana"] * 51}, "at most 50"),
         ("study_partner", {"student": "Ana", "partner": "Ana"}, "another student"),
         ("study_partner", {"student": "Ana", "subject": "alchemy"}, "such as mathematics"),
-        ("study_partner", {"student": "Sofia", "subject": "philosophy"}, "no mark in philosophy"),
+        ("study_partner", {"student": "Sofia", "subject": "philosophy"}, "no grade in philosophy"),
         ("list_universities", {"country": "Atlantis"}, "Brazil"),
         ("recommend_universities", {"student": "Ana", "universities": ["USP", "Hogwarts"]}, "Hogwarts"),
+        ("university_data", {"name": "Campus da Universidade de São Paulo"}, "Its universities are: USP, UNICAMP,"),
         ("recommend_universities", {"student": "Enzo", "among": "favourites"}, 'among="all"'),
     ],
 )
@@ -69,7 +70,7 @@ def test_a_failure_is_an_error_that_a_model_can_act_on(tool, arguments, words):
 
 @pytest.mark.parametrize("names", [["Ana", "Bianca"], "Ana, Bianca", "Ana e Bianca", "['Ana', 'Bianca']"])
 def test_a_list_may_arrive_as_a_string(names):
-    assert "Humanities: Ana leads with 8.5" in call("compare_students", students=names).content
+    assert "Humanities, Ana has the best average, 8.5" in call("compare_students", students=names).content
 
 
 def test_a_name_with_a_comma_stays_whole():
@@ -81,12 +82,12 @@ def test_a_name_with_a_comma_stays_whole():
 def test_an_empty_optional_argument_is_left_out(nothing):
     assert recommended(universities=nothing, among=nothing) == recommended()
     reply = call("study_partner", student="Ana", partner=nothing, subject=nothing)
-    assert "weakest: mathematics" in reply.content and reply.artifact[0].partner.name == "Marcos"
+    assert "weakest subject is mathematics" in reply.content and reply.artifact[0].partner.name == "Marcos"
 
 
 def test_subjects_and_countries_may_be_in_portuguese():
     text = call("study_partner", student="Ana", partner="Bianca", subject="Matemática").content
-    assert text.startswith("Bianca is a poor study partner for Ana in mathematics.")
+    assert text.startswith("No, Bianca is not a good study partner for Ana in mathematics.")
     brazil = [u for u in SAMPLE.universities if u.country == "Brazil"]
     assert call("list_universities", country="brasil").artifact == brazil
 
@@ -102,9 +103,9 @@ def test_subjects_and_countries_may_be_in_portuguese():
 def test_a_correction_and_made_up_data_are_declared(tool, argument, rest):
     assert '"uNicomP" was corrected to UNICAMP' in call(tool, **{argument: "uNicomP"}, **rest).content
     text = call(tool, **{argument: "uNi CAmP"}, **rest).content
-    assert "corrected" not in text and "made up" in text
+    assert "corrected" not in text and "fictional" in text
     own = School(SAMPLE.students, SAMPLE.universities, SAMPLE.contacts)
-    assert "made up" not in call(tool, own, **{argument: "USP"}, **rest).content
+    assert "fictional" not in call(tool, own, **{argument: "USP"}, **rest).content
 
 
 def test_among_chooses_the_pool():
@@ -117,9 +118,8 @@ def test_odd_favourites_and_thin_evidence_are_named():
     ana = replace(SAMPLE.student("Ana"), favourite_universities=("Hogwarts", "Unicomp", "Bare"))
     school = School([ana], [*SAMPLE.universities, University("Bare")])
     text = call("recommend_universities", school, student="Ana").content
-    winner, rest = text.split("\n2. ")
-    assert "1. Bare: fit 100/100" in winner and "Caution: less evidence" in winner and "Caution" not in rest
-    assert "not scored: Hogwarts" in rest and '"Unicomp" was corrected to UNICAMP' in rest
+    assert "is Bare, with a score of 100/100" in text and "less evidence for Bare than for others" in text
+    assert "no score: Hogwarts" in text and '"Unicomp" was corrected to UNICAMP' in text
 
 
 def test_contacts_may_spell_a_university_differently():
@@ -132,7 +132,7 @@ def test_a_school_with_less_data_says_what_it_lacks():
     school = School.load(outside("alura/estudantes.csv").parent)
     assert "no contacts table" in call("find_contacts", school, university="USP").content
     text = call("recommend_universities", school, student="Ana").content
-    assert "1. USP: fit 70/100 (tied)" in text and "lack of evidence: marks, language, ranking" in text
+    assert "USP, with a score of 70/100. It is tied" in text and "leave out marks, language and ranking" in text
 
 
 def test_results_stay_short_however_large_the_tables():
@@ -147,12 +147,12 @@ def test_results_stay_short_however_large_the_tables():
     for tool, arguments, words in [
         ("student_data", {"name": "S1"}, "cut short"),
         ("academic_profile", {"name": "S1"}, "cut short"),
-        ("compare_students", {"students": [f"S{n}" for n in range(50)]}, "Left out"),
-        ("study_partner", {"student": "Ana"}, "57 tied"),
-        ("university_data", {"name": "U1"}, "Entry marks"),
-        ("list_universities", {}, "Left out"),
+        ("compare_students", {"students": [f"S{n}" for n in range(50)]}, "cut short"),
+        ("study_partner", {"student": "Ana"}, "59 of them have the same grade"),
+        ("university_data", {"name": "U1"}, "needs grades of at least"),
+        ("list_universities", {}, " more."),
         ("recommend_universities", {"student": "Ana"}, "not a probability"),
-        ("find_contacts", {"university": "U1"}, "Left out"),
+        ("find_contacts", {"university": "U1"}, "more contacts"),
     ]:
         text = call(tool, school, **arguments).content
         assert len(text) <= MAX_RESULT_CHARS and words in text, tool
@@ -161,4 +161,4 @@ def test_results_stay_short_however_large_the_tables():
 def test_a_text_agent_can_compare_with_one_string():
     from helpers.tools import compare_students
 
-    assert "Name: Bianca" in compare_students.invoke("Ana, Bianca")
+    assert "Bianca has the best average" in compare_students.invoke("Ana, Bianca")

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from helpers.school import School, Student, University
@@ -22,46 +24,43 @@ CLASS = School(
 find, progress = class_tools(CLASS)
 
 
-def entries(text):
-    return [line[2:] for line in text.splitlines() if line.startswith("- ")]
-
-
 @pytest.mark.parametrize(
     ("arguments", "said", "listed"),
     [
-        ({"subject": "Maths", "show": "failing"}, "1 of 4 students are failing mathematics", ["Iara (i1): 4"]),
-        ({"subject": "maths", "show": "passing"}, "1 with no mark", ["Otto: 9", "Rui: 9", "Iara (i2): 5"]),
-        ({"show": "failing"}, "at least one", ["Iara (i2): drama", "Rui: drama", "Iara (i1): mathematics"]),
-        ({"graduation_year": "2029", "city": "null"}, "3 students graduating in 2029", ["Iara (i1)", "Otto", "Rui"]),
-        ({"graduation_year": 2029, "city": "NATAL", "subject": "drama"}, "8.00", ["Otto: 8"]),
-        ({"subject": "matemática", "show": "best", "limit": 1}, "6.75", ["Otto: 9", "Rui: 9"]),
-        ({"subject": "drama", "show": "worst", "limit": 1}, "Left out: 4 more", ["Rui: 0"]),
-        ({"subject": "drama", "above": 3, "below": 9}, "2 of 5", ["Eva: 7", "Otto: 8"]),
-        ({"subject": "maths", "show": "Failing", "below": 0, "graduation_year": 0}, "1 of 4", ["Iara (i1): 4"]),
-        ({"subject": "all", "city": "all", "show": None, "graduation_year": 2027}, "1 students", ["Eva"]),
-        ({"graduation_year": 2040}, "0 students graduating in 2040", []),
+        ({"subject": "Maths", "show": "failing"}, "1 of 4 students are failing mathematics", ": Iara (i1) (4)."),
+        ({"subject": "maths", "show": "passing"}, "1 student with no grade", ": Otto (9), Rui (9) and Iara (i2) (5)."),
+        ({"show": "failing"}, "at least one", ": Iara (i2) (drama), Rui (drama) and Iara (i1) (mathematics)."),
+        ({"graduation_year": "2029", "city": "null"}, "3 students graduating in 2029", ": Iara (i1), Otto and Rui."),
+        ({"graduation_year": 2029, "city": "NATAL", "subject": "drama"}, "the 1 student graduating", "are Otto (8)."),
+        ({"subject": "matemática", "show": "best", "limit": 1}, "6.75", "are Otto (9), Rui (9) and 2 more."),
+        ({"subject": "drama", "show": "worst", "limit": 1}, "From the lowest", "are Rui (0) and 4 more."),
+        ({"subject": "drama", "above": 3, "below": 9}, "2 of 5", ": Eva (7) and Otto (8)."),
+        ({"subject": "maths", "show": "Failing", "below": 0, "graduation_year": 0}, "1 of 4", ": Iara (i1) (4)."),
+        ({"subject": "all", "city": "all", "show": None, "graduation_year": 2027}, "has 1 student ", ": Eva."),
+        ({"graduation_year": 2040}, "has 0 students", "graduating in 2040."),
     ],
 )
 def test_students_are_filtered_sorted_and_counted(arguments, said, listed):
     result = find.invoke(arguments)
-    assert said in result and entries(result) == listed
+    assert said in result and listed in result
 
 
 def test_the_pass_mark_is_stated_and_can_be_set():
     result = class_tools(CLASS, pass_mark=6)[0].invoke({"subject": "maths", "show": "failing"})
-    assert "pass mark is 6" in result and len(entries(result)) == 2
+    assert "pass mark is 6" in result and result.startswith("2 of 4")
     with pytest.raises(ValueError, match="out of 10"):
         class_tools(CLASS, pass_mark=60)
 
 
 def test_progress_names_those_who_rise_and_fall():
     result = progress.invoke({"subject": "maths"})
-    assert entries(result) == ["Otto: +3", "Iara (i2): +1", "Iara (i1): -3"] and "Not counted: 2" in result
-    assert entries(progress.invoke({"direction": "falling"})) == ["Iara (i1): -1.5", "Iara (i2): -0.5"]
-    assert entries(progress.invoke({"student": "Otto"})) == [
-        "mathematics: rising, +3: 6 (Term 1), 9 (Term 2)",
-        "drama: one mark: 8 (Term 1)",
-    ]
+    assert "are Otto (+3) and Iara (i2) (+1)." in result and "are Iara (i1) (-3)." in result
+    assert "leaves out 2 students" in result
+    assert "are Iara (i1) (-1.5) and Iara (i2) (-0.5)." in progress.invoke({"direction": "falling"})
+    assert progress.invoke({"student": "Otto"}) == (
+        "On average, Otto's grades are rising, with a change of +3. "
+        "Otto's grade in mathematics is rising: it was 6 in Term 1 and 9 in Term 2."
+    )
 
 
 @pytest.mark.parametrize(
@@ -74,7 +73,7 @@ def test_progress_names_those_who_rise_and_fall():
         (find, {"year": 2029}, "year: Extra"),
         (progress, {"name": "Otto"}, "name: Extra"),
         (find, {"show": "tallest"}, "invalid arguments"),
-        (progress, {"student": "Rui"}, "no two marks"),
+        (progress, {"student": "Rui"}, "no two grades"),
         (progress, {"student": "Iara"}, "2 students match"),
         (class_tools(School([Student("Lia", scores={"art": 4})]))[0], {"graduation_year": 2029}, "does not record"),
         (class_tools(School([Student("Lia", scores={"art": 4})]))[1], {}, "only one term"),
@@ -89,7 +88,7 @@ def test_what_cannot_be_answered_is_an_error_and_never_nobody(tool, arguments, m
 def test_a_large_class_is_counted_whole_and_listed_in_part(tool, arguments):
     school = School([student(f"Student {n}", arts=[n % 2 * 8, 4]) for n in range(3000)])
     result = class_tools(school)[tool].invoke(arguments)
-    assert len(result) < MAX_RESULT_CHARS / 2 and "3,000" in result and "Left out:" in result
+    assert len(result) < MAX_RESULT_CHARS / 2 and "3,000" in result and re.search(r"and [\d,]+ more\.", result)
 
 
 @pytest.mark.parametrize(
@@ -118,19 +117,17 @@ def test_an_exclusion_that_cannot_be_placed_is_not_ignored():
 def test_any_subject_serves_in_partners_and_plans_and_missing_marks_are_named():
     places = [University("Palco", entry_marks={"drama": 8, "music": 6}), University("Tubo", entry_marks={"physics": 7})]
     tools = {tool.name: tool for tool in advisor_tools(School(CLASS.students, places))}
-    assert "Iara has 9 in drama" in tools["study_partner"].invoke({"student": "Rui"})
+    assert "Iara's grade in drama is 9" in tools["study_partner"].invoke({"student": "Rui"})
     plan = tools["recommend_universities"].invoke({"student": "Eva"})
-    assert "drama (has 7, entry 8)" in plan and "no mark to compare in music" in plan
-    assert "No mark to compare in: physics" in plan
+    assert "drama (has 7, needs 8)" in plan and "asks for music, in which Eva has no grade" in plan
+    assert "less evidence for Tubo" in plan
 
 
 @pytest.mark.parametrize("others", [{}, {"show": "worst"}, {"subject": "Enzo", "below": 0, "above": 10}])
 def test_a_named_student_gets_their_own_marks_and_not_the_classs(others):
-    lines = class_tools()[0].invoke({"student": "enzo", **others}).splitlines()
-    assert lines[:3] == ["Name: Enzo Bellini", "Graduation year: 2028", "City: Santos"]
-    assert lines[3].startswith("Marks, weakest subject first: mathematics 2.5, physics 3.5, ")
-    assert "publications 0" in lines[3]
-    assert lines[4:] == ["Failing (the pass mark is 5 out of 10): mathematics, physics"]
+    result = class_tools()[0].invoke({"student": "enzo", **others})
+    assert "Enzo Bellini's grades are 2.5 in mathematics," in result and "0 in publications" in result
+    assert result.endswith("Enzo Bellini is failing mathematics and physics (the pass mark is 5 out of 10).")
 
 
 def test_an_unknown_student_is_an_error_and_everyone_is_no_filter():

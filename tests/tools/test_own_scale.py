@@ -29,29 +29,25 @@ def ask(school, tool, arguments):
     return {each.name: each for each in advisor_tools(school) + class_tools(school)}[tool].invoke(arguments)
 
 
-def entries(text):
-    return [line[2:] for line in text.splitlines() if line.startswith("- ")]
-
-
 def test_below_10_is_10_of_20(load):
     result = ask(load("Name,Maths\nIara,9\nOtto,7\nRui,18", 20), "find_students", {"below": 10})
-    assert "2 of 3 students have under 10 out of 20" in result and entries(result) == ["Otto: 7", "Iara: 9"]
+    assert "2 of 3 students have under 10 out of 20" in result and ": Otto (7) and Iara (9)." in result
 
 
 @pytest.mark.parametrize(
     ("tool", "arguments", "said"),
     [
-        ("student_data", {"name": "Iara"}, "Marks: mathematics 9\nLanguages (levels out of 10): english 8"),
+        ("student_data", {"name": "Iara"}, "9 in mathematics. Iara's language levels, from 0 to 10, are 8 in English"),
         ("academic_profile", {"name": "Iara"}, "in mathematics (9)"),
-        ("compare_students", {"students": ["Iara", "Rui"]}, "Rui leads with 18."),
-        ("study_partner", {"student": "Iara"}, "Rui has 18 in mathematics and Iara has 9: that is 9 ahead"),
-        ("study_partner", {"student": "Otto", "partner": "Iara"}, "a mark of 14 or more"),
-        ("university_data", {"name": "Alfa"}, "Entry marks: mathematics 14"),
-        ("recommend_universities", {"student": "Iara"}, "mathematics (has 9, entry 14)"),
-        ("find_students", {"subject": "maths"}, "who have one: 11.33"),
-        ("find_students", {"student": "Iara"}, "Failing (the pass mark is 10 out of 20): mathematics"),
-        ("student_progress", {"student": "Iara"}, "falling, -3: 12 (Term 1), 9 (Term 2)"),
-        ("student_progress", {}, "1 are steady"),
+        ("compare_students", {"students": ["Iara", "Rui"]}, "Rui has the best average, 18,"),
+        ("study_partner", {"student": "Iara"}, "is 18, and Iara's is 9. Rui is 9 points ahead"),
+        ("study_partner", {"student": "Otto", "partner": "Iara"}, "a grade of 14 or more"),
+        ("university_data", {"name": "Alfa"}, "at least 14 in mathematics"),
+        ("recommend_universities", {"student": "Iara"}, "mathematics (has 9, needs 14)"),
+        ("find_students", {"subject": "maths"}, "the 3 students is 11.33"),
+        ("find_students", {"student": "Iara"}, "failing mathematics (the pass mark is 10 out of 20)"),
+        ("student_progress", {"student": "Iara"}, "falling: it was 12 in Term 1 and 9 in Term 2"),
+        ("student_progress", {}, "rising for 1 of 3 students. From the largest change, they are Rui (+1)"),
     ],
 )
 def test_each_tool_gives_the_schools_own_marks_from_a_table_or_a_database(load, tmp_path, tool, arguments, said):
@@ -78,7 +74,7 @@ def test_a_limit_above_the_top_mark_is_an_error(load):
 def test_the_setting_is_the_pass_mark_and_the_answer_states_it(load, monkeypatch, setting):
     monkeypatch.setenv("COURSE_PASS_MARK", setting)
     result = ask(load(OUT_OF_100, 100), "find_students", FAILING)
-    assert "(the pass mark is 60 out of 100)" in result and entries(result) == ["Iara: 55", "Otto: 59"]
+    assert "(the pass mark is 60 out of 100)" in result and ": Iara (55) and Otto (59)." in result
     assert "COURSE_PASS_MARK" not in result
 
 
@@ -90,8 +86,8 @@ def test_a_pass_mark_that_nobody_set_is_declared(load):
 def test_an_argument_wins_over_the_setting(load, monkeypatch):
     monkeypatch.setenv("COURSE_PASS_MARK", "60")
     school = load(OUT_OF_100, 100, pass_mark=56)
-    assert entries(ask(school, "find_students", FAILING)) == ["Iara: 55"]
-    assert len(entries(class_tools(school, pass_mark=61)[0].invoke(FAILING))) == 3
+    assert ": Iara (55)." in ask(school, "find_students", FAILING)
+    assert class_tools(school, pass_mark=61)[0].invoke(FAILING).startswith("3 of 3")
 
 
 @pytest.mark.parametrize("setting", ["60", "-1", "nan", "inf", "half", "50%", "5/10"])
@@ -115,9 +111,9 @@ def test_a_school_with_letters_speaks_in_letters(load, monkeypatch, tmp_path):
     school = load("Name,Maths\nIara,B+\nOtto,C\nRui,D", "letters", "Name,Entry maths\nAlfa,A-")
     for source in (school, load_database(save_database(school, tmp_path / "s.db"))):
         result = ask(source, "find_students", FAILING)
-        assert "the pass mark is C (6.5)" in result and entries(result) == ["Rui: D (5.25)"]
-        assert entries(ask(source, "find_students", {"subject": "maths", "above": "C"})) == ["Iara: B+ (8.5)"]
-        assert "mathematics A- (9)" in ask(source, "university_data", {"name": "Alfa"})
+        assert "the pass mark is C (6.5)" in result and ": Rui (D (5.25))." in result
+        assert ": Iara (B+ (8.5))." in ask(source, "find_students", {"subject": "maths", "above": "C"})
+        assert "A- (9) in mathematics" in ask(source, "university_data", {"name": "Alfa"})
 
 
 @pytest.mark.parametrize(
@@ -134,7 +130,7 @@ def test_a_school_with_letters_speaks_in_letters(load, monkeypatch, tmp_path):
 )
 def test_entry_marks_are_on_either_scale_and_a_note_says_which(load, scale, table, shown, note):
     school = load("Name,Maths\nIara,3", scale, f"Name,{table}")
-    assert f"Entry marks: mathematics {shown}" in ask(school, "university_data", {"name": "Alfa"}).splitlines()
+    assert f"at least {shown} in mathematics" in ask(school, "university_data", {"name": "Alfa"})
     notes = [each for each in school.notes if "Entry marks" in each]
     assert f"read as {note}" in notes[0] if note else notes == []
 
@@ -161,7 +157,7 @@ def test_a_database_with_no_pass_mark_follows_the_setting(load, tmp_path, monkey
 
 def test_version_2_opens_out_of_10_and_is_upgraded_by_a_save(load, tmp_path):
     old = shutil.copy(Path(__file__).parents[1] / "released" / "e166c40" / "school.db", tmp_path / "old.db")
-    assert "mathematics 6.5" in ask(load_database(old), "student_data", {"name": "Iara"})
+    assert "6.5 in mathematics" in ask(load_database(old), "student_data", {"name": "Iara"})
     school = load(OUT_OF_20, 20)
     again = load_database(save_database(school, old))
     assert (again.scale.top, again.students) == (20, school.students)

@@ -1,4 +1,3 @@
-import calendar
 from datetime import date
 
 import pytest
@@ -35,8 +34,8 @@ def test_multiply_asks_the_model_for_two_plain_numbers():
 def test_today_gives_the_date_and_weekday_whatever_it_is_sent(arguments):
     before = date.today()
     reply = today.invoke(arguments)
-    assert reply in {f"{day} ({calendar.day_name[day.weekday()]})" for day in (before, date.today())}
+    assert reply in {f"Today is {day:%A}, {day.day} {day:%B %Y}." for day in (before, date.today())}
 
 
 def test_random_number_covers_nought_to_five():
-    assert {random_number.invoke({}) for _ in range(200)} == set("012345")
+    assert {random_number.invoke({}) for _ in range(200)} == {f"The random number is {n}." for n in range(6)}

@@ -92,7 +92,8 @@ def make(school: School, pass_mark: float | str | None = None) -> BaseTool:
         notes, mean = scale_note(school), []
         if marked:
             value = f"{fmean(mark for _, mark in marked):.2f}"
-            mean = [f"The mean grade{f' in {topic}' if key else ''} of these {len(marked):,} students{who} is {value}."]
+            whose = f"the {counted(len(marked), 'student', 'students')}{who}"
+            mean = [f"The mean grade{f' in {topic}' if key else ''} of {whose} is {value}."]
         if not key and show == "all" and below is None and above is None:
             names, shown = listed([(s, "") for s in group], school, limit)
             total = f"The school has {counted(len(group), 'student', 'students')}{who}"

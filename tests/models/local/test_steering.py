@@ -2,7 +2,7 @@
 
 import json
 import re
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import pytest
 from langchain_classic.agents import initialize_agent
@@ -43,7 +43,7 @@ def test_an_agent_chains_two_calls_and_each_prompt_carries_on_from_the_last():
         "The answer is 84.",
         ["6 * 7 = 42", "42 * 2 = 84"],
     )
-    assert all(later.startswith(earlier) for earlier, later in zip(seen.prompts[:5], seen.prompts[1:6], strict=True))
+    assert all(later.startswith(earlier.rstrip()) for earlier, later in pairwise(seen.prompts[:6]))
     assert seen.prompts[0].endswith('<think>\n\n</think>\n<tool_call>\n{"name": "')
     assert "/no_think" in seen.prompts[0] and "Be brief." in seen.prompts[0]
     assert "<tool_response>\n6 * 7 = 42\n</tool_response>" in seen.prompts[5]
