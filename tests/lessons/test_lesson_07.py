@@ -130,8 +130,5 @@ def test_a_folder_of_ones_own_is_loaded_and_left_untouched(tmp_path, monkeypatch
     cells = ["".join(cell["source"]) for cell in committed("07").code_cells]
     last = next(n for n, cell in enumerate(cells) if "my_class = " in cell)
     names, source = {}, "\n".join(cells[: last + 1])
-    exec(
-        "\n".join(cells[: last + 1]).replace("folder = save_example(my_class).parent", f"folder = {str(tmp_path)!r}"),
-        names,
-    )
+    exec(source.replace("folder = save_example(my_class).parent", f"folder = {str(tmp_path)!r}"), names)
     assert own.read_text() == rows and [each.name for each in names["my_school"].students] == ["Beatriz", "Iara"]

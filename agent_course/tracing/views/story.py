@@ -9,7 +9,7 @@ from agent_course.text import count, cut, opening, visible
 from agent_course.tracing._record import Record
 from agent_course.tracing._steps import ModelCall, Step, ToolCall
 
-GLANCE = 12  # The lines that a short run may take, if each tool's result counts as one.
+ANSWER_LINES = 8
 WIDTH = 100  # About as many characters as a notebook shows on one line.
 MAX_LINE = 240
 MAX_RESULT_LINES = 8
@@ -61,9 +61,7 @@ def rows(run: Record, limit: int = MAX_ROWS, whole_answer: bool = False) -> list
         after.insert(0, Row("Unsupported", f"No source found for {opening(', '.join(run.unsupported), 120)}. {LIMITS}"))
     if not run.answer:
         return before + after
-    used = sum(1 if row.is_result and "\n" in row.text else _height(row.text) for row in before + after)
-    room = GLANCE - 1 - used if len(before + after) < GLANCE else 6
-    shown = visible(cut(run.answer, MAX_ANSWER)) if whole_answer else _first_lines(run.answer, room)
+    shown = visible(cut(run.answer, MAX_ANSWER)) if whole_answer else _first_lines(run.answer)
     return [*before, Row("Answer", shown, whole=run.answer, edited=_is_edit(run)), *after]
 
 
@@ -176,15 +174,15 @@ def _height(text: str) -> int:
     return sum(len(line) // WIDTH + 1 for line in text.split("\n"))
 
 
-def _first_lines(text: str, room: int) -> str:
-    lines = visible(text[: GLANCE * WIDTH]).split("\n")[:GLANCE]
-    while lines and _height("\n".join(lines)) > room:
+def _first_lines(text: str) -> str:
+    lines = visible(text[: ANSWER_LINES * WIDTH]).split("\n")
+    while lines and _height("\n".join(lines)) > ANSWER_LINES:
         lines.pop()
     shown, rest = "\n".join(lines).rstrip(), text.count("\n") + 1 - len(lines)
     if lines and not rest:
         return shown
     if shown.count("\n") < 2:  # Too little to be of use, so run the lines together.
-        return opening(text, max(MAX_LINE, room * WIDTH - 60))
+        return opening(text, ANSWER_LINES * WIDTH - 60)
     return f"{shown} [... {count(rest, 'more line')}]"
 
 
