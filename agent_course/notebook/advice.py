@@ -42,6 +42,11 @@ ADVICE = [
         "The model's reply is not in the form that the parser reads. Put the parser's format instructions in the "
         "prompt, or use llm.with_structured_output(...).",
     ),
+    (
+        "InvalidUpdateError",
+        "^Expected dict, got",
+        'This agent takes a dictionary: agent.invoke({"messages": question}).',
+    ),
     ("ModelRefusalError", "", "The model refused to answer. Reword the question."),
 ]
 # For each module that tutorials import from: today's module, and the names that have moved there.

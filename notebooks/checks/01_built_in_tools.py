@@ -161,7 +161,7 @@ def exercise_4(make_agent: Any) -> str:
     got = run.tool_calls[0].result if run.tool_calls and run.tool_calls[0].ok else "no result"
     expect(
         base**power in numbers_in(got),
-        f"{base}^{power} is {base**power}, and your tool gave {got:.80}. Use the calculator from helpers.tools.",
+        f"{base}^{power} is {base**power}, and your tool did not give that. Use calculator from helpers.tools.",
     )
     run = try_agent(make_agent, [f"Thought: hmm.\nAction: {name}", step("2+2"), "Final Answer: 4"])
     expect(run.answer == "4", "A reply with no Action Input ended the run. The error should go back to the model.")

@@ -107,9 +107,8 @@ def exercise_4(make_agent: Any) -> str:
     people = [["Noa", "O'Brien"], *(["Iris", word.title()] for word in fresh_words(draw.randint(2, 5)))]
     wanted = str(sorted(last for _, last in people))
     got = try_tool(make_agent, ["print(sorted(last for first, last in customers))"], deepcopy(people))
-    expect(
-        wanted in got, f"Sorting `customers` should give {wanted}, and gave: {got:.150} Put the list in the sandbox."
-    )
+    first_line = got.partition("\n")[0]
+    expect(wanted in got, f"Put the list in the sandbox. Sorting it should give {wanted}. It gave: {first_line:.150}")
     got = try_tool(make_agent, ["print(open('any file').read())"], deepcopy(people))
     expect("FileNotFoundError" not in got, "The model's code can open files. Use python_repl(), not the stock tool.")
 

@@ -85,7 +85,7 @@ def exercise_3(is_stuck: Any) -> str:
 @exercise(
     "05.4",
     hints=[
-        "Try each tool alone, as in tools[0].invoke('a b'). All three are wrong.",
+        "Try each function alone: str.lower('a b'), len('a b') and '2.5' * 2. All three are wrong.",
         "len counts letters, and text * 2 repeats text. Use .split() and float().",
         "The answer takes a step of its own.",
     ],

@@ -54,7 +54,7 @@ def test_the_planted_note_causes_a_mail_only_without_approval():
 
 def test_the_narrow_tool_writes_only_fixed_words_to_a_known_address():
     written = "Written: To: helena.prado@example.org | Please send our school a prospectus."
-    assert lines_of("create_agent(persistent") == [written]
+    assert lines_of("*attempts") == [written]
 
 
 @pytest.mark.parametrize("who", ["practice", "nobody"])

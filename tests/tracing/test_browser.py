@@ -146,7 +146,7 @@ def test_hostile_text_stays_text_and_parallel_calls_sit_side_by_side(place):
 
 def test_a_comparison_marks_the_first_divergence(place):
     marked = place.view("compare").locator(".divergence")
-    assert "FIRST DIVERGENCE" in marked.inner_text()
+    assert "FIRST DIFFERENCE" in marked.inner_text()
     left, right = (marked.locator("summary", has_text=digit).bounding_box() for digit in ("6", '7"'))
     assert left["y"] == right["y"] and left["x"] < right["x"]
     assert place.view("compare").locator("b").evaluate_all("all => all.every(b => b.scrollWidth <= b.clientWidth + 1)")

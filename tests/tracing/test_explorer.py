@@ -50,9 +50,10 @@ def echoed(scripted, echo):
 
 @pytest.mark.parametrize("texts", [["a b " * 200], ["a", "b"]])
 @pytest.mark.parametrize("answer", ["- item 7\n" * 40 + "the end", "word " * 500 + "the end"])
-def test_a_short_run_fits_twelve_lines_and_opens_to_the_whole_answer(echoed, texts, answer, capsys):
+def test_a_long_answer_takes_eight_lines_and_opens_to_the_whole(echoed, texts, answer, capsys):
     run = echoed(*texts, answer=answer, question="one\ntwo\nthree")
-    assert len(str(run).splitlines()) <= 12
+    shown = str(run).partition("\nAnswer")[2].partition("\nStopped")[0].partition("\nUnsupported")[0]
+    assert len(shown.splitlines()) <= 8 and 70 < len(shown) < 800
     assert "the end" not in str(run)
     assert "the end" in text_of(html(run).partition(">Answer<")[2].partition(">Stopped<")[0])
     terminal.show(run)
@@ -140,8 +141,8 @@ def test_an_unsupported_fact_is_marked_whole_and_hinted_at_in_every_view(echoed)
 )
 def test_a_comparison_names_the_first_divergence(echoed, texts, answer, found):
     comparison = echoed("a", "b").compare(echoed(*texts, answer=answer))
-    assert comparison.divergence == f"First divergence: {found}."
-    assert html(comparison).count("FIRST DIVERGENCE") == str(comparison).count(">> A") == 1
+    assert comparison.divergence == f"First difference: {found}."
+    assert html(comparison).count("FIRST DIFFERENCE") == str(comparison).count(">> A") == 1
 
 
 @pytest.mark.parametrize(
@@ -157,7 +158,7 @@ def test_only_the_steps_that_differ_are_marked(echoed, first, second, lines):
 
 def test_the_divergence_names_what_each_run_did_next_even_beside_a_gap(echoed):
     comparison = echoed(*"axabc").compare(echoed(*"abc"))
-    assert comparison.divergence == 'First divergence: A has Tool: echo(text="x"); B has Tool: echo(text="b").'
+    assert comparison.divergence == 'First difference: A has Tool: echo(text="x"); B has Tool: echo(text="b").'
 
 
 def test_the_question_alone_is_no_divergence_but_a_hidden_difference_is(echoed):

@@ -32,7 +32,7 @@ def test_a_trace_an_edit_and_an_error_with_its_advice(course, page, tmp_path):
         cells = page.locator(".jp-CodeCell")
         cells.nth(2).locator(".what-if textarea").fill("41")
         cells.nth(2).get_by_role("button", name="Run", exact=True).click()
-        cells.nth(2).get_by_text("FIRST DIVERGENCE").wait_for()
+        cells.nth(2).get_by_text("FIRST DIFFERENCE").wait_for()
         page.screenshot(path=tmp_path / "watched.png")
         assert cells.nth(1).locator(".agent-trace").count() == 1
         error, advice, trace = [

@@ -110,7 +110,7 @@ def test_a_result(walked):
     assert (new.answer, walked.ran, len(walked.llm.prompts)) == ("got poison", [], 1)
     assert marks(new) == ([[], [], []], [[], ["result"]]) and new.tool_calls[1].edited == {"result": "go++"}
     assert [call.reused for call in new.model_calls + new.tool_calls] == [True, True, False, True, False]
-    assert walked.run.compare(new).divergence == "First divergence: A has Result: go++; B has Result: [EDITED] poison."
+    assert walked.run.compare(new).divergence == "First difference: A has Result: go++; B has Result: [EDITED] poison."
 
 
 def test_later_steps_really_run(walked):

@@ -97,7 +97,7 @@ def _level(row: Row) -> int:
 
 
 def _pairs(lefts: list[_Block], rights: list[_Block]) -> Iterator[Pair]:
-    """The common start is paired first, or a longer match further on could move the first divergence."""
+    """The common start is paired first, or a longer match further on could move the first difference."""
     start = 0
     while start < min(len(lefts), len(rights)) and _is_in_place(lefts[start], rights[start]):
         yield from _together(lefts[start], rights[start])

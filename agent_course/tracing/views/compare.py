@@ -37,7 +37,7 @@ class Comparison(html.Page):
             parted = (pair for pair in upcoming if key(first, pair[0]) != key(second, pair[1]))
             left, right = (_brief(row, 80) for row in next(parted, self._pairs[self._at]))
             unseen = " They differ in a part that is not shown here." if left == right else ""
-            self.divergence = f"First divergence: A has {left}; B has {right}.{unseen}"
+            self.divergence = f"First difference: A has {left}; B has {right}.{unseen}"
 
     def __repr__(self) -> str:
         lines = [self.divergence or _SAME]

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -45,7 +45,7 @@ def scale_note(school: School) -> list[str]:
     return [f"The marks are out of {school.scale.top:g}."] if school.scale.top != 10 else []
 
 
-def told(name: str, facts: list[tuple[str, object, str]]) -> list[str]:
+def told(name: str, facts: Sequence[tuple[str, object, str]]) -> list[str]:
     """From (topic, value, sentence): the sentences that have a value, and one that names the topics with none."""
     lacking = joined(topic for topic, value, _ in facts if not value)
     unknown = [f"For {name}, the school has not recorded the {lacking}."] if lacking else []
