@@ -45,7 +45,7 @@ ADVICE = [
     (
         "InvalidUpdateError",
         "^Expected dict, got",
-        'This agent takes a dictionary: agent.invoke({"messages": question}).',
+        'It takes a dictionary: agent.invoke({"messages": question}).',
     ),
     ("ModelRefusalError", "", "The model refused to answer. Reword the question."),
 ]

@@ -76,13 +76,13 @@ def exercise_2(toolbox: Any) -> str:
 def exercise_3(has_evidence: Any) -> str:
     expect(callable(has_evidence), "Give check the function itself, with no brackets after its name.")
     cases = [
-        ([True], "one tool result that worked", "Look at every message. Return False only after the loop."),
+        ([True], "one tool result that worked", "Look at every message before you return False."),
         ([], "no tool results", 'Only a message whose .type is "tool" can be evidence.'),
         ([False], "one tool result that failed", 'A result that starts with "Error:" is no evidence.'),
         (
             [False, True],
             "a failed result and then a good one",
-            "Look at every message. Return False only after the loop.",
+            "Look at every message before you return False.",
         ),
         ([True, False], "a good result and then a failed one", "One success is enough, wherever it comes."),
     ]
