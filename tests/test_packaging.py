@@ -150,7 +150,9 @@ def test_a_released_lesson_and_its_solutions_run_unchanged(released, number):
         [path] = (released / folder).glob(f"{number}_*.ipynb")
         outcome = execute(path, "practice")
         assert "failure" not in outcome, outcome["failure"]
-        assert set(Ran(**outcome).checks.values()) - {"not_judged"} == {verdict}  # Exercise 14.2 is prose.
+        checks = Ran(**outcome).checks
+        kept = checks.keys() - {"00.3", "16.1"}  # These are new exercises: see CHANGELOG.md.
+        assert {checks[label] for label in kept} - {"not_judged"} == {verdict}  # Exercise 14.2 is prose.
 
 
 @pytest.mark.slow
