@@ -77,7 +77,7 @@ def judge_pair(student: Student, partner: Student, subject: str, scale: Scale = 
         verdict, why = "poor", f"A partner needs to be at least {scale.own(USEFUL_LEAD):g} ahead to help"
     else:
         verdict, why = "good", f"{partner.name} is {scale.own(lead):g} points ahead, and is strong enough to help"
-    marks = f"{partner.name}'s grade in {spoken(subject)} is {scale.show(theirs)}, and {student.name}'s is"
+    marks = f"{partner.name} has a grade of {scale.show(theirs)} in {spoken(subject)}, and {student.name} has"
     return Pairing(student, partner, subject, verdict, f"{marks} {scale.show(own)}. {why}.")
 
 

@@ -117,7 +117,7 @@ def test_an_exclusion_that_cannot_be_placed_is_not_ignored():
 def test_any_subject_serves_in_partners_and_plans_and_missing_marks_are_named():
     places = [University("Palco", entry_marks={"drama": 8, "music": 6}), University("Tubo", entry_marks={"physics": 7})]
     tools = {tool.name: tool for tool in advisor_tools(School(CLASS.students, places))}
-    assert "Iara's grade in drama is 9" in tools["study_partner"].invoke({"student": "Rui"})
+    assert "Iara has a grade of 9 in drama" in tools["study_partner"].invoke({"student": "Rui"})
     plan = tools["recommend_universities"].invoke({"student": "Eva"})
     assert "drama (has 7, needs 8)" in plan and "asks for music, in which Eva has no grade" in plan
     assert "less evidence for Tubo" in plan

@@ -40,7 +40,7 @@ def test_below_10_is_10_of_20(load):
         ("student_data", {"name": "Iara"}, "9 in mathematics. Iara's language levels, from 0 to 10, are 8 in English"),
         ("academic_profile", {"name": "Iara"}, "in mathematics (9)"),
         ("compare_students", {"students": ["Iara", "Rui"]}, "Rui has the best average, 18,"),
-        ("study_partner", {"student": "Iara"}, "is 18, and Iara's is 9. Rui is 9 points ahead"),
+        ("study_partner", {"student": "Iara"}, "18 in mathematics, and Iara has 9. Rui is 9 points ahead"),
         ("study_partner", {"student": "Otto", "partner": "Iara"}, "a grade of 14 or more"),
         ("university_data", {"name": "Alfa"}, "at least 14 in mathematics"),
         ("recommend_universities", {"student": "Iara"}, "mathematics (has 9, needs 14)"),

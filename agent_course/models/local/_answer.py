@@ -34,6 +34,11 @@ class Result:
     def failed(self) -> bool:
         return self.text.startswith("Error:")
 
+    def corrects(self, other: "Result") -> bool:
+        """Is it a later call to the tool that failed, or to one that the error recommends?"""
+        tools = (other.call["name"], *re.findall(r"[\w-]+", other.text))
+        return other.failed and self.step > other.step and self.call["name"] in tools
+
     def told(self) -> str:
         """A sentence or a record speaks for itself. A bare value means nothing without its call."""
         if (text := self.text.strip()).endswith((".", "}", "]")) or self.failed:
@@ -55,9 +60,8 @@ class Turn:
         return [result for result in self.results if result.failed]
 
     def text(self) -> str:
-        """An error is left out if the same tool worked at a later step."""
-        worked = {result.call["name"]: result.step for result in self.results if not result.failed}
-        kept = [each for each in self.results if not each.failed or worked.get(each.call["name"], 0) <= each.step]
+        worked = [result for result in self.results if not result.failed]
+        kept = [each for each in self.results if not any(other.corrects(each) for other in worked)]
         if not kept:
             return self.question
         results = "\n\n".join(dict.fromkeys(each.told() for each in kept))

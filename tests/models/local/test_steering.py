@@ -182,6 +182,17 @@ def test_an_error_is_kept_until_a_later_call_fixes_it(steps, is_shown, is_warned
     assert ("no Ann" in prompt, "Do not guess." in prompt) == (is_shown, is_warned)
 
 
+@pytest.mark.parametrize(("error", "is_shown"), [("Error: no USP: call place.", False), ("Error: no USP.", True)])
+def test_another_tool_fixes_an_error_only_if_the_error_names_it(error, is_shown):
+    messages = [HumanMessage("What is the data of USP?")]
+    for name, result in [("student", error), ("place", "USP is in Brazil.")]:
+        messages += [AIMessage("", tool_calls=[{"name": name, "args": {}, "id": name}])]
+        messages += [ToolMessage(result, tool_call_id=name)]
+    with engine("Done.") as seen:
+        load_model().invoke(messages)
+    assert ("no USP" in seen.prompts[0]) == is_shown
+
+
 def test_an_answer_is_written_in_english_and_then_translated():
     answer, prompts = answered("Qual é a nota da Ana em história?", [{"Ana": "Ana has 9."}], "Ana has 9.", "Ana tem 9.")
     assert answer == "Ana tem 9." and "in English" in prompts[0]
