@@ -27,10 +27,10 @@ def _which(kind: str, typed: str, labels: Sequence[str], advice: str = "") -> No
     return NotFound(message, shown)
 
 
-def _unknown(kind: str, typed: str, near: Sequence[str]) -> NotFound:
+def _unknown(kind: str, typed: str, near: Sequence[str], advice: str = "") -> NotFound:
     shown = list(dict.fromkeys(near))[:MAX_SUGGESTIONS]
-    advice = f"Similar names: {', '.join(shown)}. Ask which was meant; do not guess." if shown else "Check the name."
-    return NotFound(f'There is no {kind} called "{short(typed)}" in the school\'s data. {advice}', shown)
+    usual = f"Similar names: {', '.join(shown)}. Ask which was meant; do not guess." if shown else "Check the name."
+    return NotFound(f'There is no {kind} called "{short(typed)}" in the school\'s data. {advice or usual}', shown)
 
 
 def _nearest(key: str, keys: Sequence[str]) -> list[str]:
@@ -119,14 +119,10 @@ class UniversityIndex:
         telling = {word for word in _distinctive(typed) if not _COMMON.fullmatch(word)}
         near = [u.name for _, parts, u in self._labels if telling.intersection(parts)]
         near += [u.name for hit in _nearest(key, list(self._exact)) for u in self._exact[hit]]
-        error = _unknown("university", typed, near)
         if len(set(near)) > 1 and len(self._names) <= MAX_LISTED:  # No match stands out, so it may be none of them.
             every = ", ".join(university.name for (university,) in self._names.values())
-            said = (
-                f'There is no university called "{short(typed)}" in the school\'s data. Its universities are: {every}.'
-            )
-            raise NotFound(said, error.suggestions)
-        raise error
+            raise _unknown("university", typed, near, f"Its universities are: {every}.")
+        raise _unknown("university", typed, near)
 
     def _like(self, typed: str, slips: bool) -> list[University]:
         wanted, key = _distinctive(typed), letters(typed)

@@ -1,6 +1,7 @@
 """Servers and models that bend OpenAI's chat protocol, each as its documentation or its bug tracker describes."""
 
 import json
+import re
 
 import openai
 import pytest
@@ -89,7 +90,7 @@ def test_an_async_stream_has_no_limit_besides_the_timeout():
 def test_an_empty_success_keeps_its_own_status():
     with serving((200, "")), pytest.raises(openai.APIStatusError) as caught:
         load_model().invoke("Go")
-    assert caught.value.status_code == 200 and "HTTP 502" not in str(caught.value)
+    assert caught.value.status_code == 200 and not re.search(r"\b502\b", str(caught.value))
 
 
 @pytest.mark.parametrize("said", ["Action: [calculator]\nAction Input: 6*7", "Hello! How can I help?"])

@@ -101,19 +101,20 @@ class Ran:
         """Every output as plain text, without terminal colours."""
         return "\n".join(map(_shown_by, self.code_cells))
 
-    def output_of(self, source_fragment: str) -> str:
-        """The plain text shown by the first code cell whose source holds the fragment."""
+    def _cell_with(self, source_fragment: str) -> dict:
         for cell in self.code_cells:
             if source_fragment in "".join(cell["source"]):
-                return _shown_by(cell)
+                return cell
         raise AssertionError(f"No code cell holds {source_fragment!r}")
+
+    def output_of(self, source_fragment: str) -> str:
+        """The plain text shown by the first code cell whose source holds the fragment."""
+        return _shown_by(self._cell_with(source_fragment))
 
     def printed_by(self, source_fragment: str) -> list[str]:
         """The lines that the cell itself prints, without the traces under it."""
-        cell = next(cell for cell in self.code_cells if source_fragment in "".join(cell["source"]))
-        return _shown_by(
-            {"outputs": [each for each in cell["outputs"] if each["output_type"] == "stream"]}
-        ).splitlines()
+        streams = [each for each in self._cell_with(source_fragment)["outputs"] if each["output_type"] == "stream"]
+        return _shown_by({"outputs": streams}).splitlines()
 
     @property
     def checks(self) -> dict[str, str]:

@@ -112,7 +112,7 @@ def _validator():
 
 
 def _faults(request):
-    if "stop" in request and not request["model"].startswith("gpt-4"):  # Only the older models take it.
+    if "stop" in request and request["model"] != "gpt-4.1-mini":  # An older model, which takes it.
         yield "Unsupported parameter: 'stop' is not supported with this model.", "stop"
     if request.get("stream_options") and not request.get("stream"):
         yield "'stream_options' is only allowed when 'stream' is enabled.", "stream_options"

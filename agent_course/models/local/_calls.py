@@ -47,8 +47,8 @@ async def _arguments(prompt: str, schema: Body, said: str, writer: Writer, begun
     # It tends to make up an optional argument while half leaning to null. Words in another script cannot be compared.
     for name, value in arguments.items():
         optional = schema.get("properties", {}).get(name, {}).get("default", "") is None
-        made_up = all(_guesses(as_json(item), said, schema) for item in (isinstance(value, list) and value) or [value])
-        if optional and made_up and not begun and plain(said).isascii():
+        items = map(as_json, value if isinstance(value, list) and value else [value])
+        if optional and not begun and plain(said).isascii() and all(_guesses(item, said, schema) for item in items):
             key = f"{as_json(name)}:"
             before = written.partition(key)[0] + key
             if (await writer.odds(prompt + inert(before))).get(" null", 0) >= NULL_ODDS:
