@@ -89,6 +89,15 @@ def test_an_uncovered_subject_never_gets_another_article(query):
         assert result.startswith("Error: the offline samples do not cover") and "COURSE_LOOKUPS=live" in result
 
 
+@pytest.mark.parametrize(
+    ("query", "title"),
+    [("first people to reach the top of Everest", "Mount Everest"), ("水浒传好汉数", "Water Margin")],
+)
+def test_a_miss_names_the_look_up_that_would_work(query, title):
+    for tool in (wikipedia, web_search):
+        assert f'look up "{title}" alone' in tool.invoke(query) and not tool.invoke(title).startswith("Error:")
+
+
 def test_two_subjects_give_two_articles():
     assert pages(wikipedia.invoke("Compare Einstein and Curie")) == ["Albert Einstein", "Marie Curie"]
 

@@ -123,11 +123,21 @@ def test_any_subject_serves_in_partners_and_plans_and_missing_marks_are_named():
     assert "less evidence for Tubo" in plan
 
 
-@pytest.mark.parametrize("others", [{}, {"show": "worst"}, {"subject": "Enzo", "below": 0, "above": 10}])
+@pytest.mark.parametrize("others", [{}, {"show": "failing"}, {"subject": "Enzo", "below": 0, "above": 10}])
 def test_a_named_student_gets_their_own_marks_and_not_the_classs(others):
     result = class_tools()[0].invoke({"student": "enzo", **others})
     assert "Enzo Bellini's grades are 2.5 in mathematics," in result and "0 in publications" in result
     assert result.endswith("Enzo Bellini is failing mathematics and physics (the pass mark is 5 out of 10).")
+
+
+def test_a_named_student_gets_only_the_subject_or_the_extreme_that_was_asked_for():
+    find_students, _ = class_tools()
+    asked, grade = {"student": "Gabriel Souza", "subject": "História"}, "Gabriel Souza's grade in history is 8."
+    assert find_students.invoke(asked) == grade
+    passing = find_students.invoke(asked | {"show": "failing"})
+    assert passing == f"Gabriel Souza is passing history (the pass mark is 5 out of 10). {grade}"
+    best = find_students.invoke({"student": "Gabriela Souza", "show": "best"})
+    assert "highest grade is in biology (9.5)" in best and "language" not in best
 
 
 def test_an_unknown_student_is_an_error_and_everyone_is_no_filter():

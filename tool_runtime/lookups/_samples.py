@@ -114,8 +114,8 @@ def _stands_alone(sample: Sample, typed: str) -> bool:
     return ends_a_clause or bool(_shared_words(sample, typed))
 
 
-def find(typed: str, samples: list[Sample]) -> list[Sample]:
-    """The one sample that the query is about, or several if it joins their names with "and"."""
+def named_in(typed: str, samples: list[Sample]) -> list[Sample]:
+    """The samples whose names the query holds, in its order. It may still be about something else."""
     query = _plain(typed)
     named = [
         sample
@@ -124,7 +124,12 @@ def find(typed: str, samples: list[Sample]) -> list[Sample]:
         and not _is_one_of_many(sample, query)
         and (not sample.needs or any(_plain(word) in query for word in sample.needs))
     ]
-    named.sort(key=lambda s: min(query.find(_plain(n)) for n in _names(s) if _plain(n) in query))
+    return sorted(named, key=lambda s: min(query.find(_plain(n)) for n in _names(s) if _plain(n) in query))
+
+
+def find(typed: str, samples: list[Sample]) -> list[Sample]:
+    """The one sample that the query is about, or several if it joins their names with "and"."""
+    query, named = _plain(typed), named_in(typed, samples)
     fitting = [sample for sample in named if _explains([sample], typed)]
     if fitting:
         return fitting[:1]

@@ -8,8 +8,9 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from tool_runtime.lookups import _mode, _samples
+from tool_runtime.lookups._answer import answer
 from tool_runtime.lookups._cache import DAY_SECONDS, cached
-from tool_runtime.lookups._mode import LookupFailed, answer, live_failure, mode
+from tool_runtime.lookups._mode import LookupFailed, live_failure, mode
 
 LABEL = "(Offline sample written for this course, not live Wikipedia.)"
 MAX_CHOICES = 20

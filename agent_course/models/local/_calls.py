@@ -4,7 +4,7 @@ import json
 import re
 from itertools import pairwise
 
-from jsonschema import SchemaError, ValidationError, validate
+from jsonschema import Draft202012Validator, SchemaError, ValidationError, validate
 
 from agent_course.models._transports import Body
 from agent_course.models.local._template import CALL_END, CALL_START, NO_TOOL, as_json, call_start, inert
@@ -41,8 +41,9 @@ async def _arguments(prompt: str, schema: Body, said: str, writer: Writer, begun
     try:
         arguments = json.JSONDecoder().raw_decode(written)[0]
         validate(arguments, {"type": "object", "additionalProperties": "properties" not in schema, **schema})
-    except (ValueError, ValidationError, SchemaError):
-        return written if writer.cut_short else (await writer.text(prompt, schema={"type": "object", **schema})).strip()
+    except (ValueError, ValidationError, SchemaError) as error:
+        held = _keeping(arguments, schema) if isinstance(error, ValidationError) and written.startswith("{") else schema
+        return written if writer.cut_short else (await writer.text(prompt, schema={"type": "object", **held})).strip()
     written = as_json(arguments)
     # It tends to make up an optional argument while half leaning to null. Words in another script cannot be compared.
     for name, value in arguments.items():
@@ -54,6 +55,15 @@ async def _arguments(prompt: str, schema: Body, said: str, writer: Writer, begun
             if (await writer.odds(prompt + inert(before))).get(" null", 0) >= NULL_ODDS:
                 return await _arguments(prompt, schema, said, writer, f"{before} null")
     return written
+
+
+def _keeping(arguments: Body, schema: Body) -> Body:
+    """The schema, with the arguments that fit it made compulsory. Writing again, the model might leave them out."""
+    wrong = {error.path[0] for error in Draft202012Validator(schema).iter_errors(arguments) if error.path}
+    properties = schema.get("properties", {})
+    kept = {name: {"const": value} for name, value in arguments.items() if name in properties.keys() - wrong}
+    required = dict.fromkeys([*schema.get("required", []), *kept])
+    return schema | {"properties": properties | kept, "required": [*required]}
 
 
 def _guesses(written: str, said: str, schema: Body) -> bool:

@@ -17,9 +17,7 @@ from agent_course.models.local._template import CALL_END, Template, as_json, wit
 from agent_course.models.local._writer import Writer
 
 MAX_CALLS_AT_ONCE = 8
-CALL_ODDS = 0.15
 NEXT_CALL_ODDS = 0.5
-GLANCE_CHARS = 80
 _PARSER_SCHEMA = re.compile(r"(?s)formatted as a JSON instance.*?```\n(\{.*?\})\n```")
 
 
@@ -65,18 +63,13 @@ def first_prompt(request: Body, family: str) -> str:
 async def _has_to_choose(turn: Turn, messages: list[Body], tools: list[Body], writer: Writer) -> bool:
     """Left free, a small model does sums in its head, gives up at the first error, and stops a step too soon.
 
-    But made to name a tool after every result, it repeats its last call for ever. So then its own leaning decides:
-    that which it had before the result, and that after the result's first words, which are much quicker to read.
+    But made to name a tool after every result, it repeats its last call for ever. So then the leaning that it had
+    before the result decides. That needs no reading of the result, which is most of the wait.
     """
     if not turn.results or (turn.errors and turn.errors[0].step == turn.results[-1].step):
         return True
-    glanced = [m | {"content": text_of(m)[:GLANCE_CHARS]} if m["role"] == "tool" else m for m in messages]
-    after = Template(writer.family).prompt(glanced, tools)
-    before = f"{after.rpartition(CALL_END)[0]}{CALL_END}\n"
-    for prompt, enough in [(before, NEXT_CALL_ODDS), (after, CALL_ODDS)]:
-        if (await writer.odds(prompt)).get("<tool_call>", 0) >= enough:
-            return True
-    return False
+    before = f"{Template(writer.family).prompt(messages, tools).rpartition(CALL_END)[0]}{CALL_END}\n"
+    return (await writer.odds(before)).get("<tool_call>", 0) >= NEXT_CALL_ODDS
 
 
 def _schema(request: Body) -> Body | None:

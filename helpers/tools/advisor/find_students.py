@@ -7,14 +7,14 @@ from langchain_core.tools import BaseTool, tool
 from pydantic import BaseModel, Field
 
 from helpers.school import School, Student
-from helpers.school.advice import academic_marks
+from helpers.school.advice import academic_marks, profile
 from helpers.tools.advisor._shared import known_subject, listed, name_of, scale_note, subject_field
 from helpers.tools.advisor.student_data import describe, find
 from tool_runtime.arguments import OR_ANY, choice, only_known_arguments
 from tool_runtime.folding import fold
 from tool_runtime.results import MAX_NAME_CHARS, Result, clip, counted, guarded, joined
 from tool_runtime.tables.gradebook import Scale
-from tool_runtime.tables.vocabulary import spoken
+from tool_runtime.tables.vocabulary import spoken, subject_key
 
 PASS_MARK = 5  # Out of 10, for a school that has set none.
 ASSUMED = "No pass mark is set, so half of the top mark was used. COURSE_PASS_MARK sets it."
@@ -38,11 +38,19 @@ def out_of(bound: float, scale: Scale) -> str:
     return f"{bound:g} out of {scale.top:g}" if bound not in scale.letters.values() else scale.show(bound)
 
 
-def _standing(student: Student, pass_mark: float, scale: Scale) -> list[str]:
+def _standing(student: Student, subject: str, show: str, pass_mark: float, scale: Scale) -> list[str]:
     """A small model picks this tool by its name to ask about one student. Given the class's marks, it would invent."""
+    name, passing = name_of(student), f"(the pass mark is {out_of(pass_mark, scale)})"
+    if subject in student.scores:
+        grade = f"{name}'s grade in {spoken(subject)} is {scale.show(student.scores[subject])}."
+        state = "failing" if failed(student, subject, pass_mark, scale) else "passing"
+        return [f"{name} is {state} {spoken(subject)} {passing}.", grade] if show in ("failing", "passing") else [grade]
+    if not student.scores:
+        return describe(student, scale)
+    if show in ("best", "worst"):
+        return [clip(profile(student, scale).summary, 900)]
     failing = joined(map(spoken, failed(student, None, pass_mark, scale))) or "no subject"
-    verdict = f"{name_of(student)} is failing {failing} (the pass mark is {out_of(pass_mark, scale)})."
-    return [*describe(student, scale), *([verdict] if student.scores else [])]
+    return [*describe(student, scale), f"{name} is failing {failing} {passing}."]
 
 
 def make(school: School, pass_mark: float | str | None = None) -> BaseTool:
@@ -80,7 +88,8 @@ def make(school: School, pass_mark: float | str | None = None) -> BaseTool:
         who graduates in a year, and the class's mean (average) mark."""
         if student:
             one = find(school, student)
-            return " ".join(_standing(one, passes_at, scale) + scale_note(school) + assumed), [one]
+            standing = _standing(one, subject_key(subject or ""), show, passes_at, scale)
+            return " ".join(standing + scale_note(school) + assumed), [one]
         key = known_subject(school, subject) if subject else None
         below = None if below is None else scale.bound(below, "below")
         above = None if above is None else scale.bound(above, "above")

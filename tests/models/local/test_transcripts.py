@@ -9,7 +9,7 @@ from helpers.agents import build_agent
 from helpers.tools import today
 from tests.support.engine import engine
 
-SCRIPT = ["today", "\n", {"It": 0.9}, {"It": 0.9}, "It is <b>today."]
+SCRIPT = ["today", "\n", {"It": 0.9}, "It is <b>today."]
 
 
 @pytest.mark.parametrize("streaming", [False, True])
