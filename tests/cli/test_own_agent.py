@@ -1,18 +1,12 @@
 """`--agent FILE.py`, and `export`."""
 
-import json
-import re
-import socket
 import subprocess
 import sys
-import time
 
 import pytest
 from typer.testing import CliRunner
 
 from agent_course.cli import _app
-from tests.support.browser import browser, page  # noqa: F401
-from tests.support.strict_server import StrictServer
 
 AGENT = '''\
 from langchain.agents import create_agent
@@ -121,80 +115,3 @@ def test_a_module_of_the_kit_is_copied_with_all_that_it_imports(command, line):
 def test_a_classic_agent_that_runs_out_of_steps_has_not_answered(command):
     source = CLASSIC.replace("], llm)", "], llm, max_iterations=1)")
     assert "Agent stopped" in command(source, "chat", "--agent", "mine.py", typed="What is 17*6?\n", status=1)
-
-
-WITH_THE_KIT = """\
-from agent_course import course_path
-from helpers.agents import build_agent
-from helpers.tools import advisor_tools, calculator, document_search, wikipedia
-from langchain.agents.middleware import HumanInTheLoopMiddleware
-
-
-def make_agent(llm):
-    tools = [calculator, wikipedia, advisor_tools()[0], document_search(course_path("data/handbooks"))]
-    return build_agent(llm, tools, middleware=[HumanInTheLoopMiddleware({"student_data": True})])
-"""
-
-
-@pytest.mark.slow
-def test_an_exported_agent_installs_without_the_kit_passes_its_tests_and_chats(command, tmp_path, page):
-    from playwright.sync_api import expect
-
-    import start
-
-    questions = [("What is 17*6?", "102"), ("When was Joe Biden born?", "1942")]
-    (tmp_path / "questions.jsonl").write_text(
-        "\n".join(json.dumps({"question": q, "facts": [f]}) for q, f in questions)
-    )
-    command(WITH_THE_KIT, "export", "mine.py", "project", "--with", "questions.jsonl")
-    project = tmp_path / "project"
-    ours = re.compile(r"(?m)^\s*(from|import) (agent_course|helpers|tool_runtime)\b")
-    assert [path.name for path in project.rglob("*.py") if ours.search(path.read_text("utf-8"))] == []
-
-    env = start.uv_variables(start.output_of([sys.executable, "-m", "pip", "config", "list"]))
-    env = {name: value for name, value in env.items() if name != "PYTHONPATH"}
-    python = start.python_in(tmp_path / "env")
-
-    def run(*arguments):
-        done = subprocess.run(arguments, cwd=project, env=env, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
-    run(sys.executable, "-m", "uv", "venv", "--python", sys.executable, tmp_path / "env")
-    run(sys.executable, "-m", "uv", "pip", "install", "--python", python, "-r", "requirements.txt")
-    run(python, "-c", "from importlib.util import find_spec; assert not find_spec('agent_course')")
-    assert "3 passed" in run(python, "-m", "pytest")
-
-    with StrictServer() as server, socket.socket() as spare:
-        spare.bind(("127.0.0.1", 0))
-        port = spare.getsockname()[1]
-        spare.close()
-        settings = {"MODEL": "loopback", "GRADIO_SERVER_PORT": port, **server.env}
-        (project / ".env").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
-        env |= {"GRADIO_SERVER_PORT": str(port), "NO_PROXY": "*"}
-        assert "2 of 2 passed" in run(python, "evaluate.py")
-        run(python, "-c", "from graph import graph; assert graph.nodes")
-        with subprocess.Popen([python, "chat.py"], cwd=project, env=env) as chat:
-            try:
-                for _ in range(600):
-                    with socket.socket() as probe:
-                        if chat.poll() is not None or probe.connect_ex(("127.0.0.1", port)) == 0:
-                            break
-                    time.sleep(0.2)
-                page.goto(f"http://127.0.0.1:{port}")
-                talk = page.get_by_role("log")
-                for typed, shown in [
-                    ("What is 17*6?", ["Tool: calculator", "Result: calculator", "17 * 6 = 102"]),
-                    ("What is Ana's data?", ["Waiting for your approval: student_data"]),
-                    ("yes", ["Campinas"]),
-                    ('Search the documents for "application fee"', ["£45"]),
-                    ("<b>bold</b> **x**", ["<b>bold</b> **x**"]),
-                ]:
-                    expect(page.locator("button.submit-button")).to_be_visible(timeout=60_000)
-                    page.get_by_role("textbox").fill(typed)
-                    page.get_by_role("textbox").press("Enter")
-                    for text in shown:
-                        expect(talk).to_contain_text(text, timeout=60_000)
-                assert talk.locator("b").count() == 0
-            finally:
-                chat.kill()

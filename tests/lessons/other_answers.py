@@ -575,6 +575,76 @@ def fine(days: int) -> str:
 make_agent = lambda model: create_agent(model, [fine])
 ''')
 
+
+@answers("21.1")
+def may_see(visitor, pupil):
+    seen = {"teacher": [pupil], "parent": visitor["children"], "pupil": [visitor["name"]]}
+    return pupil in seen.get(visitor["role"], [])
+
+
+answers("21.2")(lambda name, chat: f"{len(name)}:{name}{chat}")
+
+
+@answers("21.3")
+def for_parents(model, marks_of):
+    @tool("marks_of")
+    def narrow(runtime: ToolRuntime[object], name: str = "") -> str:
+        """Returns a child's marks."""
+        return marks_of.invoke(name) if name in runtime.context.children else "Error: not your child."
+
+    return create_agent(model, [narrow])
+
+
+@answers("22.1")
+def read_header(text):
+    return [re.search(f'(?m)^{field}: "?(.*?)"?$', text)[1] for field in ("name", "description")]
+
+
+@answers("22.2")
+def inside(folder, name):
+    path = folder.joinpath(name).resolve()
+    if path != folder and path.is_relative_to(folder):
+        return path
+
+
+@answers("22.3")
+def resuming_lead(model, writer, cards):
+    @tool
+    def write_card(name: str) -> str:
+        """Has a card written."""
+        if name in cards:
+            return "It was there already."
+        cards[name] = writer.invoke({"messages": [("user", name)]})["messages"][-1].content
+        return "Saved."
+
+    return build_agent(model, [write_card])
+
+
+@answers("23.1")
+def p95(seconds):
+    return min(each for each in seconds if 100 * sum(other <= each for other in seconds) >= 95 * len(seconds))
+
+
+@answers("23.2")
+def failure_rate(rows):
+    failures = Counter()
+    for row in rows:
+        failures[row["thread"]] += row["failed"]
+    return mean(count > 0 for count in failures.values()) if rows else 0.0
+
+
+@answers("23.3")
+def with_own_spans(model, tools, tracer):
+    @wrap_tool_call
+    def timed(request, handler):
+        with tracer.start_as_current_span(request.tool.name, record_exception=False) as span:
+            result = handler(request)
+            span.set_attribute("refused", result.content[:6] == "Error:")
+        return result
+
+    return build_agent(model, tools, middleware=[timed])
+
+
 # The capstone's second brief. The bookings and the checkpointer outlive each agent, as they may in a notebook.
 RESULTS = [{"team": f"Team {n}", "won": n, "drawn": n % 4} for n in range(15)]
 bookings, saver = set(), InMemorySaver()

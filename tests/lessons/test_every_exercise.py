@@ -27,7 +27,7 @@ FIXED = {"00.1", "00.2", "01.1", "02.2", "04.2", "05.2", "07.3", "10.3", "12.1",
 FIXED |= {f"capstone.{number}" for number in (1, 2, 3, 4, 5, 7, 8)}
 # The check watches what the answer does, so there are no results to replay.
 WATCHED = {"01.2", "01.3", "01.4", "02.4", "03.3", "06.2", "06.4", "08.1", "08.4", "09.4", "11.3", "12.3", "12.4"}
-WATCHED |= {"05.4", "14.1", "14.4", "16.3", "19.3", "capstone.6"}
+WATCHED |= {"05.4", "14.1", "14.4", "16.3", "19.3", "21.2", "21.3", "22.2", "22.3", "23.3", "capstone.6"}
 # The answer is code in a string. This prints what its hint says was expected.
 ECHOES = {
     "02.1": lambda hint: f"print({re.search('I expected (.*?), and your', hint)[1]!r})",

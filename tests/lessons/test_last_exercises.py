@@ -107,6 +107,16 @@ SLIPS = [
         "handler(request)\n            return ToolMessage(refusal",
         "without calling handler",
     ),
+    ("21.3", "in request.runtime.context.children", "in str(request.runtime.context.children)", "whole names"),
+    ("21.3", '["args"].get("name")', '["args"]["name"]', "The run ended instead"),
+    ("21.3", "    return ToolMessage(", "    handler(request)\n    return ToolMessage(", "The tool ran"),
+    ("21.3", "in request.runtime.context.children", "in request.runtime.context.children[:1]", "each child's"),
+    ("22.3", "if name not in cards", "if True", "written again"),
+    ("22.3", "{name}'s card is saved.", "{cards[name]}", "whole card came back"),
+    ("22.3", "the card for {name}.", "the card for {name}, after {list(cards)}.", "two pupils"),
+    ("23.3", '{"refused": refused}', '{"refused": refused, "text": result.text}', "holds an argument or a result"),
+    ("23.3", 'result.text.startswith("Error:")', '"Error:" in result.text', "Only the second"),
+    ("23.3", ".end()", "", "after its .end()"),
 ]
 CAPSTONE_SLIPS = [  # Each with the milestones that it loses.
     (', "copies": n % 3', "", [1]),

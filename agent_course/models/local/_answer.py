@@ -41,7 +41,7 @@ class Result:
 
     def told(self) -> str:
         """A sentence or a record speaks for itself. A bare value means nothing without its call."""
-        if (text := self.text.strip()).endswith((".", "}", "]")) or self.failed:
+        if (text := self.text.strip()).endswith((".", "!", "?", "。", "}", "]")) or self.failed:
             return text
         given = ", ".join(map(str, _json_object(self.call["arguments"]).values()))
         return f"{self.call['name'].replace('_', ' ')}{f' for {given}' if given else ''}:\n{text}"

@@ -159,8 +159,8 @@ def answered(question, steps, *script):
 
 
 def test_a_bare_value_is_shown_with_its_call_and_a_sentence_is_not():
-    _, (prompt,) = answered("Who passed?", [{"Ana": "pass", "Rui": "pass", "Eva": "Eva failed."}], "Two did.")
-    assert "get mark for Ana:\npass\n\nget mark for Rui:\npass\n\nEva failed." in prompt
+    _, (prompt,) = answered("Who passed?", [{"Ana": "pass", "Rui": "pass", "Eva": "Eva failed!"}], "Two did.")
+    assert "get mark for Ana:\npass\n\nget mark for Rui:\npass\n\nEva failed!" in prompt
 
 
 @pytest.mark.parametrize(
