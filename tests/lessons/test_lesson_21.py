@@ -28,8 +28,8 @@ def marks_read(lesson, visitor, question, script):
     """Whose marks got into the conversation."""
     agent = lesson["advisor"](scripted_model(*script, "Done."))
     messages = agent.invoke({"messages": question}, context=lesson["Visitor"](*visitor))["messages"]
-    results = " ".join(message.text for message in messages if message.type == "tool")
-    return set(re.findall(r"(?:^|(?<=\. ))([^.]+) has [\d.]+ in mathematics", results))
+    results = "\n".join(message.text for message in messages if message.type == "tool")
+    return set(re.findall(r"(.+) has [\d.]+ in mathematics", results))
 
 
 @st.composite
