@@ -32,7 +32,7 @@ def new_lesson(root: Path, title: str) -> list[Path]:
     title = " ".join(title.removesuffix(".ipynb").split())
     if not re.fullmatch(rf"[^\W_][\w -]{{0,{MAX_NAME_CHARS}}}", title) or _DEVICES.fullmatch(title):
         raise CourseError(
-            f"{title[:80]!r} cannot name a lesson. Use letters, digits and spaces, as in lab or 21_stock."
+            f"{title[:80]!r} cannot name a lesson. Use letters, digits and spaces, as in lab or 90_stock."
         )
     name = title.replace(" ", "_")
     label = found[1] if (found := re.match(r"(\d+)[_-]", name)) else name

@@ -12,7 +12,7 @@ from agent_course.text.commands import command, quoted
 from agent_course.workspace.course import course_root
 
 
-def new(name: Annotated[str, typer.Argument(help="The lesson's name, such as lab or 21_stock.")]) -> None:
+def new(name: Annotated[str, typer.Argument(help="The lesson's name, such as lab or 90_stock.")]) -> None:
     """Write a working lesson, its checks and its solution, for you to edit."""
     from agent_course.authoring.lessons import new_lesson
 

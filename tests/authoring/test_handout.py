@@ -46,11 +46,11 @@ def edit(name, old, new):
 
 
 def test_with_no_lesson_named_the_courses_own_go_unrun_and_the_others_are_named(clone, download):
-    command("new", "21_lab")
+    command("new", "90_lab")
     command("address", "https://example.org/me/course")
     shutil.copy("notebooks/solutions/04_custom_tool.ipynb", "notebooks/04_custom_tool_solution.ipynb")
     said = command(*OUT)
-    assert "04_custom_tool_solution.ipynb\n    21_lab.ipynb" in said and "Running" not in said
+    assert "04_custom_tool_solution.ipynb\n    90_lab.ipynb" in said and "Running" not in said
     left = files_in(download).keys() - files_in().keys()
     assert {name for name in left if not re.search("/(solutions|sources)/", name)} <= {*contents.INSTRUCTORS_PAGES}
     assert files_in().keys() - files_in(download).keys() == {"handout.json"}
@@ -102,8 +102,8 @@ def test_files_added_beside_ours_and_copies_of_a_lesson_stay_at_home(clone, numb
 
 
 def test_a_number_that_two_lessons_of_the_instructors_have_is_asked_about(clone):
-    lesson("21_a", "1"), lesson("21_b", "2")
-    assert "21 could be 21_a or 21_b" in refused(*OUT, "21")
+    lesson("90_a", "1"), lesson("90_b", "2")
+    assert "90 could be 90_a or 90_b" in refused(*OUT, "90")
 
 
 @pytest.mark.parametrize(("name", "encoding"), [("data/lab/settings.yaml", "utf-8"), ("notebooks/key.txt", "utf-16")])

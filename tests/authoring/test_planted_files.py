@@ -53,7 +53,7 @@ def test_planted_files_go_only_where_they_are_named(layout, seed, request):
     plant("agent.py", AGENT)
 
     command("handout", "../all")
-    command("handout", "../some", *draw.sample([f"{number:02}" for number in range(21)], 3), "--with", named)
+    command("handout", "../some", *draw.sample([f"{number:02}" for number in range(24)], 3), "--with", named)
     command("export", "agent.py", "../project")
     command("export", "agent.py", "../named", "--with", named)
     assert leaks("../all") == leaks("../project") == []

@@ -72,16 +72,16 @@ def test_a_mistake_inside_a_check_is_not_blamed_on_the_student(course):
 
 
 def test_a_wrong_check_fails_its_solution_and_holds_back_the_marks_and_a_broken_one_the_handout(course):
-    command("new", "21_lab")
-    checks = course / "notebooks/checks/21_lab.py"
+    command("new", "90_lab")
+    checks = course / "notebooks/checks/90_lab.py"
     checks.write_text(checks.read_text(encoding="utf-8").replace("got ==", "gott =="), encoding="utf-8")
-    assert "Exercise 21.1: not done yet. The check itself" in command("run", "solutions/21", status=1)
+    assert "Exercise 90.1: not done yet. The check itself" in command("run", "solutions/90", status=1)
     (course / "sent").mkdir()
-    shutil.copy(course / "notebooks/solutions/21_lab.ipynb", course / "sent/limaana_101_9001_lab.ipynb")
+    shutil.copy(course / "notebooks/solutions/90_lab.ipynb", course / "sent/limaana_101_9001_lab.ipynb")
     assert "marks may be too low" in command("grade", "sent", "--format", "canvas", status=2)
     assert not (course / "grades.csv").exists()
-    checks.write_text("# 21.1\ndef (", encoding="utf-8")
-    assert "21_lab.py, line 2" in command("handout", "../week", "21", status=2)
+    checks.write_text("# 90.1\ndef (", encoding="utf-8")
+    assert "90_lab.py, line 2" in command("handout", "../week", "90", status=2)
 
 
 def test_the_address_is_set_once_for_every_lesson_and_new_ones(course):

@@ -7,10 +7,12 @@ import httpx2
 import pytest
 
 from tests.support.browser import browser, new_page, page  # noqa: F401
+from tests.support.failing_server import completion
 from tests.support.strict_server import KEY, StrictServer
 
 pytestmark = pytest.mark.slow
 
+TWO_AT_ONCE = "Weigh 8, which works, and 0, which raises"
 AGENT = '''\
 import time
 from dataclasses import dataclass
@@ -32,11 +34,11 @@ class Visitor:
 
 
 @tool
-def halve(number: float) -> str:
-    """Halve a number. """
+def weigh(number: float) -> str:
+    """Weigh a number."""
     while number == 60 and not Path("go").exists():
         time.sleep(0.1)
-    return f"half is {1 / (2 / number)}"
+    return f"the weight is {1 / (2 / number)}"
 
 
 @tool
@@ -53,7 +55,7 @@ def not_asynchronous(request, handler):
 
 
 def make_agent(llm):
-    tools = [halve, stamp, calculator, wikipedia, advisor_tools()[0], document_search(course_path("data/handbooks"))]
+    tools = [weigh, stamp, calculator, wikipedia, advisor_tools()[0], document_search(course_path("data/handbooks"))]
     middleware = [not_asynchronous, HumanInTheLoopMiddleware({"student_data": True})]
     memory = {"checkpointer": InMemorySaver(), "store": InMemoryStore()}
     return create_agent(llm, tools, middleware=middleware, context_schema=Visitor, **memory)
@@ -67,6 +69,13 @@ class Server(StrictServer):
         if self.is_down:
             return 401, "application/json", json.dumps({"error": {"message": f"Incorrect API key provided: {KEY}"}})
         return super()._answer(*request)
+
+    def _completion(self, request):
+        if request["messages"][-1]["content"] != TWO_AT_ONCE:
+            return super()._completion(request)
+        functions = [{"name": "weigh", "arguments": json.dumps({"number": number})} for number in (8, 0)]
+        calls = [{"id": f"call_{n}", "type": "function", "function": each} for n, each in enumerate(functions)]
+        return completion(None, "tool_calls", tool_calls=calls)
 
 
 @pytest.fixture
@@ -108,17 +117,17 @@ def test_the_chat_survives_reloads_restarts_failures_and_a_second_visitor(projec
         page.goto(url), other.goto(url)
         says(page, "What is 17*6?", "Tool: calculator", "Result: calculator", "17 * 6 = 102")
         says(page, "Stamp 11", "has the stamps 11.")
-        says(page, "Halve 60", "Tool: halve")  # It waits for the file.
+        says(page, "Weigh 60", "Tool: weigh")  # It waits for the file.
         says(other, "Stamp 22", "has the stamps 22.", never=["17*6"])
         page.reload()
-        sees(page, "17 * 6 = 102", "Halve 60", never=["half is", "Stamp 22"])
+        sees(page, "17 * 6 = 102", "Weigh 60", never=["the weight is", "Stamp 22"])
         (project.folder / "go").touch()
-        sees(page, "half is 30")
+        sees(page, "the weight is 30")
 
-        says(page, "Halve 8 and halve 0", "a tool failed", never=["ZeroDivisionError"])
-        says(page, "Halve 9", "half is 4.5")
+        says(page, TWO_AT_ONCE, "a tool failed", never=["ZeroDivisionError"])
+        says(page, "Weigh 9", "the weight is 4.5")
         server.is_down = True
-        says(page, "Halve 7", "the model could not be reached", never=["Incorrect"])
+        says(page, "Weigh 7", "the model could not be reached", never=["Incorrect"])
         server.is_down = False
         says(page, 'Search the documents for "application fee"', "£45")
         says(page, "<b>bold</b> **x**")

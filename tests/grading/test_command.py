@@ -106,15 +106,15 @@ def test_a_notebook_gets_no_file_of_the_instructors_from_a_folder_unless_it_is_n
     plant("data/handbooks/exam_answers.md")
     plant("data/lab/a.txt"), plant("data/lab/marks.csv")
     plant("helpers/answers.txt")
-    lesson("21_lab", "import os; os.listdir('../data/lab')", "import re; re.check('hello')", RIGHT)
+    lesson("90_lab", "import os; os.listdir('../data/lab')", "import re; re.check('hello')", RIGHT)
     looks = (
         "import os; raise ValueError(os.listdir('../data/lab'), os.path.exists('../data/handbooks/exam_answers.md'))"
     )
     looks = looks.replace("os.path.exists(", "os.path.exists('../helpers/answers.txt') or os.path.exists(")
     write("../class/Ana.ipynb", looks, RIGHT)
-    said = grade("../class", "--lessons", "21", "17", status=2)
-    assert "grade ../class --lessons 21,17" in said and "--with data/lab/a.txt --with data/lab/marks.csv" in said
-    assert "(['a.txt'], False)" in grade("../class", "--lessons", "21,17", "--with", "data/lab/a.txt")
+    said = grade("../class", "--lessons", "90", "17", status=2)
+    assert "grade ../class --lessons 90,17" in said and "--with data/lab/a.txt --with data/lab/marks.csv" in said
+    assert "(['a.txt'], False)" in grade("../class", "--lessons", "90,17", "--with", "data/lab/a.txt")
 
 
 def test_a_hidden_check_with_a_mistyped_label_stops_the_grading(clone):

@@ -21,7 +21,9 @@ def test_sixty_pupils_fit_the_lead_and_not_one_conversation():
 
 def test_a_deep_agent_hands_the_card_to_the_writer():
     shown = ran("22", "nobody").output_of("deep.invoke")
-    assert "card-writer" in shown and "academic_profile" in shown and re.search(r"(?i)history\W+9", shown)
+    assert (
+        "card-writer" in shown and "read_skill" in shown and re.search(r"(?i)Answer +Best subject: history\W+9", shown)
+    )
 
 
 MISTAKES = [

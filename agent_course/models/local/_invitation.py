@@ -47,6 +47,7 @@ def invitation(reachable: list[str], port: int, token: str) -> str:
         "Or they run this in a cell:",
         f'    from agent_course import use_model; use_model("local", engine="{address}")',
         "An exported agent, or any other program, needs these settings:",
+        "    MODEL=openai:local",
         f"    OPENAI_BASE_URL=http://{host}:{port}/v1",
     ]
     if not token:
