@@ -34,10 +34,11 @@ async def reply(request: Body, writer: Writer) -> AsyncIterator[str | Body]:
     if not tools and not schema and (text := await classic_reply(messages, template, writer)):
         yield text
         return
-    if tools and choice != "none" and (choice != "auto" or await _has_to_choose(turn, messages, tools, writer)):
+    prompt = template.prompt(messages, tools)
+    if tools and choice != "none" and (choice != "auto" or await _has_to_choose(turn, prompt, writer)):
         most = MAX_CALLS_AT_ONCE if request.get("parallel_tool_calls", True) else 1
         said = " ".join(map(text_of, messages))
-        calls = await tool_calls(template.prompt(messages, tools), tools, said, most, writer)
+        calls = await tool_calls(prompt, tools, said, most, writer)
         # A call with no arguments, such as a throw of a die, may give something new.
         made = [each.call for each in turn.results if each.failed or each.call["arguments"] != "{}"]
         if calls := [call for call in calls if choice != "auto" or call not in made]:
@@ -60,7 +61,7 @@ def first_prompt(request: Body, family: str) -> str:
     return Template(family).prompt(request["messages"], tools and with_way_out(tools))
 
 
-async def _has_to_choose(turn: Turn, messages: list[Body], tools: list[Body], writer: Writer) -> bool:
+async def _has_to_choose(turn: Turn, prompt: str, writer: Writer) -> bool:
     """Left free, a small model does sums in its head, gives up at the first error, and stops a step too soon.
 
     But made to name a tool after every result, it repeats its last call for ever. So then the leaning that it had
@@ -68,7 +69,7 @@ async def _has_to_choose(turn: Turn, messages: list[Body], tools: list[Body], wr
     """
     if not turn.results or (turn.errors and turn.errors[0].step == turn.results[-1].step):
         return True
-    before = f"{Template(writer.family).prompt(messages, tools).rpartition(CALL_END)[0]}{CALL_END}\n"
+    before = f"{prompt.rpartition(CALL_END)[0]}{CALL_END}\n"
     return (await writer.odds(before)).get("<tool_call>", 0) >= NEXT_CALL_ODDS
 
 

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from helpers.school import School, Student, University
+from helpers.school.advice import Profile
 from tool_runtime.folding import fold
 from tool_runtime.results import MAX_NAME_CHARS, MAX_RESULT_CHARS, clip, joined, some
 from tool_runtime.tables.gradebook import OUT_OF_TEN, Scale
@@ -30,7 +31,7 @@ def _default_school(*settings: str | None) -> School:  # The arguments make a ch
     return School.load()
 
 
-def name_of(record: Student | University) -> str:
+def name_of(record: Student | University | Profile) -> str:
     return clip(record.name, MAX_NAME_CHARS)
 
 

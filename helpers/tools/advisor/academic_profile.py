@@ -4,12 +4,12 @@ from langchain_core.tools import BaseTool, tool
 
 from helpers.school import School
 from helpers.school.advice import Profile, profile
-from helpers.tools.advisor._shared import StudentName, marks, opened, scale_note
-from tool_runtime.results import MAX_NAME_CHARS, Result, clip, guarded
+from helpers.tools.advisor._shared import StudentName, marks, name_of, opened, scale_note
+from tool_runtime.results import Result, clip, guarded
 
 
 def describe(found: Profile) -> list[str]:
-    name, year = clip(found.name, MAX_NAME_CHARS), found.graduation_year
+    name, year = name_of(found), found.graduation_year
     graduates = [f"{name} graduates in {year}."] if year else []
     means = [f"{name}'s average grades are {marks(found.marks_by_area)}."] if found.marks_by_area else []
     return [*graduates, *means, clip(found.summary, 900)]

@@ -7,15 +7,15 @@ from pydantic import BeforeValidator, Field
 
 from helpers.school import School
 from helpers.school.advice import Profile, profile
-from helpers.tools.advisor._shared import opened, scale_note, with_the_rest
+from helpers.tools.advisor._shared import name_of, opened, scale_note, with_the_rest
 from tool_runtime.arguments import as_list, split_names
-from tool_runtime.results import MAX_NAME_CHARS, Result, clip, guarded, joined, some
+from tool_runtime.results import Result, guarded, joined, some
 
 Names = Annotated[list[str], BeforeValidator(as_list), Field(description="Each student's name: two or more.")]
 
 
 def verdict(area: str, profiles: list[Profile]) -> str:
-    means = [(clip(p.name, MAX_NAME_CHARS), p.marks_by_area[area]) for p in profiles if area in p.marks_by_area]
+    means = [(name_of(p), p.marks_by_area[area]) for p in profiles if area in p.marks_by_area]
     if len(means) < 2:
         return f"In the area of {area}, only {means[0][0]} has grades, with an average of {means[0][1]:g}."
     best = max(mean for _, mean in means)

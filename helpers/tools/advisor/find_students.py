@@ -14,7 +14,8 @@ from tool_runtime.arguments import OR_ANY, choice, only_known_arguments
 from tool_runtime.folding import fold
 from tool_runtime.results import MAX_NAME_CHARS, Result, clip, counted, guarded, joined
 from tool_runtime.tables.gradebook import Scale
-from tool_runtime.tables.vocabulary import spoken, subject_key
+from tool_runtime.tables.headers import subject_key
+from tool_runtime.tables.vocabulary import spoken
 
 PASS_MARK = 5  # Out of 10, for a school that has set none.
 ASSUMED = "No pass mark is set, so half of the top mark was used. COURSE_PASS_MARK sets it."
