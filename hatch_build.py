@@ -6,7 +6,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-LIST = "agent_course/workspace/shipped.json"
+LIST = "agent_course/settings/shipped.json"
 PACKAGES = ("agent_course/", "helpers/", "tool_runtime/")  # pyproject.toml packs these.
 
 

@@ -10,9 +10,9 @@ from agent_course.authoring.imports import files_of, imported, parse
 from agent_course.authoring.links import targets
 from agent_course.authoring.needs import Need, Reader
 from agent_course.authoring.packing import Parcel
-from agent_course.workspace import shipped
+from agent_course.settings import shipped
+from agent_course.settings.shipped import PACKAGES, installed, listed
 from agent_course.workspace.course import CourseError, labels_in, read_notebook
-from agent_course.workspace.shipped import PACKAGES, installed, listed
 from tool_runtime.files import decode_named, read_text
 
 INSTRUCTORS_PAGES = tuple(f"docs/{name}.md" for name in ("grading", "handouts", "hub", "instructors", "teaching"))

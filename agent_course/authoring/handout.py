@@ -12,9 +12,9 @@ from agent_course.authoring._trial import refuse_answers, try_lesson
 from agent_course.authoring.contents import Contents
 from agent_course.authoring.links import without_dead_links
 from agent_course.exercises import mistakes
-from agent_course.workspace import shipped
+from agent_course.settings import shipped
+from agent_course.settings.shipped import LIST, listed
 from agent_course.workspace.course import CourseError, find_notebooks, labels_in, notebooks_in, read_notebook
-from agent_course.workspace.shipped import LIST, listed
 from tool_runtime.paths import HANDOUT
 
 FORMAT_VERSION = 1

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 import nbformat
 
+from agent_course.settings.shipped import COLAB
 from agent_course.workspace.course import CourseError, labels_in, lessons, notebooks_in, read_notebook
 from agent_course.workspace.notebooks import KERNELSPEC
-from agent_course.workspace.shipped import COLAB
 from tool_runtime.files import read_text, write_text
 
 MAX_NAME_CHARS = 60

@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 
 from agent_course.authoring._keys import Keys
 from agent_course.authoring.needs import Need
+from agent_course.settings.shipped import as_shipped, installed, listed
 from agent_course.text import count, visible
 from agent_course.text.commands import command, quoted
 from agent_course.workspace.course import CourseError
-from agent_course.workspace.shipped import as_shipped, installed, listed
 from tool_runtime.files import MAX_BYTES, expanded
 
 MAX_SHOWN = 12  # Of the files that stay at home. Those that go are all shown.

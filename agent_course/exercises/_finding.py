@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from agent_course.exercises._authoring import Exercise, declared
+from agent_course.settings.shipped import listed
 from tool_runtime.errors import BadText, Explained
 from tool_runtime.files import read_text
 from tool_runtime.paths import COURSE, SHIPPED
@@ -82,8 +83,12 @@ def _load_all(paths: list[Path]) -> tuple[dict[str, Exercise], list[str]]:
 
 
 def _files() -> list[Path]:
-    """The course folder's own checks come first. The package supplies any file that an older folder lacks."""
+    """The first file with a label has it. So an instructor's keep their labels when the course gains a lesson.
+
+    The package supplies any file that an older folder lacks.
+    """
     own, shipped = (sorted(root.glob("notebooks/checks/[!._]*.py")) for root in (COURSE, SHIPPED))
+    own.sort(key=lambda path: f"notebooks/checks/{path.name}" in listed())
     return own + [path for path in shipped if path.name not in {each.name for each in own}]
 
 

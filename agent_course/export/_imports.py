@@ -11,8 +11,8 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from agent_course.authoring.imports import files_of, imported
+from agent_course.settings.shipped import installed, listed
 from agent_course.workspace.own_agent import AgentFileError
-from agent_course.workspace.shipped import installed, listed
 from tool_runtime.files import decode_named
 
 COPY = "toolkit"  # The package that holds what is copied from the kit.

@@ -10,8 +10,8 @@ from agent_course.authoring.needs import Need, Reader
 from agent_course.authoring.packing import Parcel
 from agent_course.export._imports import COPY, Code
 from agent_course.models import scripted_model
+from agent_course.settings.shipped import installed, listed
 from agent_course.workspace.own_agent import AgentFile, AgentFileError
-from agent_course.workspace.shipped import installed, listed
 from helpers.tools.advisor import MAKERS
 from tool_runtime.files import read_text
 from tool_runtime.paths import COURSE

@@ -12,8 +12,8 @@ from agent_course.authoring.imports import parse
 from agent_course.exercises import ChecksError, hidden_files, load, locate
 from agent_course.grading._cells import cells_or_none, labels_of
 from agent_course.grading.results import Question
+from agent_course.settings.shipped import PACKAGES, listed
 from agent_course.workspace.course import labels_in, lessons
-from agent_course.workspace.shipped import PACKAGES, listed
 from tool_runtime.files import read_text
 
 CHECKS = "notebooks/checks/"
@@ -35,7 +35,12 @@ class Lesson:
         self.solution = path.parent / "solutions" / path.name
 
     def question(self, label: str) -> Question:
-        exercise = locate(label)[1]
+        (home, exercise), own = locate(label), self.path.parent / "checks" / f"{self.path.stem}.py"
+        if home.name != own.name and own.is_file() and label in (each.label for each in load(own, read_text(own))):
+            raise ChecksError(
+                f"Exercise {label} is in both {CHECKS}{own.name} and {home.name}. To grade {self.path.stem}, "
+                f"move {home.name} away. Or else leave that lesson out: name the others in full with --lessons."
+            )
         heading, text = self._wording(label)
         return Question(label, exercise.points, exercise.is_written, heading, text)
 

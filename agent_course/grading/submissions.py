@@ -12,7 +12,7 @@ from agent_course.grading._layout import Entry, owners_of
 from agent_course.grading._names import Namer, Sender, is_receipt, sender_in
 from agent_course.grading.results import Student
 from agent_course.grading.roster import Match, Roster
-from agent_course.workspace.shipped import listed
+from agent_course.settings.shipped import listed
 from tool_runtime.folding import letters, words
 from tool_runtime.paths import HANDOUT
 

@@ -7,9 +7,9 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from agent_course.settings.shipped import listed
 from agent_course.text import one_line
 from agent_course.text.commands import CHECKOUT, command
-from agent_course.workspace.shipped import listed
 from tool_runtime.errors import BadText, Explained
 from tool_runtime.files import read_text, replacing
 from tool_runtime.paths import FIRST_LESSON, HANDOUT, SHIPPED, nearest_course

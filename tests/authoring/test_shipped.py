@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from agent_course.workspace.shipped import LIST
+from agent_course.settings.shipped import LIST
 from tests.support.instructor import clone, command, download, files_in, plant, refused  # noqa: F401
 from tests.support.shipped import ROOT, current
 

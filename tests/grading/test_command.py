@@ -117,6 +117,16 @@ def test_a_notebook_gets_no_file_of_the_instructors_from_a_folder_unless_it_is_n
     assert "(['a.txt'], False)" in grade("../class", "--lessons", "90,17", "--with", "data/lab/a.txt")
 
 
+def test_an_instructors_lesson_keeps_its_checks_when_the_course_has_the_same_number(clone):
+    checks = "from agent_course.exercises import *\n@exercise('21.1')\ndef stock(n):\n    expect(n == 7, 'No.')"
+    plant("notebooks/checks/21_stock.py", checks)
+    cells = "from agent_course import check", "check('21.1', 7)"
+    lesson("21_stock", *cells), write("../class/Ana.ipynb", *cells)
+    assert "in both notebooks/checks/21_guardrails.py and 21_stock.py" in grade("../class", status=2)
+    grade("../class", "--lessons", "21_stock", "--out", "../marks.csv")
+    assert [row["passed"] for row in rows_of("../marks.csv").values()] == ["1"]
+
+
 def test_a_hidden_check_with_a_mistyped_label_stops_the_grading(clone):
     source = "from agent_course.exercises import exercise\nexercise('0.1')(print)"
     plant("notebooks/checks/hidden/00_start_here.py", source)

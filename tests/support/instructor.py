@@ -13,8 +13,8 @@ from typer.testing import CliRunner
 from agent_course.cli import _app
 from agent_course.exercises import _finding
 from agent_course.export import _project_files
+from agent_course.settings import shipped
 from agent_course.workspace import course as _course
-from agent_course.workspace import shipped
 from tests.support.shipped import ROOT, current
 
 PRIVATE = "Zelinda Prata"  # A fictional pupil.

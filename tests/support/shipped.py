@@ -5,7 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from agent_course.workspace.shipped import LIST, PACKAGES, as_text, cell_checksum, checksum
+from agent_course.settings.shipped import LIST, PACKAGES, as_text, cell_checksum, checksum
 
 ROOT = Path(__file__).resolve().parents[2]
 COURSE = ("notebooks", "data", "docs", ".env.example", ".gitignore", "LICENSE", "README.md")

@@ -18,7 +18,7 @@ from typing import Any
 import psutil
 
 from agent_course.grading.sandbox.job import COURSE, EVENTS, JOB, KIT, Job, read_events
-from agent_course.workspace.shipped import PACKAGES, installed, listed
+from agent_course.settings.shipped import PACKAGES, installed, listed
 from tool_runtime import family
 from tool_runtime.paths import HANDOUT, HELPERS_VARIABLE
 

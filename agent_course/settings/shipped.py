@@ -16,7 +16,7 @@ from agent_course.text.commands import CHECKOUT
 from tool_runtime.errors import Explained
 from tool_runtime.paths import SHIPPED, own_helpers
 
-LIST = "agent_course/workspace/shipped.json"
+LIST = "agent_course/settings/shipped.json"
 VERSION = 1
 PACKAGES = ("agent_course/", "helpers/", "tool_runtime/")
 # The lines that the `address` command puts at the top of a lesson's first cell.
