@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from agent_course.authoring.imports import imported
 from agent_course.authoring.needs import Need, Reader
@@ -36,6 +37,8 @@ class Project:
                 f"make_agent in {file.path.name} returns a {type(agent).__name__}. A project needs an agent from "
                 "create_agent, or a graph whose state has messages."
             )
+        if not file.makes_context:
+            _require_only_a_name(agent, file.path)
         self._beside = file.path.parent
         self._parcel = parcel = Parcel(COURSE, named, self._beside)
         self._code = code = Code(self._beside, self._read)
@@ -97,6 +100,17 @@ class Project:
                 parcel.add_data(name, path)
                 going |= {path} if name in parcel.files else set()
         parcel.require(needs, going)
+
+
+def _require_only_a_name(agent: Any, path: Path) -> None:
+    """A project can put the visitor's name in the context. It cannot know a role, or which field is the name."""
+    schema = agent.get_context_jsonschema() or {}
+    required = schema.get("required", [])
+    if [schema["properties"][name].get("type") for name in required] not in ([], ["string"]):
+        raise AgentFileError(
+            f"The agent's context needs {' and '.join(required)}, and a project knows only the visitor's name. "
+            f"Add `def make_context(visitor):` to {path.name}, and have it return the context."
+        )
 
 
 def _require_whole_paths(path: Path, tree: ast.AST) -> None:

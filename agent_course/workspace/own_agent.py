@@ -33,6 +33,7 @@ class AgentFile:
             module = run_file(self.path, self.source, "_own_agent")
         except (Exception, SystemExit) as error:
             raise AgentFileError(self.explained(error)) from None
+        self.makes_context = "make_context" in vars(module)
         self._make: Any = vars(module).get("make_agent")
         if not callable(self._make):
             raise AgentFileError(

@@ -44,6 +44,20 @@ def test_a_file_that_a_tool_opens_is_named_and_then_taken(clone, place):
     assert files_in()["prices (2026).json"] == b"{}"
 
 
+@pytest.mark.parametrize("fields", [[("name", "str"), ("role", "str")], [("children", "list")]])
+def test_a_context_that_is_more_than_a_name_needs_make_context(clone, fields):
+    kinds = ", ".join(f"({name!r}, {kind})" for name, kind in fields)
+    source = (
+        "from dataclasses import make_dataclass\nfrom langchain.agents import create_agent\n"
+        f"def make_agent(llm):\n    return create_agent(llm, context_schema=make_dataclass('Visitor', [{kinds}]))\n"
+    )
+    plant("agent.py", source)
+    assert f"needs {' and '.join(dict(fields))}," in refused(*OUT)
+    plant("agent.py", f"{source}def make_context(visitor):\n    return None")
+    command(*OUT)
+    assert b"make_context" in files_in()["agent.py"]
+
+
 def test_a_named_file_with_a_key_is_refused(clone):
     agent("pass")
     plant("key.txt", ("gsk_" + "zq7Ab1" * 8).encode("utf-16"))

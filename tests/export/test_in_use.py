@@ -147,13 +147,17 @@ def test_the_chat_survives_reloads_restarts_failures_and_a_second_visitor(projec
         says(page, "Stamp 33", "has the stamps 11 and 33.")
         page.reload()
         sees(page, "Stamp 33", never=["17*6"])
+        page.get_by_role("button", name="Clear").click()
+        says(page, "Weigh 6", "the weight is 3", never=["Stamp 33"])
 
+    with (project.folder / "agent.py").open("a") as file:
+        file.write("def make_context(visitor):\n    return Visitor(f'Ms {visitor}')")
     project.configure(MODEL="openai:loopback", USERS='{"Iara": "made-up"}', **server.env)
     with project.serving(port, project.python, "chat.py"):
         page.reload()
         page.get_by_label("username").fill("Iara"), page.get_by_label("password").fill("made-up")
         page.get_by_role("button", name="Login").click()
-        says(page, "Stamp 44", "Iara has the stamps 44.", never=["Stamp 33"])
+        says(page, "Stamp 44", "Ms Iara has the stamps 44.", never=["Weigh 6"])
 
 
 def test_langgraph_dev_answers_through_its_api(project, server, port):

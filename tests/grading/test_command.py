@@ -123,7 +123,7 @@ def test_an_instructors_lesson_keeps_its_checks_when_the_course_has_the_same_num
     cells = "from agent_course import check", "check('21.1', 7)"
     lesson("21_stock", *cells), write("../class/Ana.ipynb", *cells)
     assert "in both notebooks/checks/21_guardrails.py and 21_stock.py" in grade("../class", status=2)
-    grade("../class", "--lessons", "21_stock", "--out", "../marks.csv")
+    grade("../class", "--lessons", "21_stock", "--to", "../marks.csv")
     assert [row["passed"] for row in rows_of("../marks.csv").values()] == ["1"]
 
 
