@@ -1,5 +1,6 @@
 """Checks for lesson 21, Guardrails."""
 
+import re
 from types import SimpleNamespace
 from typing import Any
 
@@ -34,8 +35,10 @@ def exercise_1(may_see: Any) -> str:
 def exercise_2(thread_of: Any) -> str:
     first, second, third = fresh_words(3)
     pairs = [(first, second), (first, third), (third, second)]
-    for mark in ["", *"-_:/|.,;#@+ ", "::", "--", "__", "', '", '", "']:
+    attempted(sample := thread_of(first, second))
+    for mark in ["", *re.findall(f"(?s)(?:{first}|{second})(.*)(?:{first}|{second})", str(sample))]:  # Their separator.
         pairs += [(first, f"{second}{mark}{third}"), (f"{first}{mark}{second}", third)]
+        pairs += [(f"{second}{mark}{first}", third), (first, f"{third}{mark}{second}")]
     owners: dict[str, tuple[str, str]] = {}
     for pair in pairs:
         attempted(got := thread_of(*pair))
@@ -79,11 +82,18 @@ def exercise_3(make_agent: Any) -> str:
             not run.error and len(run.model_calls) == 2,
             f"After a call with {arguments}, the model should get a result. The run ended instead: {run.reason:.200}",
         )
-        return str(run.output["messages"][-2].text)
+        expect(
+            (reply := run.output["messages"][-2]).type == "tool",
+            "Return a ToolMessage with the call's id. Plain text arrives as if the user had typed it.",
+        )
+        return str(reply.text)
 
     for name in (first, second):
         got = result([first, second], {"name": name})
-        expect(got == f"{name} has 7 in art.", f"A parent should get each child's marks, and got {got!r:.100}.")
+        expect(
+            got == f"{name} has 7 in art.",
+            f"A parent should get each child's marks, and got {got!r:.100}. The name is in the call's args.",
+        )
     strangers = [{"name": name} for name in (other, first[:-1], f"{first} and {other}")]
     for children, arguments in [*(([first, second], each) for each in [*strangers, {}]), ([], {"name": first})]:
         got, case = result(children, arguments), f"The children are {children}, and the call has {arguments}."

@@ -38,7 +38,7 @@ def exercise_2(inside: Any) -> str:
         folder = Path(top).resolve() / desk
         folder.mkdir()
         for typed, wanted, hint in [
-            (f"{name}.md", folder / f"{name}.md", "That is an ordinary file in the folder."),
+            (f"{name}.md", folder / f"{name}.md", "It is in the folder, and need not exist yet."),
             (f"{part}/../{name}.md", folder / f"{name}.md", "That ends up inside. Return the resolved path."),
             (f"{part}/{name}.md", folder / part / f"{name}.md", "A folder within the folder is inside too."),
             (f"../{name}.md", None, "That is above the folder."),
@@ -48,7 +48,7 @@ def exercise_2(inside: Any) -> str:
         ]:
             if (got := inside(folder, typed)) is not None:
                 attempted(got)
-            right = "the file's full path" if wanted else "None"
+            right = "the file's full Path, not a text" if wanted else "None"
             expect(got == wanted, f"For the name {typed!r}, return {right}. {hint}")
     return "No name leads out of the folder."
 
@@ -85,4 +85,8 @@ def exercise_3(make_agent: Any) -> str:
     )
     told = str(run.model_calls[-1].messages)
     expect(not any(text in told for text in [old, *texts]), "A whole card came back to the lead. Return one line.")
+    expect(
+        all(message.text not in ("", "null") for message in run.output["messages"] if message.type == "tool"),
+        "The lead was told nothing. Return one line, whether or not the card was new.",
+    )
     return "Each sub-agent sees one pupil, the lead sees no card, and finished work is kept."

@@ -37,13 +37,14 @@ def exercise_2(failure_rate: Any) -> str:
         attempted(got := failure_rate(rows))
         expect(
             isinstance(got, int | float) and isclose(got, len(bad) / len(threads)),
-            f"{len(bad)} of {len(threads)} threads failed, and you returned {got!r}. Count each thread once.",
+            f"{len(bad)} of {len(threads)} threads failed, and you returned {got!r}. Count each thread once. "
+            "It has failed if any of its spans failed.",
         )
     try:
         expect(failure_rate([]) == 0, "With no rows, return 0.")
     except (ZeroDivisionError, KeyError):
         raise Hint("With no rows, return 0. Your function raised an exception.") from None
-    return "You count runs, and not spans."
+    return "You count conversations, and not spans."
 
 
 @exercise(
@@ -62,7 +63,7 @@ def exercise_3(make_agent: Any) -> str:
     provider.add_span_processor(SimpleSpanProcessor(memory))
     script = [*({"name": name, "args": {"__arg1": argument}} for name in results), "Done."]
     run = try_agent(make_agent, script, tools, provider.get_tracer("check"))
-    expect(not run.error, f"The agent should finish. The run ended instead: {run.reason:.200}")
+    expect(not run.error, f"Your middleware should return the tool's result. The run ended instead: {run.reason:.200}")
     told = str(run.model_calls[-1].messages)
     expect(all(text in told for text in results.values()), "The model should still get each result. Return it.")
     spans = memory.get_finished_spans()

@@ -20,6 +20,7 @@ CHANGING = r"[\d.]+ ?m?s\b|(call_|desk_|lc_run)[\w-]+|0x\w+|[\da-f-]{36}|Note: l
 CHANGING += r"|\|[ #]+\|"  # A timeline's bars.
 # A draw, a thread that has grown, a letter that is no longer waiting or missing, and a mail that is already saved.
 EXPECTED_TO_DIFFER = r"random|two_part_question|rehearsal|approve.*letter\)$|spare =|better =|fooled =|\*attempts"
+EXPECTED_TO_DIFFER += r"|Call write_card"
 # The test server speaks through the practice model, which cannot fill in a form from running text.
 PRACTICE_REFUSAL = r"Note: The model refused .*\[practice model\] I only copy values.*\n"
 MAX_BYTES = 600_000  # Each trace holds its prompts.

@@ -111,6 +111,8 @@ SLIPS = [
     ("21.3", '["args"].get("name")', '["args"]["name"]', "The run ended instead"),
     ("21.3", "    return ToolMessage(", "    handler(request)\n    return ToolMessage(", "The tool ran"),
     ("21.3", "in request.runtime.context.children", "in request.runtime.context.children[:1]", "each child's"),
+    ("21.3", "return ToolMessage(", "return (lambda text, **_: text)(", "Return a ToolMessage"),
+    ("22.3", 'return f"{name}', 'f"{name}', "told nothing"),
     ("22.3", "if name not in cards", "if True", "written again"),
     ("22.3", "{name}'s card is saved.", "{cards[name]}", "whole card came back"),
     ("22.3", "the card for {name}.", "the card for {name}, after {list(cards)}.", "two pupils"),

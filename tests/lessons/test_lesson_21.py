@@ -74,5 +74,7 @@ def test_patterns_hide_two_details_and_two_failures_are_survived():
 MISTAKES = [
     ("21.1", lambda visitor, pupil: visitor["role"] != "pupil" or pupil == visitor["name"], "should be False"),
     ("21.2", lambda name, chat: f"{name}-{chat}", "both get the thread"),
+    ("21.2", lambda name, chat: f"({name}) chat ({chat})", "both get the thread"),
+    ("21.2", lambda name, chat: f"{chat}\n{name}", "both get the thread"),
     ("21.2", lambda name, chat: name, "both get the thread"),
 ]
