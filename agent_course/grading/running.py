@@ -83,7 +83,9 @@ def _run(
     events, stop = worker.run(Job(code_of(cells), sources, calls), checks.files)
     # A cell of the lesson's own that the confinement stops is nothing for a student to hear about.
     ours = {number for number, cell in enumerate(cells, 1) if any(cell in lesson.cells for lesson in lessons)}
-    events = [each for each in events if not (each[0] == "error" and each[1] in ours and "PermissionError" in each[2])]
+    errors = [each for each in events if each[0] == "error" and each[1] in ours]
+    if any("PermissionError" in each[2] for each in errors):  # Later cells then lack the names that it makes.
+        events = [x for x in events if not (x in errors and x[2].startswith(("PermissionError", "NameError")))]
     return _read(Cleaner().data(events), Marks(name, dict.fromkeys(calls, Verdict())), stop)
 
 
