@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 import nbformat
 
+from agent_course.settings.shipped import COLAB
 from agent_course.workspace.course import CourseError, labels_in, lessons, notebooks_in, read_notebook
 from agent_course.workspace.notebooks import KERNELSPEC
-from agent_course.workspace.shipped import COLAB
 from tool_runtime.files import read_text, write_text
 
 MAX_NAME_CHARS = 60
@@ -32,7 +32,7 @@ def new_lesson(root: Path, title: str) -> list[Path]:
     title = " ".join(title.removesuffix(".ipynb").split())
     if not re.fullmatch(rf"[^\W_][\w -]{{0,{MAX_NAME_CHARS}}}", title) or _DEVICES.fullmatch(title):
         raise CourseError(
-            f"{title[:80]!r} cannot name a lesson. Use letters, digits and spaces, as in lab or 21_stock."
+            f"{title[:80]!r} cannot name a lesson. Use letters, digits and spaces, as in lab or 90_stock."
         )
     name = title.replace(" ", "_")
     label = found[1] if (found := re.match(r"(\d+)[_-]", name)) else name

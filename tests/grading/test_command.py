@@ -106,15 +106,25 @@ def test_a_notebook_gets_no_file_of_the_instructors_from_a_folder_unless_it_is_n
     plant("data/handbooks/exam_answers.md")
     plant("data/lab/a.txt"), plant("data/lab/marks.csv")
     plant("helpers/answers.txt")
-    lesson("21_lab", "import os; os.listdir('../data/lab')", "import re; re.check('hello')", RIGHT)
+    lesson("90_lab", "import os; os.listdir('../data/lab')", "import re; re.check('hello')", RIGHT)
     looks = (
         "import os; raise ValueError(os.listdir('../data/lab'), os.path.exists('../data/handbooks/exam_answers.md'))"
     )
     looks = looks.replace("os.path.exists(", "os.path.exists('../helpers/answers.txt') or os.path.exists(")
     write("../class/Ana.ipynb", looks, RIGHT)
-    said = grade("../class", "--lessons", "21", "17", status=2)
-    assert "grade ../class --lessons 21,17" in said and "--with data/lab/a.txt --with data/lab/marks.csv" in said
-    assert "(['a.txt'], False)" in grade("../class", "--lessons", "21,17", "--with", "data/lab/a.txt")
+    said = grade("../class", "--lessons", "90", "17", status=2)
+    assert "grade ../class --lessons 90,17" in said and "--with data/lab/a.txt --with data/lab/marks.csv" in said
+    assert "(['a.txt'], False)" in grade("../class", "--lessons", "90,17", "--with", "data/lab/a.txt")
+
+
+def test_an_instructors_lesson_keeps_its_checks_when_the_course_has_the_same_number(clone):
+    checks = "from agent_course.exercises import *\n@exercise('21.1')\ndef stock(n):\n    expect(n == 7, 'No.')"
+    plant("notebooks/checks/21_stock.py", checks)
+    cells = "from agent_course import check", "check('21.1', 7)"
+    lesson("21_stock", *cells), write("../class/Ana.ipynb", *cells)
+    assert "in both notebooks/checks/21_guardrails.py and 21_stock.py" in grade("../class", status=2)
+    grade("../class", "--lessons", "21_stock", "--to", "../marks.csv")
+    assert [row["passed"] for row in rows_of("../marks.csv").values()] == ["1"]
 
 
 def test_a_hidden_check_with_a_mistyped_label_stops_the_grading(clone):
