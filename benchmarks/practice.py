@@ -1,6 +1,8 @@
 """Score the practice model on questions that its rules were not written for. Do not mend the rules on them.
 
 The questions are model-written and model-labelled, and the people in them are fictional.
+A run is right if it has the right tools, arguments and facts, or calls no tool where none fits. It is refused if it
+says that it cannot answer, and otherwise wrong.
 """
 
 import json

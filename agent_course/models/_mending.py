@@ -1,4 +1,7 @@
-"""Put what a server sends into OpenAI's own form. Only the form changes. docs/models.md lists each repair."""
+"""Put what a server sends into OpenAI's own form. Only the form changes.
+
+Each repair comes from a server's documentation or bug tracker, and is tested on loopback, not against that server.
+"""
 
 import json
 import re

@@ -16,7 +16,8 @@ def scripted_model(*replies: str | dict[str, Any] | list[dict[str, Any]]) -> Cha
     """A ChatOpenAI that gives these replies in order, whatever it is asked, and then starts again.
 
     A reply is text, a tool call (`{"name": ..., "args": {...}}`) or a list of tool calls. Text in place of the
-    arguments is sent as it is, which stages arguments that are not JSON.
+    arguments is sent as it is, which stages arguments that are not JSON. In a stream, LangChain closes half-written
+    JSON such as `{"a": 1`, so use text such as `not JSON` there.
     """
     if not replies:
         raise ValueError(f"scripted_model needs at least one reply: {REPLY_FORMS}.")

@@ -28,7 +28,11 @@ def program() -> Path | None:
 
 
 def place_back_ends(engine: Path, system: str = sys.platform) -> None:
-    """Put the libraries for each kind of processor where Ollama looks. conda-forge's place is right only for Linux."""
+    """Put the libraries for each kind of processor where Ollama looks. conda-forge's place is right only for Linux.
+
+    Without them it is about six times slower. The Windows and Mac layouts are worked out from conda-forge's recipe,
+    and have not been run on those systems.
+    """
     root = prefix().resolve()
     for folder in (root / "lib" / "ollama", root / "Library" / "lib" / "ollama"):
         if not any(folder.glob("*ggml-cpu-*")):  # Apple silicon needs none: Metal is in the program.

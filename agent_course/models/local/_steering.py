@@ -1,6 +1,7 @@
-"""Get one chat reply out of a small model, a piece at a time. docs/local-model.md states every step taken here.
+"""Get one chat reply out of a small model, a piece at a time. docs/local-model.md outlines the steps.
 
-Nothing here knows a question, a tool or an answer.
+Nothing here knows a question, a tool or an answer. Tune it on benchmarks/unseen_questions.jsonl, and never on
+benchmarks/held_out_questions.jsonl, which gives the published score.
 """
 
 import json

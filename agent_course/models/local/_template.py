@@ -1,4 +1,4 @@
-"""Write a chat request out as the one text that the model continues. docs/local-model.md shows it.
+"""Write a chat request out as the one text that the model continues.
 
 The start of the text never changes within a conversation, so the engine reads each part of it only once.
 """
