@@ -33,6 +33,7 @@ def read_bytes(path: Path, max_bytes: int = MAX_BYTES) -> bytes:
 
 
 def encoding_of(data: bytes, *others: str) -> str:
+    """A few accents can mislead it. UTF-8 whose only byte outside ASCII is a bad one passes for Windows-1252."""
     import chardet  # slow to import
 
     return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS + others)["encoding"] or "utf-8"

@@ -8,7 +8,7 @@ import sys
 import threading
 
 MAX_SECONDS = 3
-MAX_MEMORY_BYTES = 64_000_000
+MAX_MEMORY_BYTES = 64_000_000  # hard_heap_limit needs SQLite 3.31 or later, with memory statistics on.
 MAX_VALUE_BYTES = 1_000_000
 MAX_ROWS = 50
 MAX_CELL_CHARS = 200

@@ -24,7 +24,10 @@ class StoreError(Explained, ValueError):
 
 
 class Memory:
-    """The latest turns of a conversation. With no thread, no file is touched."""
+    """The latest turns of a conversation. With no thread, no file is touched.
+
+    Two chats on one thread are both saved, but each sees the other's turns only when it is resumed.
+    """
 
     def __init__(self, thread: str | None) -> None:
         self.thread = thread

@@ -252,6 +252,7 @@ class Recorder(BaseCallbackHandler):
         self._begin(step, event)
 
     def _tool_ended(self, output: Any, *, run_id: UUID, **_: Any) -> None:
+        # Under AgentExecutor, an error that handle_tool_error turned into text arrives here as a plain result.
         if isinstance(call := self._finish(run_id), ToolCall):
             call._raw = [_snapshot(output)]
             replies = [m for m in messages_in(output) if isinstance(m, ToolMessage)]

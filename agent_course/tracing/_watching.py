@@ -1,4 +1,7 @@
-"""setup(traces=True): record every run through a callback, whoever starts it."""
+"""setup(traces=True): record every run through a callback, whoever starts it.
+
+An agent that a tool runs in a thread of its own is shown as a separate run, unless the tool passes `config` on.
+"""
 
 from collections.abc import Callable
 from contextvars import ContextVar

@@ -28,6 +28,7 @@ def build_agent(
     """An agent that calls the model at most `max_steps` times for each question, and tells it when a tool fails.
 
     Other arguments, such as `checkpointer` or more `middleware`, go to `create_agent`.
+    Set the limit with `max_steps`, and not with a second `ModelCallLimitMiddleware`.
     """
     if not isinstance(max_steps, int) or max_steps < 1:
         raise ValueError(f"max_steps must be a whole number, 1 or more, not {max_steps!r}.")

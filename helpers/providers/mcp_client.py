@@ -27,7 +27,8 @@ async def mcp_tools(
 ) -> AsyncIterator[list[BaseTool]]:
     """Use as `async with mcp_tools(folder) as tools:`. The server ends with the block, however the block ends.
 
-    The tools are those of `advisor_tools`, and with `whole_class` those of `class_tools` too.
+    The tools are those of `advisor_tools`, and with `whole_class` those of `class_tools` too. They are async,
+    and give text with no artifact. Outside the block, each call starts and stops a server, which takes seconds.
     """
     from fastmcp.client.transports import StdioTransport
 
@@ -40,6 +41,7 @@ async def mcp_tools(
     options += [] if school.pass_mark is None else [f"--pass-mark={school.pass_mark}"]
     options += [] if subjects is None else ["--subjects", *([subjects] if isinstance(subjects, str) else subjects)]
     # With no `env`, the server gets only a few variables such as PATH, and so none of your keys.
+    # On the event loop that Jupyter uses on Windows, the MCP library falls back on Popen. That is untested.
     transport = StdioTransport(
         sys.executable,
         ["-m", SERVER, str(school.folder), *options],

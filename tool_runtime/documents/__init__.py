@@ -1,4 +1,4 @@
-"""Searching a folder of documents, by keywords or by meaning. docs/documents.md gives the rules."""
+"""Searching a folder of documents, by keywords or by meaning. docs/documents.md shows how to use it."""
 
 from tool_runtime.documents._index import Documents
 from tool_runtime.documents._meaning import embed, has_meaning, install

@@ -1,4 +1,4 @@
-"""A PDF's paragraphs, under the headings of its outline."""
+"""A PDF's paragraphs, under the headings of its outline. The text comes in the order that the file stores it."""
 
 import re
 import threading

@@ -1,6 +1,7 @@
 """A Word file, as a person sees it once every change is accepted.
 
 python-docx reads only plain runs of text. So each thing that it would skip is first turned into one.
+Pictures, comments, hidden text and the numbers that Word adds to lists are left out.
 """
 
 import io

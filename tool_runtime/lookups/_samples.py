@@ -3,6 +3,7 @@
 A sample fits when the query names it, and no word that the sample lacks stands by that name or is a name itself.
 So "Where was Curie born?" finds Marie Curie, while "Curie temperature" finds nothing.
 In a long message most words are chat, so there the name is enough, if it is the whole name.
+A short question in unusual words can miss its sample. The ordinary question words are in data/samples/words.json.
 """
 
 import json

@@ -1,4 +1,7 @@
-"""Edit a run by hand, in a notebook. The controls are plain ipywidgets, which need no network."""
+"""Edit a run by hand, in a notebook. The controls are plain ipywidgets, which need no network.
+
+They are written for ipywidgets 7.7 and 8, but only 8 has been tried in a browser.
+"""
 
 import json
 from typing import Any

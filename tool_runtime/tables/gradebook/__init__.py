@@ -1,4 +1,4 @@
-"""Reading a school's grade book, whatever its layout. docs/school.md gives the rules."""
+"""Reading a school's grade book, whatever its layout. docs/school.md shows the usual layouts."""
 
 from tool_runtime.tables.gradebook._book import read_book
 from tool_runtime.tables.gradebook._columns import without_top
