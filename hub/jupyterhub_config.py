@@ -42,9 +42,11 @@ c.Spawner.ip = "127.0.0.1"
 c.JupyterHub.authenticator_class = "pam"
 c.Authenticator.allowed_users = class_list(Path("students.txt").absolute())
 c.Authenticator.allow_existing_users = False  # Or a name taken off the list would still be let in.
+# A removed student stays signed in this long, and their API tokens last longer. Authenticator.blocked_users ends both.
 c.JupyterHub.cookie_max_age_days = 1
 
 # Each server runs under its student's account, on their own copy of the course.
+# All share one web origin. JupyterHub.subdomain_host separates them, and needs wildcard DNS.
 c.JupyterHub.spawner_class = "localprocess"
 c.Spawner.cmd = [sys.executable, str(Path(__file__).resolve().with_name("student_server.py"))]
 c.Spawner.http_timeout = 180  # A whole class starts at the same moment.

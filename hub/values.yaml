@@ -27,13 +27,13 @@ singleuser:
     name: YOUR_REGISTRY/agent-course
     tag: YOUR_TAG
   cmd: [python, /opt/agent-course/hub/student_server.py]
-  memory:
+  memory: # A node of 64 GB holds 56 students. Your cloud may attach fewer disks than that to one node.
     guarantee: 1G
     limit: 3G
   cpu:
     guarantee: 0.1
     limit: 2
-  storage:
+  storage: # Every enrolled student has a disk, whether online or not.
     capacity: 1Gi
   # The chart blocks private addresses, where a school's model server would be. Let students reach yours:
   # networkPolicy:

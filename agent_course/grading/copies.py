@@ -17,6 +17,7 @@ from agent_course.workspace.course import LABEL
 
 ALIKE = 0.8  # Two answers are alike if this share of the shorter one's own runs is in the other.
 SHORTEST = 8  # An answer with fewer runs of its own is too short to differ.
+# About ten lines. Less is too short to differ, as is the code alone of our solutions to lessons 00, 01, 02 and 20.
 ENOUGH = 50  # The runs that two authors must share, over all their like answers.
 COMMON, FEW = 2 / 3, 4  # What more than this share of a class has, and more than a few students, was given to them.
 MAX_CODE_CHARS = 20_000  # Of one cell.

@@ -1,4 +1,7 @@
-"""The process in which a student's cells run. It confines itself before the first of them."""
+"""The process in which a student's cells run. It confines itself before the first of them.
+
+It has IPython but no Jupyter kernel, so `await` and magics work, and widgets and `multiprocessing` do not.
+"""
 
 import builtins
 import getpass
