@@ -11,6 +11,7 @@ from agent_course.notebook import traces as watching
 from agent_course.patches import lookups
 from agent_course.settings import ModelChoice, SettingsError, env_problems, guard_uploads
 from agent_course.templates import macros
+from agent_course.text.editions import translated
 
 # The classic API that the lessons teach on purpose. Any other deprecation still shows.
 _CLASSIC_NAMES = (
@@ -75,21 +76,26 @@ def _is_not_routine(record: logging.LogRecord) -> bool:
 def _banner(choice: ModelChoice, mode: str) -> list[tuple[str, str]]:
     """Rows of a heading and its text."""
     switch = providers.PROVIDERS[choice.kind].switch
-    sources = "Wikipedia and the web" if mode == "live" else "sample articles written for the course"
+    sources = "live (Wikipedia and the web)" if mode == "live" else "offline (sample articles written for the course)"
     if mode == "live" and not os.environ.get("COURSE_CONTACT"):
-        sources += "; in a class, put your e-mail address in COURSE_CONTACT, or Wikipedia will soon refuse"
+        sources = (
+            "live (Wikipedia and the web; "
+            "in a class, put your e-mail address in COURSE_CONTACT, or Wikipedia will soon refuse)"
+        )
     return [
         ("Model", choice.label),
-        ("Look-ups", f"{mode} ({sources})"),
+        ("Look-ups", sources),
         ("Other models", f"{switch} Then run the lesson again from the top. See docs/models.md."),
         *(("Check", problem) for problem in env_problems()),
     ]
 
 
 def _show(rows: list[tuple[str, str]]) -> None:
-    text = "\n".join(["Ready.", *(f"{heading}: {line}" for heading, line in rows)])
+    title, is_doubtful = translated("Ready."), "Check" in dict(rows)
+    rows = [(translated(heading), translated(line)) for heading, line in rows]
+    text = "\n".join([title, *(f"{heading}: {line}" for heading, line in rows)])
     if live.notebook():
-        live.show(str(macros("notes").banner(rows)), text)
+        live.show(str(macros("notes").banner(title, rows, is_doubtful)), text)
     else:
         encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
         print(text.encode(encoding, "replace").decode(encoding))

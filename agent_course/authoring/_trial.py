@@ -32,8 +32,8 @@ def refuse_answers(lesson: str, notebook: NotebookNode) -> None:
             )
 
 
-def try_lesson(lesson: str, files: Mapping[str, bytes], course: Path) -> tuple[list[Need], list[str]]:
-    """Stop if an exercise is answered. Returns the files that the lesson missed, and a line on each failed cell."""
+def run_lesson(lesson: str, files: Mapping[str, bytes]) -> tuple[NotebookNode, Path]:
+    """Stop if an exercise is answered. Returns the lesson with its outputs, and the folder that it ran in."""
     notebook = nbformat.reads(files[lesson].decode(), as_version=4)
     for cell in notebook.cells:  # So that an error does not hide the exercises after it.
         cell.metadata["tags"] = sorted({*cell.metadata.get("tags", ()), "raises-exception"})
@@ -50,8 +50,14 @@ def try_lesson(lesson: str, files: Mapping[str, bytes], course: Path) -> tuple[l
             f"{lesson} did not run to its end with no key, so it may hold an answer. Nothing was written. {run.error}\n"
             "Fix that cell, or give it the tag skip-execution."
         )
+    return run.notebook, copy
+
+
+def try_lesson(lesson: str, files: Mapping[str, bytes], course: Path) -> tuple[list[Need], list[str]]:
+    """Run it. Returns the files that the lesson missed, and a line on each failed cell."""
+    notebook, copy = run_lesson(lesson, files)
     needs, failures = list[Need](), []
-    for number, output in _outputs(run.notebook):
+    for number, output in _outputs(notebook):
         if output.output_type == "error":
             failures.append(f"{lesson}, cell {number}, raises {output.ename} in the hand-out. Check that it should.")
             if found := re.search(r"""^\[(?:Errno|WinError) [23]\] .*?: ('.*'|".*")$""", output.evalue):

@@ -15,8 +15,9 @@ from agent_course.settings.shipped import PACKAGES, installed, listed
 from agent_course.workspace.course import CourseError, labels_in, read_notebook
 from tool_runtime.files import decode_named, read_text
 
-INSTRUCTORS_PAGES = tuple(f"docs/{name}.md" for name in ("grading", "handouts", "hub", "instructors", "teaching"))
-_NOT_FOR_STUDENTS = (*INSTRUCTORS_PAGES, "README.md", "data/recordings/sources/")
+_FOR_INSTRUCTORS = ("teaching", "instructors", "handouts", "grading", "hub", "site")
+INSTRUCTORS_PAGES = tuple(f"docs/{name}.md" for name in _FOR_INSTRUCTORS)
+_NOT_FOR_STUDENTS = (*INSTRUCTORS_PAGES, "README.", "data/recordings/sources/")
 # Colab also saves who ran each cell, and a widget saves what it showed.
 _METADATA = {"kernelspec", "language_info", "tags", "slideshow", "scrolled", "jupyter", "editable", "deletable"}
 # What the kit reads, or is installed with, whichever lessons are chosen.

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
+from itertools import product
 from pathlib import Path
 
 import nbformat
@@ -10,12 +11,14 @@ from nbformat import NotebookNode
 
 from agent_course.authoring._trial import refuse_answers, try_lesson
 from agent_course.authoring.contents import Contents
+from agent_course.authoring.editions import catalogue_of, in_language, notebook_in_language
 from agent_course.authoring.links import without_dead_links
 from agent_course.exercises import mistakes
 from agent_course.settings import shipped
 from agent_course.settings.shipped import LIST, listed
+from agent_course.text.editions import CATALOGUES, EDITION, ENGLISH, KIT, LANGUAGES, Edition, edition_of
 from agent_course.workspace.course import CourseError, find_notebooks, labels_in, notebooks_in, read_notebook
-from tool_runtime.paths import HANDOUT
+from tool_runtime.paths import HANDOUT, course_path
 
 FORMAT_VERSION = 1
 _GITIGNORE = b".venv/\n.env\n.env.txt\n__pycache__/\n.ipynb_checkpoints/\n"
@@ -30,6 +33,7 @@ python3 start.py
 The first start installs the packages, and opens the first lesson. If anything goes wrong, see [Set up](docs/setup.md).
 
 {lessons}
+
 To hand in your work, save it and send each lesson's `.ipynb` file from the `notebooks` folder.
 On Colab, get it with **File > Download > Download .ipynb**.
 """
@@ -58,29 +62,41 @@ def chosen_lessons(root: Path, names: Sequence[str]) -> list[Path]:
 class Handout:
     """`files` is what students get, by path. `notes` says what stays at home. `on_trial` is told of each slow step."""
 
-    def __init__(self, root: Path, lessons: list[Path], named: Sequence[Path], on_trial: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        root: Path,
+        lessons: list[Path],
+        named: Sequence[Path],
+        on_trial: Callable[[str], None],
+        language: str = "",
+    ) -> None:
+        """With no `language`, the lessons keep the one that they are in."""
         contents = Contents(root, lessons, named)
-        self._parcel, self._notebooks = contents.parcel, contents.notebooks
-        self.files, self.notes = self._parcel.files, self._parcel.notes
-        changed = [name for name, notebook in self._notebooks.items() if not _is_as_shipped(name, notebook)]
+        self.parcel, self._notebooks = contents.parcel, contents.notebooks
+        self.files, self.notes = self.parcel.files, self.parcel.notes
+        self.lessons = [*self._notebooks]
+        changed = [name for name, notebook in self._notebooks.items() if not is_as_shipped(name, notebook)]
         for name in changed:
             refuse_answers(name, read_notebook(root / name))
-        self._add_pages(lessons)
+        own = edition_of(root).notebooks
+        self._add_pages(lessons, language or own)
+        self._translate(own, language or own)
         contents.require(contents.needs)
         if broken := mistakes([label for name in self._notebooks for label in labels_in(root / name)]):
             raise CourseError(broken[0])
         for name in changed:
             on_trial(name)
             missed, failures = try_lesson(name, self.files, root)
-            contents.require(list(map(self._parcel.spelt_out, missed)))
+            contents.require(list(map(self.parcel.spelt_out, missed)))
             self.notes += failures
         recordings = [path for path in root.glob("data/recordings/**/[!.]*.jsonl") if contents.stays(path)]
-        self._parcel.left("Your own recordings stay at home, since no --with names them", recordings)
+        self.parcel.left("Your own recordings stay at home, since no --with names them", recordings)
 
-    def _add_pages(self, lessons: list[Path]) -> None:
+    def _add_pages(self, lessons: list[Path], language: str) -> None:
         """What is written for this hand-out, and the texts that link to its other files."""
-        links = "".join(f"- [{path.stem.replace('_', ' ')}](<notebooks/{path.name}>)\n" for path in lessons)
-        self.files.setdefault("README.md", _README.format(lessons=links).encode())
+        links = "\n".join(f"- [{path.stem.replace('_', ' ')}](<notebooks/{path.name}>)" for path in lessons)
+        readme = in_language(_README, f"{KIT}.md", ENGLISH, language).format(lessons=links)
+        self.files.setdefault("README.md", readme.encode())
         self.files.setdefault(".gitignore", _GITIGNORE)
         self.files[HANDOUT] = json.dumps(
             {"version": FORMAT_VERSION, "lessons": [path.name for path in lessons]}
@@ -90,15 +106,25 @@ class Handout:
             for cell in notebook.cells:
                 if cell.cell_type == "markdown":
                     cell.source = without_dead_links(cell.source, name, names)
-            self._parcel.add(name, (nbformat.writes(notebook) + "\n").encode(), name in listed())
+            self.parcel.add(name, (nbformat.writes(notebook) + "\n").encode(), name in listed())
         for name, content in self.files.items():
             if re.fullmatch(r"docs/.*\.md", name) and shipped.checksum(content) == entries.get(name):
                 self.files[name] = without_dead_links(content.decode(), name, names).encode()
                 entries[name] = shipped.checksum(self.files[name])  # So that it is still the course's own page there.
         self.files[LIST] = shipped.as_text(entries).encode()
 
+    def _translate(self, old: str, new: str) -> None:
+        """Every language's catalogues go too, so that each student can choose another."""
+        for language, name in product(LANGUAGES, [KIT, *map(catalogue_of, self.lessons)]):
+            if (path := course_path(name := f"{CATALOGUES}/{language}/{name}.po")).is_file():
+                self.parcel.add(name, self.parcel.code(path), name in listed())
+        for name in self.lessons:
+            self.files[name] = notebook_in_language(name, self.files[name], old, new, self.files)
+        if new != ENGLISH:
+            self.files[EDITION] = Edition(new, new).as_bytes()
 
-def _is_as_shipped(name: str, notebook: NotebookNode) -> bool:
+
+def is_as_shipped(name: str, notebook: NotebookNode) -> bool:
     """Is its code the course's own? Then it is known to run, and to hold no answer."""
     code = [cell.source for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip()]
     return list(map(shipped.cell_checksum, code)) == shipped.cell_checksums(name)

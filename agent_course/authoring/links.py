@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from urllib.parse import unquote
 
 _LINK = re.compile(r"(!?)\[([^\]]*)\]\((?:<([^>:#]+)[^>:]*>|([^):#<>\s]+)[^):]*)\)")
+_TO_THE_SOLUTIONS = re.compile(r"(?m)^[^.。\n|]*\]\(solutions/[^)]*\)[^.。\n]*[.。]$\n*")  # A line of one sentence.
 _PICTURE = re.compile(r"""<img\b[^>]*\bsrc=["']([^"':]+)["']""")
 
 
@@ -16,12 +17,21 @@ def targets(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def without_dead_links(text: str, page: str, names: Collection[str]) -> str:
-    """A link to anything but these files becomes its words."""
+    """A link to anything but these files becomes its words. A line that only points to the solutions goes."""
 
     def link(found: re.Match[str]) -> str:
         target = posixpath.normpath(posixpath.join(posixpath.dirname(page), unquote(found[3] or found[4])))
         return found[0] if any(f"{name}/".startswith(f"{target}/") for name in names) else found[2]
 
-    text = re.sub(r"(?m)^Compare your answers with the \[solutions\]\(.*\)\.\n*", "", text)
-    text = re.sub(r" Worked answers are in \[.*?\)\.", "", text)
+    return _LINK.sub(link, _TO_THE_SOLUTIONS.sub("", text))
+
+
+def moved(text: str, page: str, new_page: str) -> str:
+    """The text of a page, with links that work from another."""
+
+    def link(found: re.Match[str]) -> str:
+        target = posixpath.join("/", posixpath.dirname(page), path := found[3] or found[4])
+        before, _, after = found[0].rpartition(path)
+        return before + posixpath.relpath(target, posixpath.dirname(f"/{new_page}")) + after
+
     return _LINK.sub(link, text)

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from agent_course.cli._ask import ask
-from agent_course.cli._author import address, handout, new
+from agent_course.cli._author import address, handout, new, site
 from agent_course.cli._chat import chat
 from agent_course.cli._doctor import doctor
 from agent_course.cli._errors import refusing
@@ -15,6 +15,7 @@ from agent_course.cli._export import export
 from agent_course.cli._grade import grade
 from agent_course.cli._init import init
 from agent_course.cli._lab import lab
+from agent_course.cli._language import translations
 from agent_course.cli._record import record
 from agent_course.cli._run import run
 from agent_course.cli._serve import serve
@@ -35,7 +36,8 @@ _PARSING: dict[str, dict] = {
     "lab": {"allow_extra_args": True, "ignore_unknown_options": True},
     "ask": {"ignore_unknown_options": True, "help_option_names": ["--help"]},
 }
-for _command in (lab, use, run, ask, chat, doctor, evaluate, export, record, new, handout, address, grade, init, serve):
+_FOR_INSTRUCTORS = (new, handout, address, grade, serve, site, translations)
+for _command in (lab, init, use, run, ask, chat, doctor, evaluate, export, record, *_FOR_INSTRUCTORS):
     _name = "eval" if _command is evaluate else _command.__name__
     _app.command(_name, context_settings=_PARSING.get(_name))(refusing(_command))
 

@@ -1,4 +1,4 @@
-"""What `handout` and `export` share: `--with`, and how they report."""
+"""What `handout`, `site` and `export` share: `--with`, and how they report."""
 
 import sys
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from agent_course.cli._errors import refuse
 from agent_course.text import visible
 from agent_course.text.commands import quoted
 
+Lessons = Annotated[list[str] | None, typer.Argument(help="Numbers or names. Default: the course's own.")]
 With = Annotated[
     list[Path] | None,
     typer.Option("--with", metavar="PATH", help="A file or folder of yours to copy too. Repeat it for each."),

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from agent_course.exercises._authoring import Exercise, Hint, NotDone, NotJudged, attempted
-from agent_course.exercises._finding import find, mistake_in
+from agent_course.exercises._finding import locate, mistake_in
 from agent_course.notebook import traces
 from agent_course.notebook.advice import MISSING, advice_for
 from agent_course.templates import macros
 from agent_course.text import one_line
 from agent_course.text.commands import CHECKOUT
+from agent_course.text.editions import translated
 from tool_runtime.paths import COURSE
 from tool_runtime.user_code import last_frame
 
@@ -56,8 +57,8 @@ class CheckResult:
 
 def check(exercise: str, *answers: Any) -> CheckResult:
     """Try an answer, show feedback and return the verdict. A wrong answer never raises, so Run All carries on."""
-    found = find(exercise)
-    _show(result := judge(found, answers), found.hints)
+    path, found = locate(exercise)
+    _show(result := judge(found, answers), found.hints, path.stem)
     return result
 
 
@@ -103,13 +104,17 @@ def _explained(error: Exception, checks: str) -> tuple[Status, str]:
     )
 
 
-def _show(result: CheckResult, hints: tuple[str, ...]) -> None:
+def _show(result: CheckResult, hints: tuple[str, ...], lesson: str) -> None:
+    """In the notebook's language. The record stays in English, for programs."""
     from IPython import get_ipython
     from IPython.display import display
 
+    title = translated(f"Exercise {result.exercise}: {_WORDS[result.status]}.")
+    message = translated(result.message, lesson)
     if get_ipython() is None:
-        print(result)
+        print(title, message)
         return
-    html = str(macros("notes").verdict(result, _WORDS[result.status], () if result.passed else hints))
+    steps = [(translated(f"Hint {n} of {len(hints)}"), translated(hint, lesson)) for n, hint in enumerate(hints, 1)]
+    html = str(macros("notes").verdict(result.status, title, message, [] if result.passed else steps))
     record = {"version": RESULT_VERSION} | {name: getattr(result, name) for name in _RECORDED}
-    display({"text/plain": str(result), "text/html": html, RESULT_TYPE: record}, raw=True)
+    display({"text/plain": f"{title} {message}", "text/html": html, RESULT_TYPE: record}, raw=True)

@@ -3,16 +3,19 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from agent_course.authoring.contents import Contents
+from agent_course.authoring.editions import in_language
 from agent_course.authoring.imports import parse
 from agent_course.exercises import ChecksError, hidden_files, load, locate
-from agent_course.grading._cells import cells_or_none, labels_of
+from agent_course.grading._cells import Cell, cells_or_none, labels_of
 from agent_course.grading.results import Question
 from agent_course.settings.shipped import PACKAGES, listed
+from agent_course.text.editions import LANGUAGES, edition_of
 from agent_course.workspace.course import labels_in, lessons
 from tool_runtime.files import read_text
 
@@ -55,6 +58,12 @@ class Lesson:
             if before:
                 return before[-1].strip(), "\n\n".join(reversed(shown))
         return "", "\n\n".join(reversed(shown[:1]))
+
+    def in_every_language(self) -> Iterator[Cell]:
+        """The cells that a student may have been given: one edition after another."""
+        name, own = f"notebooks/{self.path.name}", edition_of(self.path.parent.parent).notebooks
+        for language, cell in product(LANGUAGES, self.cells):
+            yield cell if cell.is_code else Cell(False, in_language(cell.source, name, own, language))
 
     def calls(self) -> dict[str, str]:
         """The lesson's own check(...) for each exercise."""

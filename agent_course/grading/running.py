@@ -63,7 +63,7 @@ def mark(path: Path, assignment: Assignment, worker: Worker) -> Marks:
         if passed:
             _add_hidden(marks, _run(path.name, cells, passed, assignment.hidden, worker, lessons))
         for label in (label for label in written if _status(marks, label) != "not_judged"):
-            if text := _stray_answer(label, cells, [cell for lesson in lessons for cell in lesson.cells]):
+            if text := _stray_answer(label, cells, [cell for lesson in lessons for cell in lesson.in_every_language()]):
                 marks.verdicts[label] = Verdict("not_judged", answer=Cleaner().text(text[:MAX_ANSWER_CHARS]))
     except (Unreadable, OSError) as problem:
         what = str(problem) if isinstance(problem, Unreadable) else f"could not be run ({problem}). {BY_HAND}"
@@ -150,9 +150,9 @@ def _stray_answer(label: str, cells: list[Cell], lesson: list[Cell]) -> str:
         return (plain(cell) in given and not labels_of([cell])) or bool(set(labels_of([cell])) - {label})
 
     given = {plain(cell) for cell in lesson} - {""}
-    asked = plain(lesson[next(n for n, cell in enumerate(lesson) if label in labels_of([cell])) - 1])
+    asked = {plain(lesson[n - 1]) for n, cell in enumerate(lesson) if label in labels_of([cell])}
     places = [n for n, cell in enumerate(cells) if label in labels_of([cell])]
-    if not (places := places or [n + 1 for n, cell in enumerate(cells) if plain(cell) == asked]):
+    if not (places := places or [n + 1 for n, cell in enumerate(cells) if plain(cell) in asked]):
         return ""
     before = [*takewhile(lambda cell: not is_a_boundary(cell), reversed(cells[: places[0]]))]
     near = [*reversed(before), *takewhile(lambda cell: not is_a_boundary(cell), cells[places[0] :])]

@@ -13,12 +13,14 @@ from agent_course.grading._names import Namer, Sender, is_receipt, sender_in
 from agent_course.grading.results import Student
 from agent_course.grading.roster import Match, Roster
 from agent_course.settings.shipped import listed
+from agent_course.text.editions import EDITION
 from tool_runtime.folding import letters, words
 from tool_runtime.paths import HANDOUT
 
 NOTEBOOK = re.compile(r"(?i)\.ipynb(\.(json|txt))?$")
 _INSTRUCTORS = re.compile(r"(?i).*\.(csv|tsv|xlsx)|(readme|index)\b.*|.*-written(-\d+)?\.(html|json)")
 _OUR_FOLDERS = {"agent_course", "helpers", "tool_runtime", "checks", "data", "docs", "images", "scratch", "tests"}
+_OUR_FOLDERS |= {"translations"}
 _UNKNOWN = {
     "anonymous": "this is anonymous work. Post the grades in Canvas and download it again, or give the roster a "
     "column called Anonymous ID",
@@ -47,7 +49,7 @@ class Finder:
     def __init__(self, scratch: Path, roster: Roster, lessons: Collection[Path]) -> None:
         self._unpacker, self._roster, self._namer = Unpacker(scratch), roster, Namer(path.stem for path in lessons)
         self._solutions = {path.name: path.parent / "solutions" / path.name for path in lessons}
-        self._our_names = {name for name in listed() if "/" not in name} | {HANDOUT}
+        self._our_names = {name for name in listed() if "/" not in name} | {HANDOUT, EDITION}
         self.notes: list[str] = []
 
     def students(self, place: Path, ours: Collection[Path] = ()) -> list[Student]:

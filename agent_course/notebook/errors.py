@@ -9,6 +9,7 @@ from typing import Any
 
 from agent_course.notebook import live
 from agent_course.notebook.advice import advice_for
+from agent_course.text.editions import translated
 from tool_runtime.compute import limits
 from tool_runtime.user_code import last_frame
 
@@ -23,7 +24,7 @@ def load_ipython_extension(shell: Any) -> None:
 
 def _advise(cell: Any) -> None:
     if (error := getattr(cell, "error_in_exec", None)) is not None and (advice := advice_for(error)):
-        live.show(live.aside(advice), advice)
+        live.show(live.aside(advice := translated(advice)), advice)
 
 
 def _show_briefly(shell: Any, kind: type, error: BaseException, frames: Any, tb_offset: int | None = None) -> None:

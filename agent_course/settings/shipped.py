@@ -1,7 +1,7 @@
 """The list of the files that come with the course. It tells them from an instructor's, even in a clone.
 
-Data, pages and pictures are listed with a checksum, so an edited one is no longer the course's. Code and lessons are
-there to be edited, and are known by their names.
+Data, pages and pictures are listed with a checksum, so an edited one is no longer the course's. Code, lessons and
+catalogues are there to be edited, and are known by their names.
 """
 
 import hashlib
@@ -22,7 +22,7 @@ PACKAGES = ("agent_course/", "helpers/", "tool_runtime/")
 # The lines that the `address` command puts at the top of a lesson's first cell.
 COLAB = re.compile(r'(?s)\Aimport sys\n\nif "google\.colab".*?/colab\.py"\)\n+')
 
-Entry = dict[str, Any]  # "sha256" and "size", or a lesson's "cells", or nothing.
+Entry = dict[str, Any]  # "sha256" and "size", or a lesson's "cells" and "outputs", or nothing.
 
 
 @cache
@@ -66,6 +66,11 @@ def as_shipped(name: str, path: Path) -> bytes | None:
 
 def cell_checksum(code: str) -> str:
     return hashlib.sha256(COLAB.sub("", code).strip().encode("utf-8", "replace")).hexdigest()[:12]
+
+
+def outputs_checksum(notebook: bytes) -> str:
+    outputs = [cell["outputs"] for cell in json.loads(notebook)["cells"] if cell.get("outputs")]
+    return cell_checksum(json.dumps(outputs, sort_keys=True))
 
 
 def cell_checksums(lesson: str) -> list[str]:

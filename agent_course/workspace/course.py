@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 LABEL = re.compile(r"""(?:(?<![\w.])check\(\s*["']|\.check\(\s*["'](?=\w+\.\d+["']))([^"'\s]{1,80})["']""")
 
 # Which of the listed files a course folder holds. The rest are the kit, and what installs it.
-_IN_A_FOLDER = ("notebooks/", "data/", "docs/", "helpers/", ".env.example", ".gitignore", "LICENSE", "README.md")
+_IN_A_FOLDER = ("notebooks/", "data/", "docs/", "helpers/", ".env.example", ".gitignore", "LICENSE", "README.")
 _READING_COPY = b"# A copy for reading."
 
 
@@ -41,7 +41,9 @@ def course_root() -> Path:
     )
 
 
-def copy_course(folder: Path) -> tuple[list[str], list[str]]:
+def copy_course(
+    folder: Path, rewrite: Callable[[str, bytes], bytes] = lambda name, content: content
+) -> tuple[list[str], list[str]]:
     """Give `folder` each course file that it lacks. Returns the names copied, and those kept that differ from ours."""
     sources = (SHIPPED / "notebooks", SHIPPED / "data", SHIPPED / "docs", CHECKOUT / "helpers")
     if folder == SHIPPED or any(folder.is_relative_to(source) for source in sources):
@@ -53,8 +55,8 @@ def copy_course(folder: Path) -> tuple[list[str], list[str]]:
         source, path = (CHECKOUT if name.startswith("helpers/") else SHIPPED) / name, folder / name
         if not source.is_file():
             continue
-        content = source.read_bytes()
-        if _create(path, content):
+        content = rewrite(name, source.read_bytes())
+        if create(path, content):
             copied.append(name)
         elif not path.is_file() or path.read_bytes() != content:
             kept.append(name)
@@ -70,7 +72,7 @@ def move_reading_copy(folder: Path) -> Path | None:
     return old.rename(next(path for path in names if not path.exists()))
 
 
-def _create(path: Path, content: bytes) -> bool:
+def create(path: Path, content: bytes) -> bool:
     """Write a file that is missing or cut short, or return False if the name is taken."""
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.is_dir() or path.is_symlink() or (path.exists() and not _is_cut(path, content)):
@@ -106,11 +108,12 @@ def lessons(root: Path | None = None) -> list[Path]:
     return found
 
 
-def read_notebook(path: Path, strict: bool = False) -> "NotebookNode":
+def read_notebook(path: Path, strict: bool = False, content: bytes | None = None) -> "NotebookNode":
+    """`content` is the file's bytes, if they are at hand."""
     import nbformat
 
     try:
-        notebook = nbformat.reads(read_text(path), as_version=4)
+        notebook = nbformat.reads(read_text(path) if content is None else content.decode("utf-8-sig"), as_version=4)
         if strict:
             nbformat.validate(notebook)
     except BadText as problem:

@@ -1,6 +1,7 @@
 """Serve the course in JupyterLab."""
 
 import asyncio
+import json
 import os
 import secrets
 import signal
@@ -8,19 +9,22 @@ import sys
 import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 import zmq
 from jupyterlab.labapp import LabApp
 from tornado.httputil import url_concat
 
+from agent_course.text.editions import ENGLISH, edition_of
 from agent_course.workspace.course import first_lesson
 
 _SETTINGS = Path(__file__).with_name("_lab_settings")
 
 
-def lab_arguments(root: Path, extra: Sequence[str]) -> list[str]:
+def lab_arguments(root: Path, extra: Sequence[str], settings: Path = _SETTINGS) -> list[str]:
     """The course's options, which outrank the user's Jupyter configuration files, and then `extra`."""
+    lesson = first_lesson(root).replace("notebooks", edition_of(root).folder(), 1)
     options = {
         "ServerApp.root_dir": root,
         "ServerApp.ip": "127.0.0.1",
@@ -28,9 +32,9 @@ def lab_arguments(root: Path, extra: Sequence[str]) -> list[str]:
         "ServerApp.log_level": "ERROR",
         "ServerApp.kernel_spec_manager_class": "agent_course.workspace.kernel.CourseKernels",
         "IdentityProvider.token": os.environ.get("JUPYTER_TOKEN") or secrets.token_hex(24),
-        "LabApp.default_url": f"/lab/tree/{quote(first_lesson(root))}?file-browser-path=/",
+        "LabApp.default_url": f"/lab/tree/{quote(lesson)}?file-browser-path=/",
         "MappingKernelManager.transport_encryption": "auto" if zmq.has("curve") else "disabled",
-        "LabApp.app_settings_dir": _SETTINGS,
+        "LabApp.app_settings_dir": settings,
         "LabApp.custom_css": True,
         "ServerApp.tornado_settings": {"static_custom_path": [str(_SETTINGS)]},  # Where custom.css is.
         "LabApp.extension_manager": "readonly",  # The usual one searches the internet.
@@ -45,10 +49,20 @@ def lab_arguments(root: Path, extra: Sequence[str]) -> list[str]:
 
 
 def serve(root: Path, extra: Sequence[str]) -> None:
-    """Run the server in this process until Ctrl-C. A busy port makes Jupyter try others."""
+    """Run the server in this process until Ctrl-C, with its menus in the edition's language."""
+    defaults = json.loads((_SETTINGS / "overrides.json").read_bytes())
+    if (language := edition_of(root).opens) != ENGLISH:
+        defaults["@jupyterlab/translation-extension:plugin"] = {"locale": language.replace("-", "_")}
+    with TemporaryDirectory(prefix="lab-settings-", ignore_cleanup_errors=True) as settings:
+        Path(settings, "overrides.json").write_text(json.dumps(defaults), encoding="utf-8")
+        _serve(lab_arguments(root, extra, Path(settings)))
+
+
+def _serve(arguments: list[str]) -> None:
+    """A busy port makes Jupyter try others."""
     # So that `agent-course` works in JupyterLab's terminal, whether or not this environment was activated.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
-    server = LabApp.initialize_server(argv=lab_arguments(root, extra))
+    server = LabApp.initialize_server(argv=arguments)
     if sys.platform == "linux" and not server.browser:
         # With no screen, Python would start a text browser in this terminal. Browsers refuse to run as root.
         has_screen = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY")) and os.geteuid() != 0

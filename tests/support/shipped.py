@@ -5,19 +5,22 @@ import re
 import subprocess
 from pathlib import Path
 
-from agent_course.settings.shipped import LIST, PACKAGES, as_text, cell_checksum, checksum
+from agent_course.settings.shipped import LIST, PACKAGES, as_text, cell_checksum, checksum, outputs_checksum
 
 ROOT = Path(__file__).resolve().parents[2]
-COURSE = ("notebooks", "data", "docs", ".env.example", ".gitignore", "LICENSE", "README.md")
+COURSE = ("notebooks", "data", "docs", ".env.example", ".gitignore", "LICENSE", "README.*")
 INSTALLER = ("start.py", "colab.py", "hatch_build.py", "pyproject.toml", "requirements.txt", ".devcontainer")
 
 
 def entry(name):
     if re.fullmatch(r"notebooks/[^/]+\.ipynb", name):
-        cells = json.loads((ROOT / name).read_bytes())["cells"]
+        cells = json.loads(content := (ROOT / name).read_bytes())["cells"]
         code = ("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
-        return {"cells": " ".join(cell_checksum(each) for each in code if each.strip())}
-    if name.startswith((*PACKAGES, "notebooks/solutions/")) or name.endswith(".py"):
+        return {
+            "cells": " ".join(cell_checksum(each) for each in code if each.strip()),
+            "outputs": outputs_checksum(content),
+        }
+    if name.startswith((*PACKAGES, "notebooks/solutions/")) or name.endswith((".py", ".po")):
         return {}
     return checksum((ROOT / name).read_bytes())
 

@@ -140,7 +140,9 @@ async def _solve_and_install() -> AsyncIterator[str]:
     wanted = f"ollama =={ENGINE_VERSION}" + ("" if sys.platform == "darwin" else " cpu*")
     cache, client = home() / "packages", rattler.Client(timeout=NETWORK_SECONDS)
     gateway = rattler.Gateway(cache_dir=cache, client=client)
-    records = await rattler.solve(["conda-forge"], [wanted], gateway, virtual_packages=rattler.VirtualPackage.detect())
+    mirror = os.environ.get("CONDA_CHANNEL_ALIAS", "").rstrip("/")  # conda's own name for one.
+    channel = f"{mirror}/conda-forge" if mirror else "conda-forge"
+    records = await rattler.solve([channel], [wanted], gateway, virtual_packages=rattler.VirtualPackage.detect())
     yield f"Fetching {len(records)} packages"
     await rattler.install(records, prefix(), cache_dir=cache, client=client, show_progress=False)
 
