@@ -14,7 +14,7 @@ from agent_course.cli import _app
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("agent_course", "helpers", "tool_runtime")
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 NOT_OUR_MESSAGES = ("From Python or LangChain", "With no message")
 PARTLY_PUBLIC = ("agent_course.settings",)  # Its __all__ also holds what the rest of the package uses.
 
@@ -54,7 +54,7 @@ REFERENCE = first_columns("reference.md")
 MODULES = [title for title in REFERENCE if title not in ("Commands", "Glossary")]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_every_relative_link_and_anchor_resolves(page):
     assert broken_links(page) == []
 

@@ -132,6 +132,18 @@ def test_an_installed_wheel_runs_init_a_lesson_ask_and_lab(installed, tmp_path, 
             assert b"jupyter-config-data" in reply.read()
 
 
+@pytest.mark.slow
+def test_an_installed_wheel_has_every_edition_and_builds_a_site(installed, tmp_path):
+    run(tmp_path, installed[2], "init", "mine", "--language", "pt-BR")
+    run(tmp_path, installed[2], "init", "mine", "--language", "zh-CN")
+    run(tmp_path / "mine", installed[2], "site", "../site", "04")
+    for name in ("mine/notebooks/04_custom_tool.ipynb", "site/pt-BR/notebooks/04_custom_tool.html"):
+        assert "Exercício 04.1" in (tmp_path / name).read_text(encoding="utf-8")
+    for name in ("mine/notebooks-zh-CN/04_custom_tool.ipynb", "site/zh-CN/notebooks/04_custom_tool.html"):
+        assert "练习 04.1" in (tmp_path / name).read_text(encoding="utf-8")
+    assert "Exercício" not in (tmp_path / "site/notebooks/04_custom_tool.html").read_text(encoding="utf-8")
+
+
 @pytest.fixture(scope="module")
 def released(tmp_path_factory):
     """The first released course folder."""

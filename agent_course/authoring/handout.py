@@ -16,9 +16,9 @@ from agent_course.authoring.links import without_dead_links
 from agent_course.exercises import mistakes
 from agent_course.settings import shipped
 from agent_course.settings.shipped import LIST, listed
-from agent_course.text.editions import CATALOGUES, EDITION, ENGLISH, KIT, LANGUAGES, Edition, edition_of
+from agent_course.text.editions import CATALOGUES, EDITION, ENGLISH, KIT, LANGUAGES, Edition, catalogue_file, edition_of
 from agent_course.workspace.course import CourseError, find_notebooks, labels_in, notebooks_in, read_notebook
-from tool_runtime.paths import HANDOUT, course_path
+from tool_runtime.paths import HANDOUT
 
 FORMAT_VERSION = 1
 _GITIGNORE = b".venv/\n.env\n.env.txt\n__pycache__/\n.ipynb_checkpoints/\n"
@@ -116,7 +116,8 @@ class Handout:
     def _translate(self, old: str, new: str) -> None:
         """Every language's catalogues go too, so that each student can choose another."""
         for language, name in product(LANGUAGES, [KIT, *map(catalogue_of, self.lessons)]):
-            if (path := course_path(name := f"{CATALOGUES}/{language}/{name}.po")).is_file():
+            if path := catalogue_file(language, name):
+                name = f"{CATALOGUES}/{language}/{name}.po"
                 self.parcel.add(name, self.parcel.code(path), name in listed())
         for name in self.lessons:
             self.files[name] = notebook_in_language(name, self.files[name], old, new, self.files)

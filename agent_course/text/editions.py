@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tool_runtime.errors import Explained
 from tool_runtime.files import read_text
-from tool_runtime.paths import COURSE, course_path
+from tool_runtime.paths import COURSE, SHIPPED
 
 if TYPE_CHECKING:
     from babel.messages import Catalog
@@ -60,6 +60,11 @@ def edition_of(root: Path) -> Edition:
     raise EditionError(f"{path} is damaged. Write the language of notebooks/ in it, as in {example}")
 
 
+def catalogue_file(language: str, name: str) -> Path | None:
+    """The course folder's own, or else the package's."""
+    return next(filter(Path.is_file, (root / CATALOGUES / language / f"{name}.po" for root in (COURSE, SHIPPED))), None)
+
+
 def read_catalogue(path: Path) -> "Catalog":
     """A file that is not there is an empty catalogue."""
     from babel.messages.pofile import PoFileError, read_po
@@ -75,8 +80,7 @@ def read_catalogue(path: Path) -> "Catalog":
 
 def translations(language: str, name: str) -> dict[str, str]:
     """Each English text of one catalogue, with its translation. One that is marked fuzzy waits for a translator."""
-    path = course_path(f"{CATALOGUES}/{language}/{name}.po")
-    return _pairs(path, read_text(path)) if path.is_file() else {}
+    return _pairs(path, read_text(path)) if (path := catalogue_file(language, name)) else {}
 
 
 @cache

@@ -10,10 +10,12 @@ import nbformat
 import pytest
 from typer.testing import CliRunner
 
+from agent_course.authoring import editions as _editions
 from agent_course.cli import _app
 from agent_course.exercises import _finding
 from agent_course.export import _project_files
 from agent_course.settings import shipped
+from agent_course.text import editions
 from agent_course.workspace import course as _course
 from tests.support.shipped import ROOT, current
 
@@ -36,9 +38,9 @@ def download(tmp_path_factory):
 def work_in(root, kit, monkeypatch):
     for module in (shipped, _course):
         monkeypatch.setattr(module, "CHECKOUT", kit)
-    for module in (shipped, _course, _finding):
+    for module in (shipped, _course, _finding, editions, _editions):
         monkeypatch.setattr(module, "SHIPPED", kit)
-    for module in (_finding, _project_files):
+    for module in (_finding, _project_files, editions):
         monkeypatch.setattr(module, "COURSE", root)
     monkeypatch.setattr(sys, "path", [*sys.path])
     monkeypatch.chdir(root)

@@ -114,6 +114,7 @@ def _text_rows(path: Path, text: str, skip_spaces: bool) -> list[Row]:
 
 
 def _split(path: Path, text: str, separator: str, skip_spaces: bool) -> Iterator[Row]:
+    # pandas is three times faster, but it silently pads a short row, and is slow to import.
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True, skipinitialspace=skip_spaces)
     number = 0
     try:
