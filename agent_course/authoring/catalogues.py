@@ -4,6 +4,7 @@ import ast
 import io
 import re
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 
 from babel.messages.catalog import Catalog
@@ -55,19 +56,19 @@ def _strings(path: Path) -> Iterator[tuple[str, str]]:
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and node not in parts:
             yield node.value.strip(), f"In {path.name}"
         elif isinstance(node, ast.JoinedStr):
-            fields = [each for each in node.values if isinstance(each, ast.FormattedValue)]
-            text = "".join(
-                str(x.value) if isinstance(x, ast.Constant) else f"{{{fields.index(x)}}}" for x in node.values
-            )
-            yield text, f"In {path.name}, with: {'; '.join(ast.unparse(each.value) for each in fields)}"
+            fields = {each: ast.unparse(each.value) for each in node.values if isinstance(each, ast.FormattedValue)}
+            places: dict[ast.expr, str] = {field: f"{{{number}}}" for number, field in enumerate(fields)}
+            text = "".join(str(each.value) if isinstance(each, ast.Constant) else places[each] for each in node.values)
+            yield text, f"In {path.name}, with: {'; '.join(fields.values())}"
 
 
 def _of_the_kit(root: Path) -> Texts:
-    """Its catalogues choose which of the kit's messages are translated. These are the ones that it still has."""
+    """Its catalogues choose which of the kit's messages are translated. These are their words today."""
     strings = (text for path in CHECKOUT.glob("agent_course/**/*.py") for text, _ in _strings(path))
     known = {each for text in strings for each in (text, *(paragraphs(text) if "\n\n" in text else ()))}
     chosen = (read_catalogue(path) for path in sorted(root.glob(f"{CATALOGUES}/*/{KIT}.po")))
-    return {str(each.id): "" for catalogue in chosen for each in catalogue if each.id and each.id in known}
+    texts = (str(each.id) for catalogue in chosen for each in catalogue if each.id)
+    return {now: "" for text in texts for now in ([text] if text in known else get_close_matches(text, known, 1))}
 
 
 def _catalogues(root: Path, lessons: Sequence[Path]) -> Iterator[tuple[str, Path, Texts]]:
@@ -119,8 +120,9 @@ def update(root: Path, lessons: Sequence[Path]) -> None:
         for text, note in texts.items():
             template.add(text, auto_comments=[note] if note else [])
         (old := read_catalogue(path)).update(template)
-        about = {"project": "agent-course", "creation_date": old.creation_date, "header_comment": HEADER}
-        new = Catalog(language.replace("-", "_"), revision_date=old.creation_date, fuzzy=False, **about)
+        new = Catalog(language.replace("-", "_"), header_comment=HEADER, project="agent-course", fuzzy=False)
+        new.creation_date = new.revision_date = old.creation_date  # So that an update changes no more than it must.
+        new.last_translator, new.language_team, new.msgid_bugs_address = "A language model", "none", "none"
         for each in filter(lambda each: each.id, old):
             new[each.id] = each
             each.flags &= {"fuzzy"}  # Babel takes any % or brace for a format.

@@ -34,7 +34,7 @@ The first start installs the packages, and opens the first lesson. If anything g
 
 {lessons}
 
-To hand in your work, save it and send each lesson's `.ipynb` file from the `notebooks` folder.
+To hand in your work, save it and send each lesson's `.ipynb` file from the folder that you worked in.
 On Colab, get it with **File > Download > Download .ipynb**.
 """
 

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -21,6 +22,7 @@ CATALOGUES = "notebooks/translations"
 KIT = "kit"  # The catalogue of the banner and of the kit's other messages.
 EDITION = "edition.json"
 FORMAT_VERSION = 1
+MAX_MESSAGE_CHARS = 2_000  # A longer one quotes a huge answer, and would be slow to match.
 PLACEHOLDER = re.compile(r"\{(\d+)\}")
 
 
@@ -101,20 +103,25 @@ def language_here() -> str:
 def translated(message: str, *catalogues: str, language: str = "") -> str:
     """A finished English message, in this notebook's language. So the code that words it needs no marks."""
     language = language or language_here()
-    return _matched(message, {k: v for name in (KIT, *catalogues) for k, v in translations(language, name).items()})
+    known = dict(pair for name in (KIT, *catalogues) for pair in translations(language, name).items())
+    return _matched(message, known)[1] if len(message) <= MAX_MESSAGE_CHARS else message
 
 
-def _matched(message: str, known: dict[str, str]) -> str:
-    """An entry with {0} fits any text in that place. That text may be a message too."""
-    text = message.strip()
-    if text in known:
-        return message.replace(text, known[text])
-    for english in sorted(filter(PLACEHOLDER.search, known), key=len, reverse=True):
+def _matched(message: str, known: dict[str, str]) -> tuple[int, str]:
+    """How many characters are left in English, and the translation that leaves the fewest.
+
+    An entry with {0} fits any text in that place. That text may be a message too.
+    """
+    if (text := message.strip()) in known:
+        return 0, message.replace(text, known[text])
+    readings = [(len(message), message)]
+    for english in filter(PLACEHOLDER.search, known):
         if found := re.fullmatch("(.*?)".join(map(re.escape, PLACEHOLDER.split(english)[::2])), message, re.DOTALL):
-            parts = [_matched(part, known) for part in found.groups()]
-            return _filled(known[english], parts)
-    return message
+            left, parts = zip(*(_matched(part, known) for part in found.groups()), strict=True)
+            readings.append((sum(left), _filled(known[english], parts)))
+    return min(readings)
 
 
-def _filled(text: str, parts: list[str]) -> str:
+def _filled(text: str, parts: Sequence[str]) -> str:
+    """A placeholder that the English lacks becomes nothing."""
     return PLACEHOLDER.sub(lambda place: "".join(parts[int(place[1]) :][:1]), text)

@@ -68,7 +68,7 @@ def exercise_2(turns_to_pay: Any) -> str:
             got = turns_to_pay(price, saving)
         except ZeroDivisionError:
             raise Hint(f"{case}, and you divided by zero. Look at the saving first.") from None
-        expect(got == wanted, f"{case}, not {got!r}. {hint}")
+        expect(got == wanted, f"{case}, and you returned {got!r}. {hint}")
     return "Now you can tell whether a summary is worth its call."
 
 
