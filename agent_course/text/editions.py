@@ -72,7 +72,7 @@ def read_catalogue(path: Path) -> "Catalog":
     from babel.messages.pofile import PoFileError, read_po
 
     try:
-        return read_po(io.StringIO(read_text(path) if path.is_file() else ""), abort_invalid=True)
+        return read_po(io.StringIO(read_text(path) if path.is_file() else "", newline=None), abort_invalid=True)
     except PoFileError as problem:
         raise EditionError(
             f"{path}, line {problem.lineno + 1}, is not a gettext line. Put each text in double quotes, "

@@ -50,7 +50,7 @@ def test_init_translates_every_paragraph_and_no_code(language, tmp_path):
         assert cells(path, "code") == cells(english, "code")
         assert [cell.metadata for cell in cells(path)] == [cell.metadata for cell in cells(english)]
         same = set(paragraphs(prose(path))) & set(paragraphs(prose(english)))
-        assert [text for text in same if len(re.sub(r"`.*?`|\|", "", text).split()) > 8] == []
+        assert [text for text in same if len(re.sub(r"`.*?`|\||^> .*", "", text).split()) > 8] == []
         assert (path.parent / re.search(r"\((\S*translations\.md)\)", cells(path)[0].source)[1]).is_file()
         bold = [MarkdownIt().render(prose(each)).count("<strong>") for each in (path, english)]
         assert bold[0] == bold[1], path.name  # Markdown's bold fails beside Chinese punctuation.

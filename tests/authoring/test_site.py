@@ -82,11 +82,12 @@ def test_only_named_files_and_fresh_outputs_are_published(clone):
     plant("docs/tools.md", Path("docs/tools.md").read_bytes() + PRIVATE.encode())
     plant("data/lab/stock.csv", "flask,4")
     lesson("90_exam", f"# {PRIVATE}"), lesson("lab", "# Stock\n\n[The file](../data/lab/stock.csv)", "print(6 * 7007)")
-    command("site", "../out", "04", "lab", "--with", "data/lab/stock.csv")
+    lesson("notes", "# Only words")
+    command("site", "../out", "04", "lab", "notes", "--with", "data/lab/stock.csv", "--with", "docs/teaching.md")
     files = files_in()
     assert leaks() == [] and b"zelinda" not in files["searchindex.js"].lower()
     assert b"42042" in files["notebooks/lab.html"] and b"agent-trace" in files["notebooks/04_custom_tool.html"]
-    assert files["data/lab/stock.csv"] == b"flask,4"
+    assert files["data/lab/stock.csv"] == b"flask,4" and not [name for name in files if "teaching" in name]
     assert list(faults(site := Path("../out").resolve())) == []
     plant(site / "a.html", '<a href="b.html">b</a><a href="index.html#no">c</a><script src="//example.org/x"></script>')
     assert len(list(faults(site))) == 3

@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
+from nbformat import NotebookNode
 
 from agent_course.authoring._trial import run_lesson
 from agent_course.authoring.catalogues import PAGES, page_in_language
@@ -35,7 +36,8 @@ class Site:
     def __init__(self, root: Path, handout: Handout, on_trial: Callable[[str], None]) -> None:
         parcel = handout.parcel
         self.notes = handout.notes
-        self._named = {parcel.name(path): path.read_bytes() for path in parcel.named if path.suffix != ".ipynb"}
+        named = {parcel.name(path): path for path in parcel.named if path.suffix != ".ipynb"}
+        self._named = {name: path.read_bytes() for name, path in named.items() if name != TEACHING_NOTES}
         self._lessons = {name: _with_outputs(root, name, handout, on_trial) for name in handout.lessons}
         ours = (name for name in listed() if re.fullmatch(r"README\.md|docs/[^/]+|(docs|notebooks)/images/.*", name))
         self._others = {name: data for name in ours if name != TEACHING_NOTES and (data := parcel.content(root / name))}
@@ -97,18 +99,19 @@ def _with_outputs(root: Path, name: str, handout: Handout, on_trial: Callable[[s
     """With the outputs that the course came with. Any others may show pupils' marks, so they are made afresh."""
     notebook = nbformat.reads(handout.files[name].decode(), as_version=4)
     copies = (path for path in (root / name, installed(name)) if path.is_file() and is_as_shipped(name, notebook))
-    saved = next(
-        (path for path in copies if outputs_checksum(path.read_bytes()) == listed()[name].get("outputs")), None
-    )
-    if not saved:
+    checksum = listed().get(name, {}).get("outputs")
+    if saved := next((path for path in copies if outputs_checksum(path.read_bytes()) == checksum), None):
+        ran = read_notebook(saved)
+    else:
         on_trial(name)
-    ran = read_notebook(saved) if saved else run_lesson(name, handout.files)[0]
-    cells = (
-        [cell for cell in each.cells if cell.cell_type == "code" and cell.source.strip()] for each in (notebook, ran)
-    )
-    for cell, same in zip(*cells, strict=False):
+        ran = run_lesson(name, handout.files)[0]
+    for cell, same in zip(_code(notebook), _code(ran), strict=False):
         cell.outputs, cell.execution_count = same.outputs, same.execution_count
     return nbformat.writes(notebook).encode()
+
+
+def _code(notebook: NotebookNode) -> list[NotebookNode]:
+    return [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip()]
 
 
 def _linked(text: str, name: str, language: str, names: set[str]) -> str:
@@ -128,7 +131,9 @@ def _settings(language: str) -> dict[str, bytes]:
         "download": translated("Download this notebook", language=language),
         "only_english": translated("This page is only in English.", language=language),
     }
-    files = {"conf.py": "_conf.py", "page.html": "page.html", "static/site.css": "site.css"}
-    return {name: (_SPHINX / ours).read_bytes() for name, ours in files.items()} | {
-        "context.json": json.dumps(context).encode()
+    return {
+        "context.json": json.dumps(context).encode(),
+        "conf.py": (_SPHINX / "_conf.py").read_bytes(),
+        "page.html": (_SPHINX / "page.html").read_bytes(),
+        "static/site.css": (_SPHINX / "site.css").read_bytes(),
     }

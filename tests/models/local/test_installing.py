@@ -88,6 +88,14 @@ def test_the_hub_is_asked_only_for_the_file_and_is_sent_no_token(hub):
     assert set(hub.requests) == {(f"/ggml-org/SmolLM3-3B-GGUF/resolve/main/{FILE}", None), ("/storage", None)}
 
 
+def test_the_engine_is_sought_at_a_conda_mirror(hub):
+    os.environ["CONDA_CHANNEL_ALIAS"] = f"{os.environ['HF_ENDPOINT']}/mirror/"
+    store.blobs().mkdir(parents=True)
+    with pytest.raises(store.LocalError, match="could not be installed"):  # This server has no packages.
+        _install._install_engine()
+    assert hub.requests and all(path.startswith("/mirror/conda-forge/") for path, _ in hub.requests)
+
+
 @pytest.mark.parametrize(("had", "ranges"), [(5000, [5000]), (len(WEIGHTS), [])])
 def test_what_an_earlier_process_fetched_is_not_fetched_again(hub, had, ranges):
     store.blobs().mkdir(parents=True)
