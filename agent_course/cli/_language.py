@@ -10,6 +10,7 @@ from agent_course.cli._packing import Lessons
 from agent_course.text import count, visible
 from agent_course.text.commands import command
 from agent_course.workspace.course import course_root
+from tool_runtime.paths import HANDOUT
 
 Language = Annotated[str | None, typer.Option("--language", metavar="CODE", help="The edition: en, pt-BR or zh-CN.")]
 
@@ -42,8 +43,10 @@ def translations(
     from agent_course.text.editions import ENGLISH, edition_of
 
     root = course_root()
-    if edition_of(root).notebooks != ENGLISH:
-        refuse(f"This compares with the English lessons. Run it in a folder made by: {command('init english')}")
+    if edition_of(root).notebooks != ENGLISH or (root / HANDOUT).is_file():
+        refuse(
+            "This needs the whole course in English. Run it in a clone, or in a folder that init made with no --language."
+        )
     paths = chosen_lessons(root, lessons or [])
     try:
         if update:

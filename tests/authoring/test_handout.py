@@ -52,7 +52,8 @@ def test_with_no_lesson_named_the_courses_own_go_unrun_and_the_others_are_named(
     said = command(*OUT)
     assert "04_custom_tool_solution.ipynb\n    90_lab.ipynb" in said and "Running" not in said
     left = files_in(download).keys() - files_in().keys()
-    assert {name for name in left if not re.search("/(solutions|sources)/", name)} <= {*contents.INSTRUCTORS_PAGES}
+    stays = r"/(solutions|sources)/|README\.[\w-]+\.md|/(README|setup)\.po"  # A hand-out has a README of its own.
+    assert {name for name in left if not re.search(stays, name)} <= {*contents.INSTRUCTORS_PAGES}
     assert files_in().keys() - files_in(download).keys() == {"handout.json"}
     assert json.loads(files_in()["handout.json"])["version"] == 1
     assert "already there" in command(*OUT, status=2)
@@ -64,9 +65,14 @@ def test_students_get_their_lessons_without_outputs_and_no_page_of_the_instructo
     assert sorted(name for name in given if name.startswith("notebooks/") and "images" not in name) == [
         "notebooks/07_real_data.ipynb",
         "notebooks/checks/07_real_data.py",
+        *(
+            f"notebooks/translations/{language}/{name}"
+            for language in ("pt-BR", "zh-CN")
+            for name in ("07_real_data.po", "glossary.md", "kit.po")
+        ),
     ]
     assert not re.search(rb"solutions/|\(08_|output_type", given["notebooks/07_real_data.ipynb"])
-    [row] = [line for line in Path("README.md").read_text(encoding="utf-8").splitlines() if "| Run a class |" in line]
+    [row] = [line for line in Path("README.md").read_text(encoding="utf-8").splitlines() if "| Instructors |" in line]
     pages = re.findall(r"docs/([\w-]+\.md)", row)
     manual = b"".join(content for name, content in given.items() if name.startswith("docs/"))
     assert pages and [page for page in pages if f"docs/{page}" in given or f"]({page}".encode() in manual] == []
