@@ -44,9 +44,7 @@ def translations(
 
     root = course_root()
     if edition_of(root).notebooks != ENGLISH or (root / HANDOUT).is_file():
-        refuse(
-            "This needs the whole course in English. Run it in a clone, or in a folder that init made with no --language."
-        )
+        refuse("This needs the whole course in English. Run it in a clone, or where init ran with no --language.")
     paths = chosen_lessons(root, lessons or [])
     try:
         if update:
