@@ -66,7 +66,7 @@ class Project:
 @pytest.fixture
 def project(tmp_path):
     env = start.uv_variables(start.output_of([sys.executable, "-m", "pip", "config", "list"]))
-    env = {name: value for name, value in env.items() if name != "PYTHONPATH"}
+    env = {name: value for name, value in env.items() if name != "PYTHONPATH"} | {"UV_COMPILE_BYTECODE": "0"}
     subprocess.run([sys.executable, "-m", "uv", "venv", "--python", sys.executable, tmp_path / "env"], check=True)
     return Project(tmp_path / "project", Path(start.python_in(tmp_path / "env")), env)
 

@@ -100,7 +100,8 @@ def browser():
     if not path:
         pytest.skip("Chromium is not on PATH")
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=path)
+        # With no graphics card, Chromium would imitate one, which is slower than drawing without.
+        launched = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
         yield launched
         launched.close()
 
