@@ -5,7 +5,6 @@
 name: agent-course
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - pip
