@@ -21,13 +21,18 @@ def catalogue_of(name: str) -> str:
     return name.removeprefix("notebooks/").removeprefix("docs/").rpartition(".")[0]
 
 
-def in_language(text: str, name: str, old: str, new: str, files: Collection[str] = ()) -> str:
-    """Markdown from the file `name`. In a hand-out, which has only these `files`, some links have become words."""
+def in_language(text: str, name: str, old: str, new: str) -> str:
+    """Markdown from the file `name`."""
+    return with_paragraphs(text, _replacements(name, old, new))
+
+
+def _replacements(name: str, old: str, new: str, files: Collection[str] = ()) -> dict[str, str]:
+    """For each paragraph. In a hand-out, which has only these `files`, some links have become words."""
     before, after = _translations(old, name), _translations(new, name)
     pairs = {before.get(english, english): after.get(english, english) for english in sorted({*before, *after})}
     if files:
         pairs |= {without_dead_links(a, name, files): without_dead_links(b, name, files) for a, b in pairs.items()}
-    return with_paragraphs(text, pairs)
+    return pairs
 
 
 def _translations(language: str, name: str) -> dict[str, str]:
@@ -42,13 +47,13 @@ def mark(language: str, name: str) -> str:
 
 def notebook_in_language(name: str, content: bytes, old: str, new: str, files: Collection[str] = ()) -> bytes:
     """Any file that is not a translated notebook comes back unchanged."""
-    if old == new or not name.endswith(".ipynb") or not (_translations(old, name) or _translations(new, name)):
+    if old == new or not name.endswith(".ipynb") or not (pairs := _replacements(name, old, new, files)):
         return content
     notebook = read_notebook(Path(name), content=content)
     prose = [cell for cell in notebook.cells if cell.cell_type == "markdown"]
     old_mark, new_mark = mark(old, name), mark(new, name)
     for cell in prose:
-        cell.source = in_language(cell.source.removesuffix(old_mark), name, old, new, files)
+        cell.source = with_paragraphs(cell.source.removesuffix(old_mark), pairs)
     for cell in prose[:1]:
         cell.source += new_mark
     return (nbformat.writes(notebook) + "\n").encode()
